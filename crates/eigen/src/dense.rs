@@ -1,0 +1,44 @@
+//! Full eigendecompositions: of projected matrices, and of operators too small to iterate on.
+
+use faer::{Mat, MatRef, Side};
+
+use crate::{Block, Error, Problem, Real, Ritz, Target};
+
+/// The eigenpairs of the symmetric matrix whose upper triangle is given, in descending order of `rank`.
+pub fn eigenpairs(matrix: MatRef<f64>, rank: impl Fn(f64) -> f64) -> Result<(Vec<f64>, Mat<f64>), Error> {
+    if !matrix.is_all_finite() {
+        return Err(Error::NotFinite);
+    }
+    let eigen = matrix.self_adjoint_eigen(Side::Upper).map_err(|error| Error::Failed(format!("{error:?}")))?;
+    let mut order: Vec<usize> = (0..matrix.nrows()).rev().collect();
+    order.sort_by(|&a, &b| rank(eigen.S()[b]).total_cmp(&rank(eigen.S()[a])));
+    let vectors = Mat::from_fn(order.len(), order.len(), |row, column| eigen.U()[(row, order[column])]);
+    Ok((order.iter().map(|&index| eigen.S()[index]).collect(), vectors))
+}
+
+/// Whether a Krylov basis for `returned` pairs would span much of the space anyway.
+pub fn suits(dimension: usize, returned: usize) -> bool {
+    dimension <= 128 + 8 * returned
+}
+
+/// Bytes for the matrix, its eigenvectors twice, and faer's workspace.
+pub fn memory_needed(dimension: usize) -> u64 {
+    (dimension as u64).saturating_pow(2).saturating_mul(7 * 8)
+}
+
+/// Writes the operator out as a matrix and decomposes it.
+pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, Error> {
+    let n = problem.dimension();
+    let owned = problem.context.owned(n);
+    let identity = Block::from_rows(owned.len(), n, |row, values| values[owned.start + row] = T::of(1.0));
+    let matrix = problem.image(&identity).resized::<f64>(n);
+    drop(identity);
+    let matrix = problem.context.gather(matrix.values(), n * n);
+    let (mut values, vectors) = eigenpairs(MatRef::from_row_major_slice(&matrix, n, n), |value| target.rank(value))?;
+    problem.observe(&values);
+    values.truncate(target.returned);
+    let vectors = Block::from_rows(owned.len(), values.len(), |row, entries| {
+        entries.iter_mut().zip(vectors.row(owned.start + row).iter()).for_each(|(new, &old)| *new = T::of(old));
+    });
+    Ok(problem.measure(values, vectors))
+}

@@ -1,0 +1,44 @@
+//! A few eigenpairs from one end of the spectrum of a large symmetric operator.
+//!
+//! [`solve`] returns pairs whose residuals it has measured, with every copy of a repeated eigenvalue, or
+//! an error. The result depends on the seed and not on the number of threads.
+//!
+//! ```
+//! use eigencut_eigen::{Closure, Request, solve};
+//!
+//! // The adjacency matrix of a cycle, whose eigenvalues are 2 cos(2πj/n).
+//! let n = 500;
+//! let cycle = Closure::new(n, |x: &[f64], y: &mut [f64]| {
+//!     for i in 0..n {
+//!         y[i] = x[(i + 1) % n] + x[(i + n - 1) % n];
+//!     }
+//! });
+//! let found = solve(&cycle, &Request::largest(3), &Default::default())?;
+//! let twice = 2.0 * (std::f64::consts::TAU / n as f64).cos();
+//! assert!((found.values[1] - twice).abs() < 1e-10 && (found.values[2] - twice).abs() < 1e-10);
+//! # Ok::<(), eigencut_eigen::Error>(())
+//! ```
+
+mod block;
+mod copies;
+mod dense;
+mod error;
+mod filter;
+mod lanczos;
+mod operator;
+mod orthogonalize;
+mod probe;
+mod problem;
+mod real;
+mod request;
+mod solver;
+mod tall;
+
+pub use block::Block;
+pub use error::{Error, Limit, Unconverged};
+pub use lanczos::Lanczos;
+pub use operator::{Closure, DenseMatrix, Operator, Recurrence, SparseMatrix};
+pub use problem::{Problem, Ritz, Target};
+pub use real::Real;
+pub use request::{Accuracy, Guard, Request, Solution, Which};
+pub use solver::{AnyPrecision, Solver, memory_needed, solve, solve_with};

@@ -1,0 +1,225 @@
+//! An eigenproblem in the form that solvers see: norm near 1, wanted end on top, products counted.
+
+use std::cell::Cell;
+
+use eigencut_runtime::{Context, Stopped, parallel};
+use faer::Mat;
+
+use crate::orthogonalize::orthonormalize;
+use crate::probe::Density;
+use crate::{Accuracy, Block, Error, Limit, Operator, Real, Recurrence, Request, Which, dense, tall};
+
+/// What a [`Solver`](crate::Solver) is to find: the top of a [`Problem`]'s spectrum.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a, T: Real> {
+    /// How many pairs must converge.
+    pub count: usize,
+    /// How many pairs to return at least.
+    pub returned: usize,
+    /// Whether "top" means furthest from zero.
+    pub by_magnitude: bool,
+    /// The test of convergence, applied by [`Problem::reached`].
+    pub accuracy: Accuracy,
+    /// Whether to iterate on at least `count` vectors at once, if the solver can.
+    pub wide: bool,
+    /// Seeds the start vectors.
+    pub seed: u64,
+    /// Approximate eigenvectors.
+    pub start: Option<&'a Block<T>>,
+}
+
+impl<T: Real> Target<'_, T> {
+    /// Larger is more wanted.
+    pub fn rank(&self, value: f64) -> f64 {
+        if self.by_magnitude { value.abs() } else { value }
+    }
+}
+
+/// Approximate eigenpairs of a [`Problem`], most wanted first.
+pub struct Ritz<T: Real> {
+    /// The Rayleigh quotients.
+    pub values: Vec<f64>,
+    /// Orthonormal vectors.
+    pub vectors: Block<T>,
+    /// Residual norms, from a product with the operator.
+    pub residuals: Vec<f64>,
+}
+
+impl<T: Real> Ritz<T> {
+    /// The first `count` pairs.
+    pub(crate) fn first(mut self, count: usize) -> Self {
+        self.values.truncate(count);
+        self.residuals.truncate(count);
+        Self { vectors: self.vectors.resized(count), ..self }
+    }
+}
+
+/// What a solve has spent and learnt so far.
+#[derive(Default)]
+pub(crate) struct Ledger {
+    iterations: Cell<usize>,
+    pub products: Cell<usize>,
+    pub norm: Cell<f64>,
+    pub limit: Cell<Option<Limit>>,
+}
+
+/// The operator times a power of two, negated if the smallest eigenvalues are wanted.
+#[derive(Clone, Copy)]
+pub struct Problem<'a, T: Real> {
+    operator: &'a dyn Operator<T>,
+    pub(crate) scale: f64,
+    /// X and S of a term X·diag(S)·Xᵀ that is subtracted.
+    deflation: Option<(&'a Block<T>, &'a [f64])>,
+    max_iterations: usize,
+    pub(crate) ledger: &'a Ledger,
+    /// Progress and the ownership of rows.
+    pub context: &'a Context<'a>,
+}
+
+impl<'a, T: Real> Problem<'a, T> {
+    pub(crate) fn new(
+        operator: &'a dyn Operator<T>,
+        request: &Request<T>,
+        ledger: &'a Ledger,
+        context: &'a Context<'a>,
+    ) -> Result<Self, Error> {
+        let max_iterations = request.max_iterations;
+        let unscaled = Self { operator, scale: 1.0, deflation: None, max_iterations, ledger, context };
+        let magnitude = operator.magnitude().unwrap_or_else(|| {
+            let image = unscaled.image(&unscaled.random(1, request.seed));
+            let mut largest = [image.column(0).map(|value| value.into().abs()).fold(0.0, f64::max)];
+            context.max(&mut largest);
+            largest[0]
+        });
+        if !magnitude.is_finite() {
+            return Err(Error::NotFinite);
+        }
+        // Inner products square the scale, and would overflow long before the entries do.
+        let exponent = if magnitude > 0.0 { magnitude.log2().round().clamp(-1020.0, 1020.0) } else { 0.0 };
+        let sign = if request.which == Which::Smallest { -1.0 } else { 1.0 };
+        Ok(Self { scale: sign * (-exponent).exp2(), ..unscaled })
+    }
+
+    /// The same problem with the eigenvalue of each of `vectors` lowered by its shift.
+    pub(crate) fn deflated(&self, vectors: &'a Block<T>, shifts: &'a [f64]) -> Self {
+        Self { deflation: Some((vectors, shifts)), ..*self }
+    }
+
+    /// The number of rows, over the whole team.
+    pub fn dimension(&self) -> usize {
+        self.operator.dimension()
+    }
+
+    /// A block of zeros with this process's rows.
+    pub fn zeros(&self, width: usize) -> Block<T> {
+        Block::zeros(self.context.owned(self.dimension()).len(), width)
+    }
+
+    /// A random block with this process's rows.
+    pub fn random(&self, width: usize, seed: u64) -> Block<T> {
+        Block::random(self.context.owned(self.dimension()), width, seed)
+    }
+
+    /// See [`Operator::recur`].
+    pub fn recur(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
+        self.operator.recur(Recurrence { product: step.product * self.scale, ..step }, x, y);
+        if let Some((vectors, shifts)) = self.deflation {
+            let along = tall::inner(vectors.view(), x.view(), self.context);
+            let shifted = Mat::from_fn(along.nrows(), along.ncols(), |i, j| shifts[i] * along[(i, j)]);
+            tall::add_product(y.view_mut(), -step.product, vectors.view(), shifted.as_ref());
+        }
+        self.ledger.iterations.update(|iterations| iterations + 1);
+        self.ledger.products.update(|products| products + x.width());
+        self.context.advance(x.width());
+    }
+
+    pub(crate) fn image(&self, x: &Block<T>) -> Block<T> {
+        let mut image = self.zeros(x.width());
+        self.recur(Recurrence::PRODUCT, x, &mut image);
+        image
+    }
+
+    /// Whether time or iterations have run out. A solver then returns the best that it has.
+    pub fn exhausted(&self) -> Result<bool, Error> {
+        match self.context.proceed() {
+            Err(Stopped::Cancelled) => return Err(Error::Cancelled),
+            Err(Stopped::OutOfTime) => self.ledger.limit.set(Some(Limit::Time)),
+            Ok(()) if self.ledger.iterations.get() >= self.max_iterations => {
+                self.ledger.limit.set(Some(Limit::Iterations));
+            }
+            Ok(()) => {}
+        }
+        Ok(self.ledger.limit.get().is_some())
+    }
+
+    /// Raises the estimate of the norm to cover these Ritz values.
+    pub(crate) fn observe(&self, values: &[f64]) {
+        if self.deflation.is_none() {
+            self.ledger.norm.update(|norm| values.iter().fold(norm, |norm, value| norm.max(value.abs())));
+        }
+    }
+
+    /// A lower bound on the norm, close to it. It costs a dozen products the first time.
+    pub fn norm(&self, seed: u64) -> Result<f64, Error> {
+        if self.ledger.norm.get() == 0.0 {
+            Density::survey(self, seed)?;
+        }
+        Ok(self.ledger.norm.get())
+    }
+
+    /// The residual that pair `index` should iterate to: what is asked, but no less than rounding allows.
+    pub fn goal(&self, target: &Target<T>, values: &[f64], index: usize) -> f64 {
+        let norm = self.ledger.norm.get();
+        target.accuracy.allowed(values, index, norm).max(16.0 * T::EPSILON * norm)
+    }
+
+    /// Whether there is no more to gain by iterating.
+    pub fn reached(&self, target: &Target<T>, values: &[f64], residuals: &[f64]) -> bool {
+        (0..target.count).all(|index| residuals[index] <= self.goal(target, values, index))
+    }
+
+    /// Measures the residuals of orthonormal `vectors`.
+    pub(crate) fn measure(&self, values: Vec<f64>, vectors: Block<T>) -> Ritz<T> {
+        let residuals = self.residuals(&values, &vectors, &self.image(&vectors));
+        Ritz { values, vectors, residuals }
+    }
+
+    /// The best approximations within the span of `vectors`, which is filled up at random if it is deficient.
+    pub fn rayleigh_ritz(&self, target: &Target<T>, vectors: Block<T>) -> Result<Ritz<T>, Error> {
+        let mut image = self.zeros(vectors.width());
+        self.rayleigh_ritz_into(target, vectors, &mut image)
+    }
+
+    /// As [`Self::rayleigh_ritz`], leaving the product with the Ritz vectors in `image`.
+    pub(crate) fn rayleigh_ritz_into(
+        &self,
+        target: &Target<T>,
+        mut vectors: Block<T>,
+        image: &mut Block<T>,
+    ) -> Result<Ritz<T>, Error> {
+        orthonormalize(self, &mut vectors, image.view().subcols(0, 0), target.seed)?;
+        self.recur(Recurrence::PRODUCT, &vectors, image);
+        let projected = tall::inner(vectors.view(), image.view(), self.context);
+        let (values, rotation) = dense::eigenpairs(projected.as_ref(), |value| target.rank(value))?;
+        self.observe(&values);
+        tall::transform(vectors.view_mut(), rotation.as_ref());
+        tall::transform(image.view_mut(), rotation.as_ref());
+        let residuals = self.residuals(&values, &vectors, image);
+        Ok(Ritz { values, vectors, residuals })
+    }
+
+    fn residuals(&self, values: &[f64], vectors: &Block<T>, image: &Block<T>) -> Vec<f64> {
+        let (rows, width) = (vectors.rows(), vectors.width());
+        let (vectors, image) = (vectors.values(), image.values());
+        let mut squares = parallel::sums(0..rows, 4096, width, &|rows, squares| {
+            for first in rows.map(|row| row * width) {
+                let entries = vectors[first..].iter().zip(&image[first..]);
+                for ((square, value), (&entry, &image)) in squares.iter_mut().zip(values).zip(entries) {
+                    *square += (image.into() - value * entry.into()).powi(2);
+                }
+            }
+        });
+        self.context.sum(&mut squares);
+        squares.into_iter().map(f64::sqrt).collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! Large arrays on huge pages.
+//!
+//! A sparse product reads rows at random. On ordinary pages nearly every read also misses the TLB, and
+//! first touching the memory costs a fault every 4 KB. Page alignment keeps rows within cache lines too.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{Layout, handle_alloc_error};
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A fixed-length array that starts as zeros. Large ones take memory only where they are touched.
+pub struct Buffer<T>(Storage<T>);
+
+enum Storage<T> {
+    Heap(Vec<T>),
+    Pages { map: MmapMut, bytes: usize },
+}
+
+impl<T: Pod> Buffer<T> {
+    /// An array of `len` zeros.
+    pub fn zeroed(len: usize) -> Self {
+        let layout = Layout::array::<T>(len).expect("an array fits the address space");
+        let bytes = layout.size();
+        if bytes < HUGE_PAGE {
+            return Self(Storage::Heap(bytemuck::zeroed_vec(len)));
+        }
+        let map =
+            MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).unwrap_or_else(|_| handle_alloc_error(layout));
+        // Advice only: a kernel without huge pages refuses it, and nothing but speed changes.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes - bytes % HUGE_PAGE);
+        Self(Storage::Pages { map, bytes })
+    }
+
+    /// A copy of `values`.
+    pub fn copy_of(values: &[T]) -> Self {
+        let mut copy = Self::zeroed(values.len());
+        copy.copy_from_slice(values);
+        copy
+    }
+}
+
+impl<T> From<Vec<T>> for Buffer<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self(Storage::Heap(values))
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        match &self.0 {
+            Storage::Heap(values) => values,
+            Storage::Pages { map, bytes } => bytemuck::cast_slice(&map[..*bytes]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        match &mut self.0 {
+            Storage::Heap(values) => values,
+            Storage::Pages { map, bytes } => bytemuck::cast_slice_mut(&mut map[..*bytes]),
+        }
+    }
+}
+
+impl<T: Pod> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        Self::copy_of(self)
+    }
+}
+
+impl<T: Pod + fmt::Debug> fmt::Debug for Buffer<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(formatter)
+    }
+}
+
+/// A read-only array whose clones share its memory, whatever holds that memory.
+#[derive(Clone)]
+pub struct Frozen<T> {
+    values: NonNull<[T]>,
+    _owner: Arc<dyn Send + Sync>,
+}
+
+// SAFETY: a `Frozen<T>` only hands out `&[T]`, and its owner is `Send + Sync`.
+unsafe impl<T: Sync> Send for Frozen<T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Frozen<T> {}
+
+impl<T> Frozen<T> {
+    /// The part of `owner` that `view` picks.
+    pub fn within<O: Send + Sync + 'static>(owner: Arc<O>, view: impl FnOnce(&O) -> &[T]) -> Self {
+        Self { values: NonNull::from(view(&owner)), _owner: owner }
+    }
+}
+
+impl<T: Pod + Send + Sync> From<Buffer<T>> for Frozen<T> {
+    fn from(buffer: Buffer<T>) -> Self {
+        Self::within(Arc::new(buffer), |buffer| buffer)
+    }
+}
+
+impl<T: Pod + Send + Sync> From<Vec<T>> for Frozen<T> {
+    fn from(values: Vec<T>) -> Self {
+        Buffer::from(values).into()
+    }
+}
+
+impl<T> Deref for Frozen<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the slice was borrowed from the owner, which this `Arc` keeps alive, in place and shared.
+        unsafe { self.values.as_ref() }
+    }
+}
+
+impl<T: PartialEq> PartialEq for Frozen<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Frozen<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(formatter)
+    }
+}

@@ -1,0 +1,19 @@
+//! What every stage of eigencut stands on: large arrays, loops whose results do not depend on the number
+//! of threads, and the [`Context`] that carries progress, cancellation and the ownership of rows.
+
+mod buffer;
+mod context;
+pub mod memory;
+pub mod parallel;
+
+pub use buffer::{Buffer, Frozen};
+pub use context::{Context, Gathered, Monitor, Stopped, Team};
+
+/// Runs `kernel` compiled for the widest vector instructions that this processor has.
+///
+/// Only code that is inlined into the closure benefits, so mark the closure and what it calls
+/// `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorized<R>(kernel: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(kernel)
+}
