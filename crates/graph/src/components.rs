@@ -1,0 +1,94 @@
+//! Connected components, by the Afforest method of Sutton, Ben-Nun and Barak.
+//!
+//! Joining every node to two of its neighbours already links most of a giant component, whose remaining edges
+//! then need not be read. A tree's root is always its smallest node, so threads cannot change the result.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::Graph;
+
+/// The connected components, numbered from the largest down and then by their first node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Components {
+    /// The component of each node.
+    pub labels: Vec<u32>,
+    /// The number of nodes in each component.
+    pub sizes: Vec<usize>,
+}
+
+impl Components {
+    /// Finds the components of `graph`.
+    pub fn of(graph: &Graph) -> Self {
+        const SAMPLED: usize = 2;
+        let n = graph.node_count() as u32;
+        let forest = Forest((0..n).into_par_iter().map(AtomicU32::new).collect());
+        (0..n).into_par_iter().for_each(|node| {
+            graph.neighbors(node as usize).iter().take(SAMPLED).for_each(|&other| forest.join(node, other));
+        });
+        let roots = forest.roots();
+        let mut sample: Vec<u32> = roots.iter().copied().step_by(roots.len() / 1024 + 1).collect();
+        sample.sort_unstable();
+        let giant = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0]);
+        (0..n).into_par_iter().filter(|&node| Some(roots[node as usize]) != giant).for_each(|node| {
+            graph.neighbors(node as usize).iter().skip(SAMPLED).for_each(|&other| forest.join(node, other));
+        });
+        Self::numbered(forest.roots())
+    }
+
+    fn numbered(mut labels: Vec<u32>) -> Self {
+        // First the size of the component at each root, then its number.
+        let mut at_root = vec![0u32; labels.len()];
+        labels.iter().for_each(|&root| at_root[root as usize] += 1);
+        let mut roots: Vec<usize> = (0..labels.len()).filter(|&node| at_root[node] > 0).collect();
+        roots.sort_by_key(|&root| Reverse(at_root[root]));
+        let sizes = roots.iter().map(|&root| at_root[root] as usize).collect();
+        roots.iter().zip(0..).for_each(|(&root, number)| at_root[root] = number);
+        labels.par_iter_mut().for_each(|label| *label = at_root[*label as usize]);
+        Self { labels, sizes }
+    }
+
+    /// The nodes of each of the first `count` components, ascending.
+    pub fn members(&self, count: usize) -> Vec<Vec<u32>> {
+        let mut members: Vec<Vec<u32>> = self.sizes.iter().take(count).map(|&size| Vec::with_capacity(size)).collect();
+        for (&label, node) in self.labels.iter().zip(0..) {
+            if let Some(members) = members.get_mut(label as usize) {
+                members.push(node);
+            }
+        }
+        members
+    }
+}
+
+/// The parent of each node, never larger than the node.
+struct Forest(Vec<AtomicU32>);
+
+impl Forest {
+    fn root(&self, mut node: u32) -> u32 {
+        loop {
+            let parent = self.0[node as usize].load(Relaxed);
+            let grandparent = self.0[parent as usize].load(Relaxed);
+            if parent == grandparent {
+                return parent;
+            }
+            self.0[node as usize].store(grandparent, Relaxed);
+            node = grandparent;
+        }
+    }
+
+    fn join(&self, a: u32, b: u32) {
+        loop {
+            let (a, b) = (self.root(a), self.root(b));
+            let (low, high) = (a.min(b), a.max(b));
+            if low == high || self.0[high as usize].compare_exchange(high, low, Relaxed, Relaxed).is_ok() {
+                return;
+            }
+        }
+    }
+
+    fn roots(&self) -> Vec<u32> {
+        (0..self.0.len() as u32).into_par_iter().map(|node| self.root(node)).collect()
+    }
+}

@@ -1,0 +1,137 @@
+//! The graph itself.
+
+use std::ops::Range;
+
+use eigencut_runtime::{Buffer, Frozen, parallel};
+use rayon::prelude::*;
+
+/// The most nodes that a graph may have. Indices are `u32`, with one value to spare.
+pub const MAX_NODES: usize = u32::MAX as usize - 1;
+
+/// An undirected graph on the nodes `0..n`. Cloning it shares the arrays.
+///
+/// An edge is stored as an arc in the rows of both its ends, and a self-loop once. Rows ascend without
+/// repeats. Weights are positive and finite.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    pub(crate) offsets: Frozen<u64>,
+    pub(crate) targets: Frozen<u32>,
+    pub(crate) weights: Option<Frozen<f64>>,
+    pub(crate) loops: usize,
+}
+
+impl Graph {
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// The number of edges, self-loops aside.
+    pub fn edge_count(&self) -> usize {
+        (self.targets.len() - self.loops) / 2
+    }
+
+    /// The number of self-loops.
+    pub fn loop_count(&self) -> usize {
+        self.loops
+    }
+
+    /// Where a node's arcs lie in [`Self::targets`] and [`Self::weights`].
+    #[inline(always)]
+    pub fn arcs(&self, node: usize) -> Range<usize> {
+        self.offsets[node] as usize..self.offsets[node + 1] as usize
+    }
+
+    /// The far end of every arc, row after row.
+    #[inline(always)]
+    pub fn targets(&self) -> &[u32] {
+        &self.targets
+    }
+
+    /// The weight of every arc, if the graph has weights.
+    #[inline(always)]
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// A node's neighbours, ascending.
+    #[inline(always)]
+    pub fn neighbors(&self, node: usize) -> &[u32] {
+        &self.targets[self.arcs(node)]
+    }
+
+    /// A node's neighbours with the weights of the edges to them, which are 1 in a graph without weights.
+    #[inline(always)]
+    pub fn edges(&self, node: usize) -> impl Iterator<Item = (usize, f64)> {
+        let weights = self.weights().map(|weights| &weights[self.arcs(node)]);
+        let neighbors = self.neighbors(node).iter().enumerate();
+        neighbors.map(move |(index, &neighbor)| (neighbor as usize, weights.map_or(1.0, |weights| weights[index])))
+    }
+
+    /// The total weight of a node's edges.
+    #[inline(always)]
+    pub fn degree(&self, node: usize) -> f64 {
+        self.weights().map_or(self.arcs(node).len() as f64, |weights| weights[self.arcs(node)].iter().sum())
+    }
+
+    /// The same edges without weights.
+    pub fn unweighted(&self) -> Self {
+        Self { weights: None, ..self.clone() }
+    }
+
+    /// The same edges with weights scaled to mean 1, or none if they are all equal.
+    pub fn with_unit_mean_weight(&self) -> Self {
+        let Some(weights) = self.weights().filter(|weights| weights.par_iter().any(|&w| w != weights[0])) else {
+            return self.unweighted();
+        };
+        // Dividing by the largest first keeps the sum finite.
+        let largest = weights.par_iter().copied().reduce(|| 0.0, f64::max);
+        let mean = parallel::sum(0..weights.len(), |arc| weights[arc] / largest) / weights.len() as f64;
+        let mut scaled = Buffer::zeroed(weights.len());
+        scaled.par_iter_mut().zip(weights).for_each(|(new, old)| *new = (old / largest / mean).max(f64::MIN_POSITIVE));
+        Self { weights: Some(scaled.into()), ..self.clone() }
+    }
+
+    /// Cuts `nodes` into runs of about equal work, counting arcs and nodes. Threads do not affect the cuts.
+    pub fn spans(&self, nodes: Range<usize>) -> Vec<Range<usize>> {
+        const WORK: u64 = 1 << 15;
+        let work_before = |node: usize| self.offsets[node] + 4 * node as u64;
+        let mut spans = Vec::new();
+        let mut start = nodes.start;
+        while start < nodes.end {
+            let (mut low, mut high) = (start + 1, nodes.end.min(start + WORK as usize / 4));
+            while low < high {
+                let middle = low.midpoint(high);
+                if work_before(middle) - work_before(start) < WORK { low = middle + 1 } else { high = middle }
+            }
+            spans.push(start..low);
+            start = low;
+        }
+        spans
+    }
+
+    /// Calls `work` in parallel on each of the [spans](Self::spans) of `nodes`, with that span's part of
+    /// `output`, which has `width` values for each node. Returns the results in order.
+    pub fn map_spans<T: Send, R: Send>(
+        &self,
+        nodes: Range<usize>,
+        output: &mut [T],
+        width: usize,
+        work: impl Fn(Range<usize>, &mut [T]) -> R + Sync,
+    ) -> Vec<R> {
+        let spans = self.spans(nodes);
+        let parts = parallel::split(output, spans.iter().map(|span| span.len() * width));
+        spans.into_par_iter().zip(parts).with_max_len(4).map(|(span, part)| work(span, part)).collect()
+    }
+}
+
+/// The offsets of rows with these lengths.
+pub(crate) fn offsets_of(lengths: &[u32]) -> Buffer<u64> {
+    let mut offsets = Buffer::zeroed(lengths.len() + 1);
+    let mut total = 0;
+    for (offset, &length) in offsets[1..].iter_mut().zip(lengths) {
+        total += u64::from(length);
+        *offset = total;
+    }
+    offsets
+}

@@ -1,0 +1,24 @@
+//! Undirected graphs in compressed sparse rows, and the files that they come in.
+//!
+//! ```
+//! use eigencut_graph::{Components, Graph};
+//!
+//! let graph = Graph::from_edges(4, &[[0, 1], [1, 0], [1, 2]])?;
+//! assert_eq!(graph.edge_count(), 2);
+//! assert_eq!(graph.neighbors(1), [0, 2]);
+//! assert_eq!(Components::of(&graph).sizes, [3, 1]);
+//! # Ok::<(), eigencut_graph::BuildError>(())
+//! ```
+
+mod build;
+mod components;
+mod convert;
+mod graph;
+mod names;
+pub mod read;
+mod subgraph;
+
+pub use build::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build};
+pub use components::Components;
+pub use graph::{Graph, MAX_NODES};
+pub use names::{Name, Names, needs_formula_guard};

@@ -1,0 +1,232 @@
+//! From a path or a stream to chunks of whole lines. Plain files are mapped, and the rest streamed.
+
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::ops::{Deref, Range};
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memmap2::Mmap;
+
+use super::error::Fault;
+
+/// The longest line or quoted record, in bytes.
+pub const MAX_LINE: usize = 64 << 20;
+/// Formats are recognised from this many bytes.
+const HEAD: usize = 1 << 18;
+
+type Stream = Box<dyn Read + Send>;
+
+/// The text of a file, decompressed and without a byte-order mark.
+pub(crate) struct Input {
+    body: Body,
+    /// What was undone to get the text, such as "gzip".
+    pub layers: Vec<&'static str>,
+}
+
+enum Body {
+    Mapped { map: Arc<Mmap>, position: usize },
+    Streamed { pending: Vec<u8>, rest: Stream, ended: bool },
+}
+
+impl Input {
+    /// Opens a file, or standard input for `-`.
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        if path == "-" {
+            return Self::stream(Box::new(io::stdin()));
+        }
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() || metadata.len() == 0 {
+            return Self::stream(Box::new(file));
+        }
+        // SAFETY: the map is only read. As with any mapped file, no one may change it while we do.
+        let map = unsafe { Mmap::map(&file)? };
+        if packaging(&map).is_some() || encoding_rs::Encoding::for_bom(&map).is_some() {
+            return Self::stream(Box::new(file));
+        }
+        Ok(Self { body: Body::Mapped { map: Arc::new(map), position: 0 }, layers: Vec::new() })
+    }
+
+    pub fn stream(raw: Stream) -> Result<Self, Fault> {
+        let (start, raw) = peek(raw)?;
+        let packaging = packaging(&start);
+        let unpacked: Stream = match packaging {
+            None => raw,
+            Some("gz") => Box::new(Unpacking(flate2::read::MultiGzDecoder::new(raw))),
+            Some("bz2") => Box::new(Unpacking(bzip2::read::MultiBzDecoder::new(raw))),
+            Some("zst") => Box::new(Unpacking(zstd::Decoder::new(raw)?)),
+            Some(kind) => return Err(Fault::new(format!("this is a .{kind} file; unpack it or export it as text first"))),
+        };
+        let (start, unpacked) = peek(unpacked)?;
+        if infer::archive::is_tar(&start) {
+            return Err(Fault::new("this is a .tar archive; unpack it first"));
+        }
+        let encoding = encoding_rs::Encoding::for_bom(&start).map(|(encoding, _)| encoding.name());
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        let body = Body::Streamed { pending: Vec::new(), rest: Box::new(text), ended: false };
+        Ok(Self { body, layers: packaging.into_iter().chain(encoding).collect() })
+    }
+
+    /// The number of bytes to come, if known.
+    pub fn len(&self) -> Option<u64> {
+        match &self.body {
+            Body::Mapped { map, position } => Some((map.len() - position) as u64),
+            Body::Streamed { .. } => None,
+        }
+    }
+
+    /// The next `len` bytes, or all that remain, without consuming them.
+    pub fn peek(&mut self, len: usize) -> Result<&[u8], Fault> {
+        let available = match &mut self.body {
+            Body::Mapped { map, position } => &map[*position..],
+            Body::Streamed { pending, rest, ended } => {
+                let missing = len.saturating_sub(pending.len());
+                if !*ended && missing > 0 {
+                    pending.reserve(missing.min(16 << 20));
+                    *ended = rest.take(missing as u64).read_to_end(pending)? < missing;
+                }
+                pending
+            }
+        };
+        Ok(&available[..len.min(available.len())])
+    }
+
+    /// The first lines, without consuming them. Fails if they are not text.
+    pub fn head(&mut self) -> Result<&[u8], Fault> {
+        if self.peek(HEAD)?.contains(&0) {
+            return Err(Fault::new("this is not a text file, or it is UTF-16 without a byte-order mark; save it as UTF-8"));
+        }
+        let len = self.whole_lines(HEAD, false)?;
+        self.peek(len)
+    }
+
+    /// Consumes about `size` bytes of whole lines. If `quoted`, a line break within quotes does not end one.
+    pub fn next_chunk(&mut self, size: usize, quoted: bool) -> Result<Option<Chunk>, Fault> {
+        let len = self.whole_lines(size, quoted)?;
+        Ok((len > 0).then(|| self.take(len)))
+    }
+
+    /// Consumes `len` bytes that have been peeked at.
+    pub fn take(&mut self, len: usize) -> Chunk {
+        match &mut self.body {
+            Body::Mapped { map, position } => {
+                *position += len;
+                Chunk::Mapped(Arc::clone(map), *position - len..*position)
+            }
+            Body::Streamed { pending, .. } => {
+                let later = pending.split_off(len);
+                Chunk::Owned(std::mem::replace(pending, later))
+            }
+        }
+    }
+
+    /// The length of the whole lines within the next `size` bytes, or of the next line if it is longer.
+    fn whole_lines(&mut self, mut size: usize, quoted: bool) -> Result<usize, Fault> {
+        loop {
+            let text = self.peek(size)?;
+            if text.len() < size {
+                return Ok(text.len());
+            }
+            // A final \r could be half of \r\n.
+            let text = text.strip_suffix(b"\r").unwrap_or(text);
+            let mut ends = memchr::memrchr2_iter(b'\n', b'\r', text).map(|index| index + 1);
+            if let Some(last) = ends.next() {
+                let quotes = |range: Range<usize>| memchr::memchr_iter(b'"', &text[range]).count();
+                let (mut end, mut open) = (last, quoted && quotes(0..last) % 2 == 1);
+                while let Some(earlier) = ends.next().filter(|_| open) {
+                    (end, open) = (earlier, quotes(earlier..end) % 2 == 0);
+                }
+                // A quote that never closes is the parser's to judge.
+                return Ok(if open { last } else { end });
+            }
+            if size > MAX_LINE {
+                return Err(Fault::new(format!("a line is longer than the limit of {} MB", MAX_LINE >> 20)));
+            }
+            size = (2 * size).min(MAX_LINE + 2);
+        }
+    }
+
+    /// The remaining text as a stream.
+    pub fn into_reader(self) -> Box<dyn BufRead> {
+        match self.body {
+            Body::Mapped { map, position } => Box::new(Cursor::new(Chunk::Mapped(Arc::clone(&map), position..map.len()))),
+            Body::Streamed { pending, rest, .. } => Box::new(BufReader::new(Cursor::new(pending).chain(rest))),
+        }
+    }
+}
+
+/// The usual extension of a compressed file or archive that starts like this.
+fn packaging(start: &[u8]) -> Option<&'static str> {
+    let kind = infer::get(start)?.extension();
+    ["gz", "bz2", "zst", "xz", "zip", "7z", "tar", "xlsx", "xls", "ods"].contains(&kind).then_some(kind)
+}
+
+/// The first bytes of a stream, and the whole stream again.
+fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut start = Vec::new();
+    stream.by_ref().take(512).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
+}
+
+/// Says what a decompressor's errors mean.
+struct Unpacking<R>(R);
+
+impl<R: Read> Read for Unpacking<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let explain = |error: io::Error| io::Error::new(error.kind(), format!("the compressed data is cut off or damaged ({error})"));
+        self.0.read(buffer).map_err(explain)
+    }
+}
+
+/// Whole lines of an [`Input`].
+pub(crate) enum Chunk {
+    Mapped(Arc<Mmap>, Range<usize>),
+    Owned(Vec<u8>),
+}
+
+impl Deref for Chunk {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(map, range) => &map[range.clone()],
+            Self::Owned(bytes) => bytes,
+        }
+    }
+}
+
+impl AsRef<[u8]> for Chunk {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+/// Text that has been parsed no longer counts toward the process's memory.
+#[cfg(unix)]
+impl Drop for Chunk {
+    fn drop(&mut self) {
+        if let Self::Mapped(map, range) = self {
+            // SAFETY: the map is a shared, read-only view of a file, so a dropped page reads the same again.
+            let _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
+        }
+    }
+}
+
+/// Splits off the first line. It may end in \n, \r\n or \r.
+pub(crate) fn split_line(text: &[u8]) -> (&[u8], &[u8]) {
+    let Some(end) = memchr::memchr2(b'\n', b'\r', text) else { return (text, &[]) };
+    (&text[..end], &text[end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 }..])
+}
+
+/// The lines of `text`, without their endings.
+pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (line, rest) = Some(text).filter(|text| !text.is_empty()).map(split_line)?;
+        text = rest;
+        Some(line)
+    })
+}

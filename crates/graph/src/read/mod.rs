@@ -1,0 +1,115 @@
+//! Reading graphs and labels. The result is the graph that the file means, or an error that names the cause.
+
+mod declared;
+mod edge_list;
+mod error;
+mod input;
+mod labels;
+mod metis;
+mod table;
+mod vocabulary;
+
+use std::io::Read;
+use std::path::Path;
+
+use eigencut_runtime::Context;
+
+use self::error::Fault;
+pub use self::error::{ReadError, printable};
+use self::input::Input;
+pub use self::input::MAX_LINE;
+pub use self::labels::{LabelFile, read_labels};
+pub use self::table::number::Decimal;
+pub use self::table::records::Separator;
+use crate::{Graph, Merged, Merging, Names};
+
+/// A kind of graph file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// One edge a line, CSV included.
+    EdgeList,
+    /// One node's neighbours a line.
+    Metis,
+}
+
+impl Format {
+    /// The format that a file's name stands for, looking through `.gz`, `.bz2` and `.zst`.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        let name = [".gz", ".bz2", ".zst"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+        match name.rsplit_once('.')?.1 {
+            "txt" | "tsv" | "csv" | "edges" | "edgelist" | "el" => Some(Self::EdgeList),
+            "graph" | "mgraph" | "metis" => Some(Self::Metis),
+            _ => None,
+        }
+    }
+}
+
+/// How to read a graph. Whatever is left open is worked out from the file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The kind of file.
+    pub format: Option<Format>,
+    /// Whether to ignore weights.
+    pub unweighted: bool,
+    /// What to do with opposite arcs and self-loops.
+    pub merging: Merging,
+    /// What separates the fields of an edge list.
+    pub separator: Option<Separator>,
+    /// Whether an edge list has a header.
+    pub header: Option<bool>,
+    /// The source, target and perhaps weight columns, by name or by position from 1.
+    pub columns: Vec<String>,
+    /// The decimal mark of the weights.
+    pub decimal: Option<Decimal>,
+    /// Whether lines that start with `#` or `%` are edges too.
+    pub no_comments: bool,
+}
+
+/// A graph with what else its file had to tell.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// The graph.
+    pub graph: Graph,
+    /// The names of its nodes.
+    pub names: Names,
+    /// What was merged or dropped.
+    pub merged: Merged,
+    /// How the file was read, as a list of phrases.
+    pub reading: Vec<String>,
+}
+
+/// Reads the file at `path`, or standard input for `-`.
+pub fn read_graph(path: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, ReadError> {
+    let read = || parse(Input::open(path)?, Format::of_path(path), options, context);
+    read().map_err(|fault| fault.in_file(&display_name(path)))
+}
+
+/// Reads a stream. `name` stands for it in errors, and its extension counts as a file's would.
+pub fn read_graph_from(
+    stream: impl Read + Send + 'static,
+    name: &str,
+    options: &ReadOptions,
+    context: &Context,
+) -> Result<Loaded, ReadError> {
+    let read = || parse(Input::stream(Box::new(stream))?, Format::of_path(Path::new(name)), options, context);
+    read().map_err(|fault| fault.in_file(name))
+}
+
+fn display_name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+fn parse(mut input: Input, by_name: Option<Format>, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    context.begin("reading", input.len());
+    if input.head()?.trim_ascii().is_empty() && input.peek(1 << 20)?.trim_ascii().is_empty() {
+        return Err(Fault::new("the file is empty"));
+    }
+    let layers = std::mem::take(&mut input.layers);
+    let mut loaded = match options.format.or(by_name).unwrap_or(Format::EdgeList) {
+        Format::EdgeList => edge_list::read(input, options, context)?,
+        Format::Metis => metis::read(input, options, context)?,
+    };
+    loaded.reading.splice(1..1, layers.into_iter().map(String::from));
+    Ok(loaded)
+}

@@ -1,0 +1,89 @@
+//! Weights, as they are written in different countries.
+
+use bstr::ByteSlice;
+
+use super::records::{Row, Separator};
+use crate::read::error::{Fault, printable};
+
+/// The mark between the whole and the fractional part of a number. The other mark may group thousands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Decimal {
+    /// 1,234.5
+    #[default]
+    Point,
+    /// 1.234,5
+    Comma,
+}
+
+impl Decimal {
+    pub(crate) fn parse(self, text: &[u8]) -> Option<f64> {
+        let (mark, group) = if self == Self::Point { (b'.', ",") } else { (b',', ".") };
+        if let (Self::Point, Ok(number)) = (self, fast_float2::parse(text)) {
+            return Some(number);
+        }
+        let (whole, fraction) = text.split_at(text.find_byte(mark).unwrap_or(text.len()));
+        let mut plain = [0; 80];
+        let grouped = [group, " ", "'", "\u{a0}", "\u{202f}", "’"].iter().any(|group| is_grouped(whole, group));
+        if text.len() > plain.len() || !grouped && whole.contains_str(group) {
+            return None;
+        }
+        let whole = whole.iter().filter(|byte| !grouped || byte.is_ascii_digit() || **byte == b'-');
+        let len = plain.iter_mut().zip(whole.chain(fraction)).map(|(new, &old)| *new = if old == mark { b'.' } else { old }).count();
+        fast_float2::parse(&plain[..len]).ok()
+    }
+}
+
+fn is_grouped(whole: &[u8], group: &str) -> bool {
+    let mut parts = whole.strip_prefix(b"-").unwrap_or(whole).split_str(group);
+    let digits = |part: &[u8]| part.iter().all(u8::is_ascii_digit);
+    parts.next().is_some_and(|first| (1..=3).contains(&first.len()) && first[0] != b'0' && digits(first))
+        && parts.all(|part| part.len() == 3 && digits(part))
+}
+
+pub fn is_number(text: &[u8]) -> bool {
+    Decimal::Point.parse(text).or_else(|| Decimal::Comma.parse(text)).is_some()
+}
+
+/// The mark that a column of numbers shows. `1,234` alone could be either, and so could `1.234` among whole
+/// numbers where semicolons suggest a European spreadsheet.
+pub fn decimal_mark(rows: &[Row], column: usize, separator: Separator) -> Result<Decimal, Fault> {
+    let readings = |row: &Row| [Decimal::Point, Decimal::Comma].map(|mark| mark.parse(row.field(column)));
+    let telling = rows.iter().find_map(|row| match readings(row) {
+        [Some(_), None] => Some(Decimal::Point),
+        [None, Some(_)] => Some(Decimal::Comma),
+        _ => None,
+    });
+    let doubtful = rows.iter().find(|row| {
+        let european = separator == Separator::Byte(b';') || row.field(column).contains(&b',');
+        european && matches!(readings(row), [Some(point), Some(comma)] if point != comma && point.is_finite())
+    });
+    match (telling, doubtful) {
+        (None, Some(row)) => Err(row.fault(format_args!(
+            "does `{}` have a decimal mark or a thousands mark? Use --decimal point or --decimal comma",
+            printable(row.field(column))
+        ))),
+        _ => Ok(telling.unwrap_or_default()),
+    }
+}
+
+/// A valid weight, or what is wrong with it.
+pub fn weight(text: &[u8], decimal: Decimal) -> Result<f64, String> {
+    let refuse = |why: &str| Err(format!("the weight `{}` {why}; --unweighted ignores weights", printable(text)));
+    let written_as_zero = || !text.iter().take_while(|byte| !b"eE".contains(byte)).any(|byte| (b'1'..=b'9').contains(byte));
+    match decimal.parse(text) {
+        None if text.is_empty() => Err("the weight is missing; --unweighted ignores weights".into()),
+        None => refuse("is not a number"),
+        Some(weight) if !weight.is_finite() => refuse("is not finite"),
+        Some(weight) if weight < 0.0 => refuse("is negative"),
+        Some(0.0) if !written_as_zero() => refuse("is too small to represent"),
+        Some(weight) => Ok(weight),
+    }
+}
+
+/// The value of `'weight'` in the attribute dictionary that NetworkX writes, if it has that key.
+pub fn networkx_weight(attributes: &[u8]) -> Option<&[u8]> {
+    let (_, value) = ["{'weight':", ", 'weight':"].iter().find_map(|key| attributes.split_once_str(key))?;
+    let value = value[..value.find_byteset(",}")?].trim();
+    // NumPy 2 prints its scalars as np.float64(0.5).
+    Some(value.strip_suffix(b")").and_then(|call| call.split_once_str("(")).map_or(value, |(_, number)| number))
+}

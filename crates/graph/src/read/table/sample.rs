@@ -1,0 +1,81 @@
+//! The first rows of a table, and the separator that they show.
+
+use super::number::is_number;
+use super::records::{Dialect, Row, Rows, Separator};
+use crate::names::is_integer;
+use crate::read::input::lines;
+
+const ROWS: usize = 1000;
+/// A header is looked for this far down.
+pub const TOP: usize = 12;
+/// In order of preference: names hold commas and bars more often than tabs or semicolons.
+const CANDIDATES: [Separator; 5] =
+    [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b','), Separator::Byte(b'|'), Separator::Blanks];
+
+pub struct Sample<'a> {
+    pub dialect: Dialect,
+    /// The comments above the first row.
+    pub comments: Vec<Row<'a>>,
+    pub rows: Vec<Row<'a>>,
+}
+
+impl<'a> Sample<'a> {
+    /// Splits `head` by the given separator or, failing that, by the one that makes most sense of it.
+    pub fn new(head: &'a [u8], separator: Option<Separator>, dialect: Dialect, is_header: impl Fn(&Row) -> bool) -> Self {
+        let split = |separator| Self::split(head, Dialect { separator, ..dialect });
+        // Excel names the separator on a line of its own.
+        let declared = lines(head).next().and_then(|line| match line.trim_ascii_start() {
+            [b's', b'e', b'p', b'=', byte] => Some(Separator::Byte(*byte)),
+            _ => None,
+        });
+        if let Some(separator) = separator.or(declared) {
+            return split(separator);
+        }
+        let mut samples = CANDIDATES.map(split);
+        let blanks = samples.len() - 1;
+        let first = |test: &dyn Fn(&Self) -> bool| samples.iter().position(test);
+        let two_columns = |sample: &Self| sample.mostly(|row| row.len() >= 2);
+        let integers = |sample: &Self| sample.mostly(|row| is_integer(row.field(0)) && is_integer(row.field(1)));
+        // `a b 0,5` and `a b {'x': 1, 'y': 2}` have commas that separate nothing.
+        let commas_in_weights = samples[blanks].mostly(|row| {
+            let last = row.field(2);
+            row.len() == 3 && (last.starts_with(b"{") || is_number(last)) && !row.field(0).contains(&b',') && !row.field(1).contains(&b',')
+        });
+        let chosen = first(&|sample| two_columns(sample) && sample.rows.iter().take(TOP).any(&is_header))
+            .or_else(|| first(&integers))
+            .or_else(|| first(&two_columns).filter(|&index| !(commas_in_weights && CANDIDATES[index] == Separator::Byte(b','))))
+            .unwrap_or(blanks);
+        // Among integers a tab is just a blank, and files mix the two.
+        let same_rows = |(a, b): (&Row, &Row)| a.len() == b.len() || a.len() == 1;
+        let tabs_as_blanks = chosen == 0 && integers(&samples[blanks]) && samples[0].rows.iter().zip(&samples[blanks].rows).all(same_rows);
+        samples.swap(0, if tabs_as_blanks { blanks } else { chosen });
+        let [sample, ..] = samples;
+        sample
+    }
+
+    /// Stops at a fault, which the full parse will report.
+    fn split(head: &'a [u8], dialect: Dialect) -> Self {
+        let mut sample = Self { dialect, comments: Vec::new(), rows: Vec::new() };
+        let mut rows = Rows::new(head, dialect);
+        while let Ok(Some(row)) = rows.next() {
+            match row.comment {
+                true if sample.rows.is_empty() && sample.comments.len() < ROWS => sample.comments.push(row.clone()),
+                true => {}
+                false if sample.rows.len() == ROWS => break,
+                false => sample.rows.push(row.clone()),
+            }
+        }
+        sample
+    }
+
+    /// Whether most of the later rows pass. The earlier ones may be titles.
+    pub fn mostly(&self, test: impl Fn(&Row) -> bool) -> bool {
+        let body = self.body();
+        !body.is_empty() && 2 * body.iter().filter(|row| test(row)).count() >= body.len()
+    }
+
+    /// The rows that are data if any are.
+    pub fn body(&self) -> &[Row<'a>] {
+        &self.rows[TOP.min(self.rows.len() / 2)..]
+    }
+}
