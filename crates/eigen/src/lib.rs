@@ -38,6 +38,7 @@ pub use block::Block;
 pub use error::{Error, Limit, Unconverged};
 pub use lanczos::Lanczos;
 pub use operator::{Closure, DenseMatrix, Operator, Recurrence, SparseMatrix};
+pub use probe::{Density, survey};
 pub use problem::{Problem, Ritz, Target};
 pub use real::Real;
 pub use request::{Accuracy, Guard, Request, Solution, Which};

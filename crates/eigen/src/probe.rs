@@ -3,10 +3,11 @@
 //! Its coefficients define the polynomials that are orthonormal under the start vector's spectral measure.
 //! They tell where the eigenvalues lie, and where none do, for the price of the products alone.
 
-use eigencut_runtime::parallel;
+use eigencut_runtime::{Context, parallel};
 use faer::Mat;
 
-use crate::{Block, Error, Problem, Real, Recurrence, dense};
+use crate::problem::Ledger;
+use crate::{Block, Error, Operator, Problem, Real, Recurrence, Request, dense};
 
 /// `W` independent recurrences β′·q′ = A·q − α·q − β·q₋, run side by side.
 pub struct Probe<T: Real, const W: usize> {
@@ -64,15 +65,27 @@ impl<T: Real, const W: usize> Probe<T, W> {
 }
 
 /// A Gauss quadrature of the spectrum: about `counts[j]` eigenvalues lie near `nodes[j]`. Nodes descend.
+#[derive(Clone, Debug)]
 pub struct Density {
+    /// The points of the quadrature.
     pub nodes: Vec<f64>,
+    /// Their weights, which add up to the dimension. A count c is uncertain by about √(2c).
     pub counts: Vec<f64>,
+}
+
+/// A rough picture of the whole spectrum, for a dozen products with one vector.
+pub fn survey<T: Real>(operator: &dyn Operator<T>, seed: u64, context: &Context) -> Result<Density, Error> {
+    let ledger = Ledger::default();
+    let problem = Problem::new(operator, &Request { seed, ..Request::largest(1) }, &ledger, context)?;
+    let mut density = Density::survey(&problem, seed)?;
+    density.nodes.iter_mut().for_each(|node| *node /= problem.scale);
+    Ok(density)
 }
 
 impl Density {
     const STEPS: usize = 12;
 
-    pub fn survey<T: Real>(problem: &Problem<T>, seed: u64) -> Result<Self, Error> {
+    pub(crate) fn survey<T: Real>(problem: &Problem<T>, seed: u64) -> Result<Self, Error> {
         let (mut probe, _) = Probe::<T, 1>::new(problem, !seed);
         let mut tridiagonal = Mat::zeros(Self::STEPS + 1, Self::STEPS + 1);
         let mut size = 0;

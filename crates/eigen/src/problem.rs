@@ -1,6 +1,6 @@
 //! An eigenproblem in the form that solvers see: norm near 1, wanted end on top, products counted.
 
-use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
 
 use eigencut_runtime::{Context, Stopped, parallel};
 use faer::Mat;
@@ -57,10 +57,30 @@ impl<T: Real> Ritz<T> {
 /// What a solve has spent and learnt so far.
 #[derive(Default)]
 pub(crate) struct Ledger {
-    iterations: Cell<usize>,
-    pub products: Cell<usize>,
-    pub norm: Cell<f64>,
-    pub limit: Cell<Option<Limit>>,
+    iterations: Entry<usize>,
+    pub products: Entry<usize>,
+    pub norm: Entry<f64>,
+    pub limit: Entry<Option<Limit>>,
+}
+
+/// Like a `Cell`, but it lets a solver move the problem to another thread.
+#[derive(Default)]
+pub(crate) struct Entry<T>(Mutex<T>);
+
+impl<T: Copy> Entry<T> {
+    fn update(&self, new: impl FnOnce(T) -> T) -> T {
+        let mut value = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *value = new(*value);
+        *value
+    }
+
+    pub fn get(&self) -> T {
+        self.update(|value| value)
+    }
+
+    fn set(&self, value: T) {
+        self.update(|_| value);
+    }
 }
 
 /// The operator times a power of two, negated if the smallest eigenvalues are wanted.

@@ -4,6 +4,7 @@
 //! then need not be read. A tree's root is always its smallest node, so threads cannot change the result.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -59,6 +60,30 @@ impl Components {
             }
         }
         members
+    }
+}
+
+impl Graph {
+    /// Whether the graph has no cycle of odd length. Most graphs show one within a few steps.
+    pub fn is_bipartite(&self) -> bool {
+        let mut sides = vec![None; self.node_count()];
+        let mut queue = VecDeque::new();
+        for start in 0..self.node_count() {
+            if sides[start].is_none() {
+                sides[start] = Some(false);
+                queue.push_back((start, false));
+            }
+            while let Some((node, side)) = queue.pop_front() {
+                for &other in self.neighbors(node) {
+                    match sides[other as usize].replace(!side) {
+                        None => queue.push_back((other as usize, !side)),
+                        Some(known) if known == side => return false,
+                        Some(_) => {}
+                    }
+                }
+            }
+        }
+        true
     }
 }
 

@@ -87,22 +87,35 @@ impl Graph {
         // Dividing by the largest first keeps the sum finite.
         let largest = weights.par_iter().copied().reduce(|| 0.0, f64::max);
         let mean = parallel::sum(0..weights.len(), |arc| weights[arc] / largest) / weights.len() as f64;
-        let mut scaled = Buffer::zeroed(weights.len());
-        scaled.par_iter_mut().zip(weights).for_each(|(new, old)| *new = (old / largest / mean).max(f64::MIN_POSITIVE));
-        Self { weights: Some(scaled.into()), ..self.clone() }
+        if (largest * mean - 1.0).abs() < 1e-13 { self.clone() } else { self.map_weights(|weight| weight / largest / mean) }
+    }
+
+    /// The same edges with new weights, which are clamped to be positive and finite. A graph without weights
+    /// stays so.
+    pub fn map_weights(&self, new: impl Fn(f64) -> f64 + Sync) -> Self {
+        let weights = self.weights().map(|old| {
+            let mut weights = Buffer::zeroed(old.len());
+            weights.par_iter_mut().zip(old).for_each(|(weight, &old)| *weight = new(old).clamp(f64::MIN_POSITIVE, f64::MAX));
+            weights.into()
+        });
+        Self { weights, ..self.clone() }
     }
 
     /// Cuts `nodes` into runs of about equal work, counting arcs and nodes. Threads do not affect the cuts.
     pub fn spans(&self, nodes: Range<usize>) -> Vec<Range<usize>> {
-        const WORK: u64 = 1 << 15;
+        self.spans_of(nodes, 1 << 15)
+    }
+
+    /// As [`Self::spans`], with the work of about this many arcs in each.
+    pub fn spans_of(&self, nodes: Range<usize>, arcs: usize) -> Vec<Range<usize>> {
         let work_before = |node: usize| self.offsets[node] + 4 * node as u64;
         let mut spans = Vec::new();
         let mut start = nodes.start;
         while start < nodes.end {
-            let (mut low, mut high) = (start + 1, nodes.end.min(start + WORK as usize / 4));
+            let (mut low, mut high) = (start + 1, nodes.end.min(start + arcs.div_ceil(4)));
             while low < high {
                 let middle = low.midpoint(high);
-                if work_before(middle) - work_before(start) < WORK { low = middle + 1 } else { high = middle }
+                if work_before(middle) - work_before(start) < arcs as u64 { low = middle + 1 } else { high = middle }
             }
             spans.push(start..low);
             start = low;

@@ -17,6 +17,7 @@ mod graph;
 mod names;
 pub mod read;
 mod subgraph;
+pub mod write;
 
 pub use build::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build};
 pub use components::Components;

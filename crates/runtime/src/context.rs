@@ -126,6 +126,11 @@ impl Context<'_> {
             Some(team) => Gathered::Joined(team.gather(bytemuck::cast_slice(owned)), len),
         }
     }
+
+    /// As [`Self::gather`], for an array that is no longer needed in part.
+    pub fn gather_vec<T: Pod>(&self, owned: Vec<T>, len: usize) -> Vec<T> {
+        if self.team.is_none() { owned } else { self.gather(&owned, len).to_vec() }
+    }
 }
 
 /// The result of [`Context::gather`]: a slice, copied only when there is a team.

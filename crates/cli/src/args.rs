@@ -1,0 +1,167 @@
+//! Arguments that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use eigencut::eigen::{AnyPrecision, Lanczos, Request};
+use eigencut::graph::read::{Decimal, Format, Loaded, ReadOptions, Separator};
+use eigencut::graph::{Merging, Symmetrize};
+use eigencut::{Context, read_graph};
+
+use crate::status::Usage;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the graph")]
+pub struct GraphArgs {
+    /// The graph file, compressed or not, or - for standard input
+    #[arg(value_name = "GRAPH", help_heading = None)]
+    pub path: PathBuf,
+
+    /// The kind of file [default: by its name and contents]
+    #[arg(long)]
+    format: Option<FormatName>,
+
+    /// Ignore weights
+    #[arg(long)]
+    unweighted: bool,
+
+    /// How the weights of u→v and v→u combine
+    #[arg(long, default_value = "max", value_name = "RULE")]
+    symmetrize: SymmetrizeName,
+
+    /// Keep self-loops in the matrices. They never count in a metric
+    #[arg(long)]
+    keep_self_loops: bool,
+
+    /// The source, target and perhaps weight columns, by name or by position from 1
+    #[arg(long, value_delimiter = ',', value_name = "S,T[,W]")]
+    columns: Vec<String>,
+
+    /// What separates fields: one character, `tab`, or `space` for any run of blanks
+    #[arg(long, value_parser = separator, value_name = "CHAR")]
+    separator: Option<Separator>,
+
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+
+    /// The first row is an edge
+    #[arg(long)]
+    no_header: bool,
+
+    /// The decimal mark of the weights
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalName>,
+
+    /// Read lines that start with # or % as edges
+    #[arg(long)]
+    no_comments: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    #[value(aliases = ["edgelist", "csv", "tsv"])]
+    Edges,
+    Metis,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SymmetrizeName {
+    Max,
+    Sum,
+    Mean,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DecimalName {
+    Point,
+    Comma,
+}
+
+impl GraphArgs {
+    pub fn load(&self, context: &Context) -> anyhow::Result<Loaded> {
+        let symmetrize = match self.symmetrize {
+            SymmetrizeName::Max => Symmetrize::Max,
+            SymmetrizeName::Sum => Symmetrize::Sum,
+            SymmetrizeName::Mean => Symmetrize::Mean,
+        };
+        let options = ReadOptions {
+            format: self.format.map(|format| match format {
+                FormatName::Edges => Format::EdgeList,
+                FormatName::Metis => Format::Metis,
+            }),
+            unweighted: self.unweighted,
+            merging: Merging { symmetrize, keep_self_loops: self.keep_self_loops },
+            separator: self.separator,
+            header: (self.header || self.no_header).then_some(self.header),
+            columns: self.columns.clone(),
+            decimal: self.decimal.map(|mark| match mark {
+                DecimalName::Point => Decimal::Point,
+                DecimalName::Comma => Decimal::Comma,
+            }),
+            no_comments: self.no_comments,
+        };
+        Ok(read_graph(&self.path, &options, context)?)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Solving")]
+pub struct SolverArgs {
+    /// Seeds every random choice
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+
+    /// The eigensolver
+    #[arg(long, default_value = "lanczos")]
+    solver: SolverName,
+
+    /// Give up with status 3 after this many passes over the graph in one solve
+    #[arg(long, value_name = "N", default_value_t = Request::<f64>::MAX_ITERATIONS, value_parser = count)]
+    pub max_iterations: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SolverName {
+    Lanczos,
+    Arpack,
+}
+
+impl SolverArgs {
+    pub fn solver(&self) -> Result<&'static dyn AnyPrecision, Usage> {
+        match self.solver {
+            SolverName::Lanczos => Ok(&Lanczos),
+            #[cfg(feature = "arpack")]
+            SolverName::Arpack => Ok(&eigencut_arpack::Arpack),
+            #[cfg(not(feature = "arpack"))]
+            SolverName::Arpack => Err(Usage(
+                "this build has no ARPACK. Install it (on Debian: libarpack2-dev libopenblas-dev pkg-config), \
+                 then build with `cargo build --release -p eigencut-cli --features arpack`"
+                    .into(),
+            )),
+        }
+    }
+}
+
+/// A whole number from 1, which may be written as `1e6` or `1_000`.
+pub fn count(text: &str) -> Result<usize, String> {
+    match text.replace('_', "").parse::<f64>() {
+        Ok(number) if (1.0..=9e15).contains(&number) && number.fract() == 0.0 => Ok(number as usize),
+        _ => Err("expected a whole number from 1 up".into()),
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().map_err(|_| "expected a number of seconds")?;
+    Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
+}
+
+fn separator(text: &str) -> Result<Separator, String> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(Separator::Byte(b'\t')),
+        b"space" | b" " => Ok(Separator::Blanks),
+        &[byte] if byte == b'\t' || byte.is_ascii_punctuation() && !b"\".+-".contains(&byte) => Ok(Separator::Byte(byte)),
+        _ => Err("expected a punctuation mark that cannot be part of a number, `tab` or `space`".into()),
+    }
+}

@@ -1,0 +1,163 @@
+//! `eigencut cluster`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use eigencut::clustering::Error;
+use eigencut::metrics::{Metrics, measure};
+use eigencut::{Clustering, Method, Options, cluster};
+use serde_json::{Value, json};
+
+use super::metrics::Groups;
+use crate::args::{GraphArgs, SolverArgs, count};
+use crate::labels::{write_labels, write_vectors};
+use crate::outputs::{self, Outputs};
+use crate::summary::{self, thousands};
+use crate::Session;
+
+/// The summary shows this many clusters; the report has them all.
+const SHOWN: usize = 20;
+
+const EXAMPLES: &str = "\
+Examples:
+  eigencut cluster edges.txt -o labels.tsv
+  eigencut cluster edges.csv -k 12 --truth truth.tsv --report report.json
+  zcat edges.txt.gz | eigencut cluster - -k 2 --method sign";
+
+/// Find the groups in a graph
+///
+/// Writes a row `node cluster confidence` for each node, and a summary to standard error. Clusters are numbered
+/// from 0, largest first; -1 is unassigned.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The number of clusters, or `auto`
+    #[arg(short, value_name = "N|auto", default_value = "auto", value_parser = clusters)]
+    k: ClusterCount,
+
+    /// Where the labels go [default: standard output]
+    #[arg(short, long, value_name = "LABELS")]
+    output: Option<PathBuf>,
+
+    /// The method
+    #[arg(long, default_value = "auto")]
+    method: MethodName,
+
+    /// Write the metrics, notices and timings as JSON
+    #[arg(long, value_name = "FILE.json")]
+    report: Option<PathBuf>,
+
+    /// Write the nodes' coordinates, as TSV or .npy
+    #[arg(long, value_name = "FILE")]
+    embedding: Option<PathBuf>,
+
+    /// Compare with known groups, given as rows of `node label`
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+
+    /// Skip density, clustering coefficients, conductance and modularity
+    #[arg(long)]
+    no_metrics: bool,
+
+    #[command(flatten)]
+    graph: GraphArgs,
+
+    #[command(flatten)]
+    solver: SolverArgs,
+}
+
+#[derive(Clone, Copy)]
+struct ClusterCount(Option<usize>);
+
+fn clusters(text: &str) -> Result<ClusterCount, String> {
+    let given = (text != "auto").then(|| count(text)).transpose();
+    given.map(ClusterCount).map_err(|message| message + ", or `auto`")
+}
+
+#[derive(Clone, Copy, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum MethodName {
+    /// The regularised spectrum, refined under a block model
+    Auto,
+    /// The signs of the adjacency matrix's second eigenvector (k = 2)
+    Sign,
+    /// The textbook algorithm of Ng, Jordan and Weiss
+    Normalized,
+    /// The Bethe Hessian: for very sparse graphs, and for groups that avoid their own kind
+    Bethe,
+}
+
+impl Args {
+    fn options(&self) -> anyhow::Result<Options<'static>> {
+        let method = match (self.method, self.k.0) {
+            (MethodName::Auto, _) => Method::Auto,
+            (MethodName::Sign, Some(k)) if k != 2 => return Err(Error::SignNeedsTwo { k }.into()),
+            (MethodName::Sign, _) => Method::Sign,
+            (MethodName::Normalized, _) => Method::Normalized,
+            (MethodName::Bethe, _) => Method::Bethe,
+        };
+        let SolverArgs { seed, max_iterations, .. } = self.solver;
+        Ok(Options { k: self.k.0, method, seed, solver: self.solver.solver()?, max_iterations, keep_embedding: self.embedding.is_some() })
+    }
+}
+
+pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
+    let (options, context) = (args.options()?, &session.context);
+    let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth))?;
+    let labels_to = outputs.claim(args.output.as_deref().unwrap_or(Path::new("-")))?;
+    let report_to = outputs.claim_optional(args.report.as_ref())?;
+    let embedding_to = outputs.claim_optional(args.embedding.as_ref())?;
+
+    let loaded = args.graph.load(context)?;
+    let truth = args.truth.as_ref().map(|path| Groups::read(path, &loaded.names)).transpose()?;
+    let found = cluster(&loaded.graph, &options, context)?;
+    let is_seen = report_to.is_some() || !session.quiet;
+    let metrics = (is_seen && !args.no_metrics).then(|| measure(&loaded.graph, &found.labels, context));
+    let (agreement_text, agreement) = truth.map(|truth| truth.compare(&found.labels)).unzip();
+
+    session.progress.begin_unseen("writing");
+    outputs.write(&labels_to, |out| write_labels(out, &loaded.names, &found))?;
+    if let (Some(to), Some(path), Some(rows)) = (&embedding_to, &args.embedding, &found.embedding) {
+        outputs.write(to, |out| write_vectors(out, path, &loaded.names, rows))?;
+    }
+    if let Some(to) = &report_to {
+        let mut report = json!({ "input": super::info::describe(&loaded), "method": args.method, "seed": options.seed });
+        outputs::merge(&mut report, describe(&found, metrics.as_ref()));
+        outputs::merge(&mut report, agreement.into_iter().map(|value| ("truth", value)).collect());
+        report["seconds"] = session.progress.seconds().into_iter().collect();
+        outputs.write(to, |out| out.write_all(outputs::json(&report).as_bytes()))?;
+    }
+    outputs.commit()?;
+    session.tell(&(summary::input(&loaded) + &summarize(&found, metrics.as_ref(), agreement_text)));
+    Ok(())
+}
+
+fn describe(found: &Clustering, metrics: Option<&Metrics>) -> Value {
+    let mut report = json!({
+        "k": found.sizes.len(),
+        "choice": found.choice,
+        "eigenvalues": found.eigenvalues,
+        "mean_confidence": found.mean_confidence(),
+        "notices": found.notices.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "unassigned": found.unassigned(),
+        "clusters": found.sizes.iter().map(|size| json!({ "nodes": size })).collect::<Vec<_>>(),
+    });
+    outputs::merge(&mut report, json!(metrics));
+    report
+}
+
+fn summarize(found: &Clustering, metrics: Option<&Metrics>, agreement: Option<String>) -> String {
+    let mut text = found.choice.as_ref().map(summary::choice).unwrap_or_default();
+    let (k, unassigned, confidence) = (thousands(found.sizes.len()), thousands(found.unassigned()), found.mean_confidence());
+    text += &format!("Clusters: {k}; unassigned nodes: {unassigned}; mean confidence: {confidence:.3}\n");
+    text += &match metrics {
+        Some(metrics) => summary::metrics(metrics, (0..SHOWN).map(|cluster| cluster.to_string())),
+        None => {
+            let sizes: Vec<String> = found.sizes.iter().take(SHOWN).map(usize::to_string).collect();
+            format!("Sizes: {}{}\n", sizes.join(", "), if found.sizes.len() > SHOWN { ", …" } else { "" })
+        }
+    };
+    text.extend(agreement);
+    text.extend(found.notices.iter().map(|notice| format!("Note: {notice}.\n")));
+    text
+}

@@ -1,0 +1,27 @@
+//! The subcommands, one to a file.
+
+mod cluster;
+mod eigen;
+mod info;
+mod metrics;
+
+use crate::Session;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Cluster(cluster::Args),
+    Eigen(eigen::Args),
+    Metrics(metrics::Args),
+    Info(info::Args),
+}
+
+impl Command {
+    pub fn run(&self, session: &Session) -> anyhow::Result<()> {
+        match self {
+            Self::Cluster(args) => cluster::run(args, session),
+            Self::Eigen(args) => eigen::run(args, session),
+            Self::Metrics(args) => metrics::run(args, session),
+            Self::Info(args) => info::run(args, session),
+        }
+    }
+}

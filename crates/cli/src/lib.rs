@@ -1,0 +1,85 @@
+//! The `eigencut` command line, as a library so that other programs can offer it too.
+
+mod args;
+mod commands;
+mod labels;
+mod outputs;
+mod progress;
+mod status;
+mod summary;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use eigencut::Context;
+
+use crate::commands::Command;
+use crate::progress::Progress;
+
+const EXAMPLES: &str = "\
+Examples:
+  eigencut cluster edges.txt -o labels.tsv         choose k and cluster
+  eigencut cluster edges.csv.gz -k 16 --report report.json
+  eigencut metrics edges.txt --labels labels.tsv   measure any tool's labels
+  eigencut info edges.txt                          see how a file is read
+
+Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 not converged.";
+
+/// Spectral clustering for large sparse graphs.
+#[derive(Parser)]
+#[command(name = "eigencut", bin_name = "eigencut", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// The number of threads [default: one for each core]. Results do not depend on it
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096), help_heading = "Running")]
+    threads: Option<u16>,
+
+    /// Show no progress and no summary, only errors
+    #[arg(long, global = true, help_heading = "Running")]
+    quiet: bool,
+
+    /// Give up with status 3 after this long
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = args::seconds, help_heading = "Running")]
+    max_seconds: Option<Duration>,
+}
+
+/// What every command runs in.
+struct Session<'a> {
+    context: Context<'a>,
+    progress: &'a Progress,
+    quiet: bool,
+}
+
+impl Session<'_> {
+    /// Ends the display of progress, and shows text for people on standard error.
+    fn tell(&self, text: &str) {
+        self.progress.finish();
+        if !self.quiet {
+            // There is nowhere left to report a failure to write here.
+            let _ = std::io::stderr().write_all(text.as_bytes());
+        }
+    }
+}
+
+/// Runs the command line, whose first item is the program's name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let progress = Progress::new(!cli.quiet);
+    let deadline = cli.max_seconds.and_then(|limit| Instant::now().checked_add(limit));
+    let context = Context { monitor: Some(&progress), deadline, team: None };
+    let session = Session { context, progress: &progress, quiet: cli.quiet };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
+    let result = pool.map_err(Into::into).and_then(|pool| pool.install(|| cli.command.run(&session)));
+    progress.finish();
+    result.map_or_else(|error| status::report(&error), |()| 0)
+}

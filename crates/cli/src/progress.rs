@@ -1,0 +1,70 @@
+//! A progress bar on the terminal, and the time that each stage took.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use eigencut::runtime::Monitor;
+use indicatif::{ProgressBar, ProgressStyle};
+
+pub struct Progress {
+    visible: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    current: Option<(&'static str, Instant, ProgressBar)>,
+    seconds: Vec<(&'static str, f64)>,
+}
+
+impl Progress {
+    /// Nothing is drawn unless standard error is a terminal.
+    pub fn new(visible: bool) -> Self {
+        Self { visible: visible && std::io::IsTerminal::is_terminal(&std::io::stderr()), state: Mutex::default() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Ends the current stage.
+    pub fn finish(&self) {
+        let mut state = self.state();
+        let Some((stage, began, bar)) = state.current.take() else { return };
+        bar.finish_and_clear();
+        match state.seconds.iter_mut().find(|known| known.0 == stage) {
+            Some(known) => known.1 += began.elapsed().as_secs_f64(),
+            None => state.seconds.push((stage, began.elapsed().as_secs_f64())),
+        }
+    }
+
+    /// Begins a stage that is timed but not shown, because it may print to the same terminal.
+    pub fn begin_unseen(&self, stage: &'static str) {
+        self.finish();
+        self.state().current = Some((stage, Instant::now(), ProgressBar::hidden()));
+    }
+
+    /// Ends the current stage, and returns the seconds spent in each.
+    pub fn seconds(&self) -> Vec<(&'static str, f64)> {
+        self.finish();
+        self.state().seconds.clone()
+    }
+}
+
+impl Monitor for Progress {
+    fn begin(&self, stage: &'static str, total: Option<u64>) {
+        self.begin_unseen(stage);
+        if let Some((.., bar)) = self.state().current.as_mut().filter(|_| self.visible) {
+            let template = if total.is_some() { "{msg} {wide_bar} {percent}%, {eta} left" } else { "{spinner} {msg}, {elapsed}" };
+            *bar = total.map_or_else(ProgressBar::new_spinner, ProgressBar::new).with_message(stage);
+            bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
+            bar.enable_steady_tick(Duration::from_millis(150));
+        }
+    }
+
+    fn advance(&self, amount: u64) {
+        if let Some((.., bar)) = &self.state().current {
+            bar.inc(amount);
+        }
+    }
+}

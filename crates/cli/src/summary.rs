@@ -1,0 +1,78 @@
+//! Results as text for people.
+
+use eigencut::clustering::Choice;
+use eigencut::graph::read::Loaded;
+use eigencut::metrics::{Agreement, Group, Metrics};
+
+/// 1234567 as `1,234,567`.
+pub fn thousands(number: usize) -> String {
+    indicatif::HumanCount(number as u64).to_string()
+}
+
+/// Aligns the first column to the left and the others to the right.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let rest: String = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")).collect();
+        format!("{:<1$}{rest}", row[0], widths[0]).trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+/// The size of the graph, and how its file was read.
+pub fn input(loaded: &Loaded) -> String {
+    let Loaded { graph, merged, reading, .. } = loaded;
+    let weighted = if graph.weights().is_some() { "weighted " } else { "" };
+    let changes = [
+        ("duplicates merged", merged.duplicates_merged),
+        ("self-loops dropped", merged.self_loops_dropped),
+        ("self-loops kept", graph.loop_count()),
+        ("edges of weight zero dropped", merged.zero_weights_dropped),
+    ];
+    let changes: String = changes.iter().filter(|change| change.1 > 0).map(|(what, count)| format!("; {what}: {}", thousands(*count))).collect();
+    let (nodes, edges) = (thousands(graph.node_count()), thousands(graph.edge_count()));
+    format!("Read as: {}\nGraph: {nodes} nodes, {edges} {weighted}edges{changes}\n", reading.join("; "))
+}
+
+/// The evidence for k.
+pub fn choice(choice: &Choice) -> String {
+    let Choice { k, eigenvalues, above_noise, capped, alternatives } = choice;
+    let mut text = format!("Chose k = {k}");
+    if eigenvalues.is_empty() {
+        return text + ": the graph is too thin to hold more than noise\n";
+    }
+    text += &format!(". Eigenvalues above the noise, which ends at 1: {}{above_noise}", if *capped { "at least " } else { "" });
+    if !alternatives.is_empty() {
+        text += &format!(". Also plausible: {}", alternatives.iter().map(usize::to_string).collect::<Vec<_>>().join(", "));
+    }
+    let first = k.saturating_sub(8);
+    text += if first > 0 { "\n  …" } else { "\n " };
+    for (index, value) in eigenvalues.iter().enumerate().take(k + 5).skip(first) {
+        text += &format!("{} {value:.3}", if index == *k { " |" } else { "" });
+    }
+    text + "\n"
+}
+
+/// A row for each cluster that has a name, then the whole graph, then the modularity.
+pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>) -> String {
+    let row = |name: String, group: &Group| {
+        let density = if (1e-9..1e-3).contains(&group.density) { format!("{:.3e}", group.density) } else { format!("{:.6}", group.density) };
+        let conductance = group.conductance.map_or_else(String::new, |conductance| format!("{conductance:.4}"));
+        let (clustering, degree) = (format!("{:.6}", group.average_clustering), format!("{:.2}", group.mean_internal_degree));
+        vec![name, thousands(group.nodes), thousands(group.edges), density, clustering, degree, conductance]
+    };
+    let mut rows = vec![["cluster", "nodes", "edges", "density", "clustering", "mean degree", "conductance"].map(String::from).to_vec()];
+    rows.extend(names.zip(&metrics.clusters).map(|(name, group)| row(name, group)));
+    let hidden = metrics.clusters.len() + 1 - rows.len();
+    if hidden > 0 {
+        rows.push(std::iter::once(format!("({} more)", thousands(hidden))).chain(vec![String::new(); 6]).collect());
+    }
+    rows.push(row("whole graph".into(), &metrics.graph));
+    format!("\n{}\nModularity: {:.4}\n", table(&rows), metrics.modularity)
+}
+
+pub fn agreement(agreement: &Agreement) -> String {
+    let Agreement { nodes, misclassified, ari, nmi, ami } = *agreement;
+    format!("Against the truth: {} of {} misclassified; ARI {ari:.4}, NMI {nmi:.4}, AMI {ami:.4}\n", thousands(misclassified), thousands(nodes))
+}

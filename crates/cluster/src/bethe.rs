@@ -1,0 +1,76 @@
+//! The Bethe Hessian (Saade, Krzakala and Zdeborová), with weights.
+//!
+//! Give each edge a strength t < 1, and let H = I + diag(Σ t²/(1 − t²)) − [t/(1 − t²)]. Then H has a negative
+//! eigenvalue for each real eigenvalue above 1 of the non-backtracking matrix weighted by t. The noise of that
+//! matrix fills a disc whose squared radius is the growth rate of walks weighted by t². So when t is scaled to
+//! make that rate 1, the negative eigenvalues of H are the structure that noise does not explain.
+//!
+//! With unit weights t = 1/r, where r² = Σd²/Σd − 1, and (r² − 1)·H is the usual (r² − 1)·I − r·A + D.
+
+use eigencut_eigen::Real;
+use eigencut_graph::Graph;
+use eigencut_runtime::{Context, parallel};
+use rayon::prelude::*;
+
+use crate::operator::{GraphOperator, degrees};
+
+/// (r² − 1)·H = diag(diagonal) − factor·couplings.
+pub struct Bethe {
+    pub couplings: Graph,
+    pub factor: f64,
+    pub diagonal: Vec<f64>,
+    /// r. At 1 the graph is about as thin as a tree or a cycle, and the matrix is the Laplacian.
+    pub radius: f64,
+}
+
+impl Bethe {
+    pub fn new(graph: &Graph, context: &Context) -> Self {
+        let graph = graph.with_unit_mean_weight();
+        let growth = walk_growth(&graph, |_| 1.0, context).max(1.0);
+        let radius = growth.sqrt();
+        if graph.weights().is_none() || growth == 1.0 {
+            let diagonal = degrees(&graph, context).into_iter().map(|degree| growth - 1.0 + degree).collect();
+            return Self { couplings: graph, factor: radius, diagonal, radius };
+        }
+
+        // Strengths follow the weights up to a cap, so that no edge is a community by itself.
+        let cap = radius.powf(-0.25);
+        let strength = |slope: f64, weight: f64| (slope * weight).min(cap);
+        let (mut low, mut high) = (-40.0f64, 200.0);
+        for _ in 0..20 {
+            let middle = low.midpoint(high);
+            let growth = walk_growth(&graph, |weight| strength(middle.exp(), weight).powi(2), context);
+            if growth < 1.0 { low = middle } else { high = middle }
+        }
+        let coupling = |weight: f64| {
+            let t = strength(low.exp(), weight);
+            (t, (growth - 1.0) * t / (1.0 - t * t))
+        };
+        let own = |node| growth - 1.0 + graph.edges(node).map(|(_, weight)| coupling(weight)).map(|(t, c)| t * c).sum::<f64>();
+        let diagonal = context.owned(graph.node_count()).into_par_iter().map(own).collect();
+        let diagonal = context.gather_vec(diagonal, graph.node_count());
+        Self { couplings: graph.map_weights(|weight| coupling(weight).1), factor: 1.0, diagonal, radius }
+    }
+
+    /// I − M^−½·H·M^−½, where M is the diagonal of H. Its eigenvalues above 1 are H's negative ones, and those
+    /// below −1 belong to groups that avoid their own kind. Hubs do not stretch its spectrum, as they do H's.
+    pub fn operator<'a, T: Real>(&self, context: &Context<'a>) -> GraphOperator<'a, T> {
+        GraphOperator::normalized(self.couplings.clone(), self.factor, |node| self.diagonal[node], context)
+    }
+}
+
+/// The total of the non-backtracking walks of two steps over that of the walks of one.
+fn walk_growth(graph: &Graph, step: impl Fn(f64) -> f64 + Sync, context: &Context) -> f64 {
+    let mut walks = parallel::sums(context.owned(graph.node_count()), 1 << 12, 2, &|nodes, walks| {
+        for node in nodes {
+            let mut one = 0.0;
+            for (_, weight) in graph.edges(node) {
+                walks[1] += 2.0 * one * step(weight);
+                one += step(weight);
+            }
+            walks[0] += one;
+        }
+    });
+    context.sum(&mut walks);
+    if walks[0] > 0.0 { walks[1] / walks[0] } else { 0.0 }
+}

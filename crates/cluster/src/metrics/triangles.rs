@@ -1,0 +1,100 @@
+//! Exact triangle counts.
+//!
+//! Each edge points toward its end of higher degree, which leaves every node O(√m) outgoing edges, hubs
+//! included. A triangle is then found once, from its lowest node u: as an edge v → w with both ends among
+//! u's outgoing neighbours, which are marked in a bitmap small enough to stay in the cache.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use eigencut_graph::Graph;
+use eigencut_runtime::{Buffer, Context, parallel};
+use rayon::prelude::*;
+
+/// The number of triangles at each node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Triangles {
+    /// In the whole graph.
+    pub all: Vec<u64>,
+    /// With all three nodes under one label.
+    pub internal: Vec<u64>,
+}
+
+/// Counts the triangles of `graph`, whose nodes have these labels.
+pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles {
+    let n = graph.node_count();
+    context.begin("counting triangles", Some(n as u64));
+    let upward = Upward::of(graph);
+    let (offsets, targets) = (&upward.offsets[..], &upward.targets[..]);
+    let above = |node: usize| &targets[offsets[node]..offsets[node + 1]];
+    let counts: Vec<[AtomicU64; 2]> = (0..n).into_par_iter().map(|_| Default::default()).collect();
+    let credit = |node: usize, found: [u64; 2]| {
+        counts[node].iter().zip(found).filter(|(_, found)| *found > 0).for_each(|(count, found)| _ = count.fetch_add(found, Relaxed));
+    };
+
+    let scratch = || (vec![0u32; n.div_ceil(32)], Vec::new());
+    graph.spans(0..n).into_par_iter().for_each_init(scratch, |(marks, lists), span| {
+        context.advance(span.len());
+        let marks = &mut marks[..];
+        for u in span {
+            // Touching all the lists first has their cache misses overlap.
+            lists.clear();
+            lists.extend(above(u).iter().map(|&v| above(v as usize)));
+            std::hint::black_box(lists.iter().fold(0, |sum, list| sum ^ list.first().unwrap_or(&0) ^ list.last().unwrap_or(&0)));
+
+            above(u).iter().for_each(|&v| marks[v as usize / 32] |= 1 << (v % 32));
+            for (&v, list) in above(u).iter().zip(&*lists) {
+                let mut found = [0, 0];
+                for &w in list.iter().filter(|&&w| marks[w as usize / 32] >> (w % 32) & 1 == 1) {
+                    let internal = u64::from(labels[u] == labels[v as usize] && labels[u] == labels[w as usize]);
+                    credit(w as usize, [1, internal]);
+                    found = [found[0] + 1, found[1] + internal];
+                }
+                if found[0] > 0 {
+                    credit(u, found);
+                    credit(v as usize, found);
+                }
+            }
+            above(u).iter().for_each(|&v| marks[v as usize / 32] = 0);
+        }
+    });
+    let (all, internal) = counts.into_par_iter().map(|[all, internal]| (all.into_inner(), internal.into_inner())).unzip();
+    Triangles { all, internal }
+}
+
+/// Each edge once, in the row of its lower end.
+struct Upward {
+    offsets: Buffer<usize>,
+    targets: Buffer<u32>,
+}
+
+impl Upward {
+    fn of(graph: &Graph) -> Self {
+        let n = graph.node_count();
+        // Degrees to within a factor of two keep the bound, and fit a byte.
+        let class: Vec<u8> = (0..n).into_par_iter().map(|node| (graph.arcs(node).len() + 1).ilog2() as u8).collect();
+        let height = |node: usize| u64::from(class[node]) << 32 | node as u64;
+        let mut offsets = Buffer::zeroed(n + 1);
+        let arcs_in_span = graph.map_spans(0..n, &mut offsets[1..], 1, |span, lengths| {
+            for (node, length) in span.zip(&mut *lengths) {
+                *length = graph.neighbors(node).iter().filter(|&&other| height(other as usize) > height(node)).count();
+            }
+            lengths.iter().sum::<usize>()
+        });
+        let sums = &mut offsets[..];
+        (0..n).for_each(|node| sums[node + 1] += sums[node]);
+
+        let mut targets = Buffer::zeroed(offsets[n]);
+        graph.spans(0..n).into_par_iter().zip(parallel::split(&mut targets, arcs_in_span)).for_each(|(span, targets)| {
+            let mut filled = 0;
+            for node in span {
+                for &other in graph.neighbors(node) {
+                    if let Some(slot) = targets.get_mut(filled) {
+                        *slot = other;
+                    }
+                    filled += usize::from(height(other as usize) > height(node));
+                }
+            }
+        });
+        Self { offsets, targets }
+    }
+}

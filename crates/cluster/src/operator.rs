@@ -1,0 +1,133 @@
+//! The symmetric matrices of a graph.
+
+use std::sync::Mutex;
+
+use eigencut_eigen::{Block, Operator, Real, Recurrence, Which};
+use eigencut_graph::Graph;
+use eigencut_runtime::{Buffer, Context, parallel};
+use rayon::prelude::*;
+
+use crate::bethe::Bethe;
+use crate::product::Product;
+
+/// A matrix made from the adjacency matrix A and the diagonal matrix D of weighted degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Matrix {
+    /// A.
+    Adjacency,
+    /// D^−½·A·D^−½, with zero rows for isolated nodes.
+    Normalized,
+    /// (D + τI)^−½·A·(D + τI)^−½, where τ is this multiple of the mean degree.
+    Regularized(f64),
+    /// D − A.
+    Laplacian,
+    /// The Bethe Hessian (r² − 1)·I − r·A + D, where r² = Σd²/Σd − 1 but at least 1, or its weighted form.
+    Bethe,
+}
+
+impl Matrix {
+    /// The end of the spectrum that holds the communities.
+    pub fn community_end(self) -> Which {
+        match self {
+            Self::Laplacian | Self::Bethe => Which::Smallest,
+            _ => Which::Largest,
+        }
+    }
+}
+
+/// factor·S·A·S + diag(diagonal), where S = diag(scale), as an operator for the eigensolver.
+pub struct GraphOperator<'a, T> {
+    graph: Graph,
+    scale: Option<Buffer<T>>,
+    factor: f64,
+    diagonal: Option<Vec<f64>>,
+    magnitude: f64,
+    context: Context<'a>,
+    /// Holds S·x, and is kept because fresh memory is slow to touch.
+    scratch: Mutex<Buffer<T>>,
+}
+
+/// The weighted degree of every node.
+pub(crate) fn degrees(graph: &Graph, context: &Context) -> Vec<f64> {
+    let owned: Vec<f64> = context.owned(graph.node_count()).into_par_iter().map(|node| graph.degree(node)).collect();
+    context.gather_vec(owned, graph.node_count())
+}
+
+impl<'a, T: Real> GraphOperator<'a, T> {
+    /// The given matrix of `graph`.
+    pub fn new(graph: &Graph, matrix: Matrix, context: &Context<'a>) -> Self {
+        match matrix {
+            Matrix::Adjacency => Self::sum(graph.clone(), 1.0, None, context),
+            Matrix::Normalized => Self::new(graph, Matrix::Regularized(0.0), context),
+            Matrix::Regularized(multiple) => {
+                let graph = graph.with_unit_mean_weight();
+                let degrees = degrees(&graph, context);
+                let tau = multiple * parallel::sum(0..degrees.len(), |node| degrees[node]) / degrees.len() as f64;
+                Self::normalized(graph, 1.0, |node| degrees[node] + tau, context)
+            }
+            Matrix::Laplacian => Self::sum(graph.clone(), -1.0, Some(degrees(graph, context)), context),
+            Matrix::Bethe => {
+                let bethe = Bethe::new(graph, context);
+                Self::sum(bethe.couplings, -bethe.factor, Some(bethe.diagonal), context)
+            }
+        }
+    }
+
+    /// factor·A + diag(diagonal).
+    fn sum(graph: Graph, factor: f64, diagonal: Option<Vec<f64>>, context: &Context<'a>) -> Self {
+        let row_sum = |node: usize| factor.abs() * graph.degree(node) + diagonal.as_ref().map_or(0.0, |d| d[node]);
+        let mut largest = [context.owned(graph.node_count()).into_par_iter().map(row_sum).reduce(|| 0.0, f64::max)];
+        context.max(&mut largest);
+        let scratch = Mutex::new(Vec::new().into());
+        Self { graph, scale: None, factor, diagonal, magnitude: largest[0], context: *context, scratch }
+    }
+
+    /// factor·M^−½·A·M^−½, where M = diag(mass).
+    pub(crate) fn normalized(graph: Graph, factor: f64, mass: impl Fn(usize) -> f64 + Sync, context: &Context<'a>) -> Self {
+        let mut scale = Buffer::zeroed(graph.node_count());
+        scale.par_iter_mut().enumerate().for_each(|(node, scale)| {
+            *scale = T::of(if mass(node) > 0.0 { mass(node).sqrt().recip() } else { 0.0 });
+        });
+        let scratch = Mutex::new(Vec::new().into());
+        Self { graph, scale: Some(scale), factor, diagonal: None, magnitude: 1.0, context: *context, scratch }
+    }
+}
+
+impl<T: Real> Operator<T> for GraphOperator<'_, T> {
+    fn dimension(&self) -> usize {
+        self.graph.node_count()
+    }
+
+    fn apply(&self, x: &Block<T>, y: &mut Block<T>) {
+        self.recur(Recurrence::PRODUCT, x, y);
+    }
+
+    fn recur(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
+        let (n, width, scale) = (self.dimension(), x.width(), self.scale.as_deref());
+        let x = self.context.gather(x.values(), n * width);
+        // Scaling ahead pays while a row of x is no dearer to fetch than its scale.
+        let mut scratch = self.scratch.try_lock().ok().filter(|_| width * size_of::<T>() <= 32);
+        let scaled_x = scale.zip(scratch.as_deref_mut()).map(|(scale, scratch)| {
+            if scratch.len() < x.len() {
+                *scratch = Buffer::zeroed(x.len());
+            }
+            scale_rows(&x, scale, width, &mut scratch[..x.len()]);
+            &scratch[..x.len()]
+        });
+        let (graph, factor, diagonal) = (&self.graph, self.factor, self.diagonal.as_deref());
+        Product { graph, scale, factor, diagonal, step, x: &x, scaled_x, width }.run(self.context.owned(n), y.values_mut());
+    }
+
+    fn magnitude(&self) -> Option<f64> {
+        Some(self.magnitude)
+    }
+}
+
+fn scale_rows<T: Real>(x: &[T], scale: &[T], width: usize, scaled: &mut [T]) {
+    const RUN: usize = 1 << 14;
+    (scaled.par_chunks_mut(RUN * width), x.par_chunks(RUN * width), scale.par_chunks(RUN)).into_par_iter().for_each(|(scaled, x, scale)| {
+        for ((scaled, x), &scale) in scaled.chunks_exact_mut(width).zip(x.chunks_exact(width)).zip(scale) {
+            scaled.iter_mut().zip(x).for_each(|(scaled, &x)| *scaled = scale * x);
+        }
+    });
+}

@@ -1,0 +1,12 @@
+//! Improving labels under a degree-corrected block model, and saying how sure they are.
+//!
+//! [`climb`] moves nodes to their likeliest clusters, and [`propagate`] then weighs the uncertain ones by belief
+//! propagation. Both take a graph without self-loops whose weights have mean 1.
+
+mod belief;
+mod climb;
+mod lanes;
+mod model;
+
+pub use belief::{Beliefs, propagate};
+pub use climb::{Fit, climb, rate};

@@ -1,0 +1,142 @@
+//! Cutting one connected graph into k clusters.
+
+use eigencut_eigen::{Block, Which};
+use eigencut_graph::Graph;
+use eigencut_runtime::Context;
+
+use crate::bethe::Bethe;
+use crate::parts::Part;
+use crate::refine::{Beliefs, Fit, climb, propagate, rate};
+use crate::spectrum::{Spectrum, Wanted, tie};
+use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
+
+/// Up to this many arcs times vectors, trying several embeddings takes no more than seconds.
+const THOROUGH: usize = 40_000_000;
+/// A vector is localised if it sits on less than this share of an average cluster.
+const LOCALIZED: f64 = 0.03;
+
+/// The clusters of one [`Part`], in the order of its nodes.
+#[derive(Default)]
+pub struct Split {
+    pub labels: Vec<u32>,
+    pub confidence: Vec<f32>,
+    pub eigenvalues: Vec<f64>,
+    pub coordinates: Option<Block<f32>>,
+    pub notices: Vec<Notice>,
+}
+
+pub fn split(whole: &Graph, part: &Part, options: &Options, context: &Context) -> Result<Split, Error> {
+    let (n, k) = (part.nodes.len(), part.k);
+    if k == 1 {
+        return Ok(Split { labels: vec![0; n], confidence: vec![1.0; n], ..Default::default() });
+    }
+    let graph = whole.subgraph(&part.nodes).with_unit_mean_weight();
+    let task = Task { graph: &graph, loopless: &graph.without_loops(), k, options, context };
+    let Candidate { fit, eigenvalues, coordinates, mut notices, .. } = match options.method {
+        Method::Normalized => task.textbook()?,
+        Method::Bethe => task.bethe()?,
+        Method::Auto | Method::Sign => task.regularized()?,
+    };
+    let may_move = options.method != Method::Normalized && std::env::var("NOMOVE").is_err();
+    let Beliefs { labels, confidence, notice } = propagate(task.loopless, fit, may_move, context)?;
+    notices.extend(notice);
+    notices.extend((options.method != Method::Bethe && graph.is_bipartite()).then_some(Notice::Bipartite));
+    Ok(Split { labels, confidence, eigenvalues, coordinates, notices })
+}
+
+struct Task<'a> {
+    graph: &'a Graph,
+    loopless: &'a Graph,
+    k: usize,
+    options: &'a Options<'a>,
+    context: &'a Context<'a>,
+}
+
+/// A partition, with the spectrum that led to it.
+struct Candidate {
+    fit: Fit,
+    /// Whether most of the eigenvectors were spread over enough nodes to describe clusters.
+    spread: bool,
+    eigenvalues: Vec<f64>,
+    coordinates: Option<Block<f32>>,
+    notices: Vec<Notice>,
+}
+
+impl Candidate {
+    fn better_of(best: Option<Self>, next: Self) -> Option<Self> {
+        // Rounding must not decide between two numberings of one partition.
+        let stays = |best: &Self| (best.spread, best.fit.likelihood + 1e-9) >= (next.spread, next.fit.likelihood);
+        best.filter(stays).or(Some(next))
+    }
+}
+
+impl Task<'_> {
+    /// The default. No one τ suits all graphs: a large one lets hubs dominate, and a small one dangling trees.
+    /// So τ rises until the vectors are spread out, and where time allows, the block model judges among several.
+    fn regularized(&self) -> Result<Candidate, Error> {
+        let (graph, k) = (self.graph, self.k);
+        let generous = k + k / 2 + 5;
+        let thorough = (graph.targets().len() + 8 * graph.node_count()) * generous <= THOROUGH;
+        let (count, taus) = if thorough { (generous, &[0.03, 0.1, 0.3, 1.0, 3.0][..]) } else { (k, &[0.1, 1.0, 3.0][..]) };
+        let mut best = None;
+        for &tau in taus {
+            let spectrum = Spectrum::of_matrix(graph, Matrix::Regularized(tau), count, 2 + k / 10, self.options, self.context)?;
+            let clear = spectrum.has_clear_gap(k);
+            let kept = if clear { k } else { (spectrum.values.len() - 1).min(generous - 1) };
+            if thorough && !clear {
+                let weights = excess(&spectrum.values, kept, 1.0);
+                best = Candidate::better_of(best, self.candidate(spectrum.clone(), &weights)?);
+            }
+            let weights = excess(&spectrum.values, kept, 0.5);
+            best = Candidate::better_of(best, self.candidate(spectrum, &weights)?);
+            if best.as_ref().is_some_and(|best| best.spread) && (clear || !thorough || tau >= 1.0) {
+                break;
+            }
+        }
+        Ok(best.expect("at least one τ was tried"))
+    }
+
+    fn textbook(&self) -> Result<Candidate, Error> {
+        let spectrum = Spectrum::of_matrix(self.graph, Matrix::Normalized, self.k, 2, self.options, self.context)?;
+        self.candidate(spectrum, &vec![1.0; self.k])
+    }
+
+    fn bethe(&self) -> Result<Candidate, Error> {
+        let (bethe, context) = (Bethe::new(self.graph, self.context), self.context);
+        let wanted = Wanted::for_clustering(self.k, 2, Which::Magnitude);
+        let spectrum = Spectrum::solve(&bethe.operator(context), || bethe.operator(context), &wanted, self.options, context)?;
+        self.candidate(spectrum, &vec![1.0; self.k])
+    }
+
+    /// Eigenvectors to coordinates, to k-means labels, to the nearest peak of the likelihood.
+    fn candidate(&self, spectrum: Spectrum, weights: &[f64]) -> Result<Candidate, Error> {
+        let Self { k, options, context, .. } = *self;
+        let n = self.graph.node_count();
+        let supports = spectrum.supports(k, context);
+        let is_spread = |support: f64| support >= LOCALIZED * n as f64 / k as f64;
+        let localized = (!is_spread(supports[0])).then(|| Notice::Localized { nodes: supports[0].round() as usize });
+        let notices = tie(&spectrum.values, k).into_iter().chain(localized).collect();
+
+        let embedding = embed(spectrum.vectors, weights);
+        let labels = assign(&embedding, n, k, options.seed, context);
+        let coordinates = options.keep_embedding.then(|| embedding.rows.resized(weights.len()));
+        drop(embedding);
+        let fit = match options.method {
+            Method::Normalized => rate(self.loopless, labels, k, context),
+            _ => climb(self.loopless, labels, k, options.seed, context)?,
+        };
+        let mut eigenvalues = spectrum.values;
+        eigenvalues.truncate(weights.len().max(k + 1));
+        Ok(Candidate { fit, spread: is_spread(supports[(k - 2) / 2]), eigenvalues, coordinates, notices })
+    }
+}
+
+/// Weights for the first `kept` vectors: a power of how far each eigenvalue exceeds the first one left out.
+///
+/// A vector thus fades out instead of being cut off, and equal eigenvalues count equally. With the power ½, the
+/// rows' inner products are the entries of the matrix's part above that level.
+fn excess(values: &[f64], kept: usize, power: f64) -> Vec<f64> {
+    let level = values.get(kept).copied().unwrap_or(values[kept - 1] - 1.0);
+    let least = 1e-4 * (values[0] - level);
+    values[..kept].iter().map(|value| (value - level).max(least).powf(power)).collect()
+}
