@@ -1,13 +1,16 @@
 //! The sparse product: for each node, the sum of its neighbours' rows of a block.
 //!
-//! It is bound by the latency of those random reads. The loop is therefore as short as it can be, with the
-//! sums in registers, so that the processor has many reads in flight. Threads take runs of equally many edges.
+//! It is bound by the latency of those random reads. So the sums stay in registers, and the rows of later arcs
+//! are requested far ahead. Threads take runs of equally many edges.
 
 use std::ops::Range;
 
 use eigencut_eigen::{Real, Recurrence};
 use eigencut_graph::Graph;
-use eigencut_runtime::vectorized;
+use eigencut_runtime::{LOOKAHEAD, prefetch, vectorized};
+
+/// The nodes whose sums are held at once, in the first-level cache.
+pub const BATCH: usize = 64;
 
 /// y ← step.product·(factor·S·A·S + diag(diagonal))·x + step.current·x + step.previous·y, where S = diag(scale).
 pub struct Product<'a, T> {
@@ -26,60 +29,113 @@ pub struct Product<'a, T> {
 impl<T: Real> Product<'_, T> {
     /// Updates `y`, which holds the given rows.
     pub fn run(&self, rows: Range<usize>, y: &mut [T]) {
-        let targets = self.graph.targets();
-        self.graph.map_spans(rows, y, self.width, |span, y| {
-            match (self.graph.weights(), self.scale.filter(|_| self.scaled_x.is_none())) {
-                (None, None) => self.span(span, y, |_| T::of(1.0)),
-                (None, Some(scale)) => self.span(span, y, |arc| scale[targets[arc] as usize]),
-                (Some(weights), None) => self.span(span, y, |arc| T::of(weights[arc])),
-                (Some(weights), Some(scale)) => self.span(span, y, |arc| T::of(weights[arc]) * scale[targets[arc] as usize]),
+        let width = self.width;
+        self.graph.map_spans(rows, y, width, |span, y| {
+            let mut sums = vec![T::of(0.0); BATCH * width];
+            for (first, y) in span.step_by(BATCH).zip(y.chunks_mut(BATCH * width)) {
+                let batch = first..first + y.len() / width;
+                self.sum(batch.clone(), &mut sums);
+                vectorized(#[inline(always)] || self.combine(batch, &sums, y));
             }
         });
     }
 
-    /// Covers the width with panels of fixed sizes.
-    fn span(&self, span: Range<usize>, y: &mut [T], coefficient: impl Fn(usize) -> T + Copy) {
+    /// A·S·x, in panels of fixed widths.
+    fn sum(&self, nodes: Range<usize>, sums: &mut [T]) {
         let mut first = 0;
         while first < self.width {
-            let span = span.clone();
+            let nodes = nodes.clone();
             first += match self.width - first {
-                1 => self.panel::<1>(span, first, y, coefficient),
-                2..4 => self.panel::<2>(span, first, y, coefficient),
-                4..8 => self.panel::<4>(span, first, y, coefficient),
-                8..16 => self.panel::<8>(span, first, y, coefficient),
-                16..32 => self.panel::<16>(span, first, y, coefficient),
-                32..64 => self.panel::<32>(span, first, y, coefficient),
-                _ => self.panel::<64>(span, first, y, coefficient),
+                1 => self.panel::<1>(nodes, first, sums),
+                2..4 => self.panel::<2>(nodes, first, sums),
+                4..8 => self.panel::<4>(nodes, first, sums),
+                8..16 => self.panel::<8>(nodes, first, sums),
+                16..32 => self.panel::<16>(nodes, first, sums),
+                32..64 => self.panel::<32>(nodes, first, sums),
+                _ => self.panel::<64>(nodes, first, sums),
             };
         }
     }
 
-    /// Updates the `W` columns from `first`, and returns `W`.
-    fn panel<const W: usize>(&self, span: Range<usize>, first: usize, y: &mut [T], coefficient: impl Fn(usize) -> T) -> usize {
-        let (width, step, targets) = (self.width, self.step, self.graph.targets());
-        let (x, gathered) = (&self.x[first..], &self.scaled_x.unwrap_or(self.x)[first..]);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (node, y) in span.zip(y.chunks_exact_mut(width)) {
-                    let mut sums = [T::of(0.0); W];
-                    let arcs = self.graph.arcs(node);
-                    for (arc, &neighbor) in arcs.clone().zip(&targets[arcs]) {
-                        let (row, coefficient) = (&gathered[neighbor as usize * width..][..W], coefficient(arc));
-                        for j in 0..W {
-                            sums[j] += coefficient * row[j];
-                        }
-                    }
-                    let of_sums = T::of(step.product * self.factor * self.scale.map_or(1.0, |scale| scale[node].into()));
-                    let of_x = T::of(step.current + step.product * self.diagonal.map_or(0.0, |diagonal| diagonal[node]));
-                    let (x, y) = (&x[node * width..][..W], &mut y[first..][..W]);
-                    let old: [T; W] = if step.previous == 0.0 { [T::of(0.0); W] } else { std::array::from_fn(|j| y[j]) };
-                    for j in 0..W {
-                        y[j] = of_sums * sums[j] + of_x * x[j] + T::of(step.previous) * old[j];
+    fn panel<const W: usize>(&self, nodes: Range<usize>, first: usize, sums: &mut [T]) -> usize {
+        let (rows, scale) = (&self.scaled_x.unwrap_or(self.x)[first..], self.scale.filter(|_| self.scaled_x.is_none()));
+        neighbor_sums::<T, T, W>(self.graph, nodes, rows, self.width, scale, |entry| entry, &mut sums[first..]);
+        W
+    }
+
+    #[inline(always)]
+    fn combine(&self, nodes: Range<usize>, sums: &[T], y: &mut [T]) {
+        let Self { step, width, .. } = *self;
+        for ((node, y), sums) in nodes.zip(y.chunks_exact_mut(width)).zip(sums.chunks_exact(width)) {
+            let of_sum = T::of(step.product * self.factor * self.scale.map_or(1.0, |scale| scale[node].into()));
+            let of_x = T::of(step.current + step.product * self.diagonal.map_or(0.0, |diagonal| diagonal[node]));
+            for ((y, &sum), &x) in y.iter_mut().zip(sums).zip(&self.x[node * width..]) {
+                *y = of_sum * sum + of_x * x + if step.previous == 0.0 { T::of(0.0) } else { T::of(step.previous) * *y };
+            }
+        }
+    }
+}
+
+/// For each of `nodes`, sums the first `W` entries of its neighbours' `rows`, times the edge's weight and the
+/// neighbour's `scale`. Rows of the input and of `sums` are `stride` apart, and `widen` reads a stored entry.
+pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
+    graph: &Graph,
+    nodes: Range<usize>,
+    rows: &[S],
+    stride: usize,
+    scale: Option<&[T]>,
+    widen: impl Fn(S) -> T + Copy,
+    sums: &mut [T],
+) {
+    let kernel = Kernel::<S, W> { graph, rows, stride };
+    match (graph.weights(), scale) {
+        (None, None) => kernel.run(nodes, sums, widen, |_, _| T::of(1.0), |_| {}),
+        (None, Some(scale)) => kernel.run(nodes, sums, widen, |_, node| scale[node], |node| prefetch(scale, node)),
+        (Some(weights), scale) => {
+            let coefficient = |arc: usize, node: usize| T::of(weights[arc]) * scale.map_or(T::of(1.0), |scale| scale[node]);
+            kernel.run(nodes, sums, widen, coefficient, |_| {});
+        }
+    }
+}
+
+struct Kernel<'a, S, const W: usize> {
+    graph: &'a Graph,
+    rows: &'a [S],
+    stride: usize,
+}
+
+impl<S: Copy, const W: usize> Kernel<'_, S, W> {
+    const LINES: usize = (W * size_of::<S>()).div_ceil(64);
+
+    fn run<T: Real>(
+        &self,
+        nodes: Range<usize>,
+        sums: &mut [T],
+        widen: impl Fn(S) -> T,
+        coefficient: impl Fn(usize, usize) -> T,
+        also_prefetch: impl Fn(usize),
+    ) {
+        let Self { graph, rows, stride } = *self;
+        let (targets, starts) = (graph.targets(), (rows.len() + 1).saturating_sub(W));
+        vectorized(#[inline(always)] move || {
+            for (node, out) in nodes.zip(sums.chunks_mut(stride)) {
+                let arcs = graph.arcs(node);
+                let neighbors = &targets[arcs.clone()];
+                let later = targets.get(arcs.start + LOOKAHEAD / Self::LINES..).and_then(|later| later.get(..neighbors.len()));
+                let mut sum = [T::of(0.0); W];
+                for ((arc, &neighbor), &later) in arcs.zip(neighbors).zip(later.unwrap_or(neighbors)) {
+                    (0..Self::LINES).for_each(|line| prefetch(rows, later as usize * stride + line * 64 / size_of::<S>()));
+                    also_prefetch(later as usize);
+                    // One comparison, where slicing would make two.
+                    let start = neighbor as usize * stride;
+                    assert!(start < starts);
+                    let (row, coefficient) = (&rows[start..][..W], coefficient(arc, neighbor as usize));
+                    for lane in 0..W {
+                        sum[lane] += coefficient * widen(row[lane]);
                     }
                 }
-            },
-        );
-        W
+                out[..W].copy_from_slice(&sum);
+            }
+        });
     }
 }

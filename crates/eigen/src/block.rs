@@ -10,6 +10,9 @@ use rayon::prelude::*;
 
 use crate::Real;
 
+/// The rows that a thread takes at a time.
+const RUN: usize = 1024;
+
 /// A tall matrix stored row by row, so that a sparse product fetches all its vectors in one cache miss.
 #[derive(Clone, Debug)]
 pub struct Block<T: Real> {
@@ -79,9 +82,9 @@ impl<T: Real> Block<T> {
     /// Calls `update` on every row, in parallel.
     pub fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
         let width = self.width;
-        self.values.par_chunks_mut(1024 * width).enumerate().for_each(|(run, rows)| {
+        self.values.par_chunks_mut(RUN * width).enumerate().for_each(|(run, rows)| {
             for (row, values) in rows.chunks_exact_mut(width).enumerate() {
-                update(1024 * run + row, values);
+                update(RUN * run + row, values);
             }
         });
     }
@@ -97,29 +100,21 @@ impl<T: Real> Block<T> {
     /// at random, so the first entry within 10⁻⁴ of the largest decides. `first_row` is the index of this
     /// process's first row.
     pub fn fix_signs(&mut self, first_row: usize, context: &Context) {
-        let largest = self.column_maxima(context, |_, _, entry| entry.abs());
-        // An earlier row scores higher, and the parity of its score carries the sign.
-        let scores = self.column_maxima(context, |row, column, entry| match entry.abs() >= largest[column] * 0.9999 {
-            true => f64::from(entry < 0.0) - 2.0 * (first_row + row) as f64,
-            false => f64::NEG_INFINITY,
-        });
+        let width = self.width;
+        let of_runs: Vec<Vec<f64>> = self.values.par_chunks(RUN * width).map(|run| magnitudes(run, width)).collect();
+        let mut largest: Vec<f64> = (0..width).map(|j| of_runs.iter().fold(0.0, |most, run| run[j].max(most))).collect();
+        context.max(&mut largest);
+        // Among the processes an earlier row scores higher, and the parity of its score carries the sign.
+        let score = |j: usize| {
+            let decides = |magnitude: f64| magnitude >= largest[j] * 0.9999;
+            let run = of_runs.iter().position(|run| decides(run[j]))?;
+            let row = (run * RUN..self.rows).find(|&row| decides(self.row(row)[j].into().abs()))?;
+            Some(f64::from(self.row(row)[j].into() < 0.0) - 2.0 * (first_row + row) as f64)
+        };
+        let mut scores: Vec<f64> = (0..width).map(|j| score(j).unwrap_or(f64::NEG_INFINITY)).collect();
+        context.max(&mut scores);
         let signs: Vec<T> = scores.iter().map(|score| T::of(if score % 2.0 == 0.0 { 1.0 } else { -1.0 })).collect();
         self.update_rows(|_, row| row.iter_mut().zip(&signs).for_each(|(entry, &sign)| *entry = *entry * sign));
-    }
-
-    /// The largest `score(row, column, entry)` of each column, over the whole team.
-    fn column_maxima(&self, context: &Context, score: impl Fn(usize, usize, f64) -> f64 + Sync) -> Vec<f64> {
-        let lowest = || vec![f64::NEG_INFINITY; self.width];
-        let rows = self.values.par_chunks_exact(self.width).with_min_len(1024).enumerate();
-        let partial = rows.fold(lowest, |mut maxima, (row, entries)| {
-            for (column, (maximum, &entry)) in maxima.iter_mut().zip(entries).enumerate() {
-                *maximum = maximum.max(score(row, column, entry.into()));
-            }
-            maxima
-        });
-        let mut maxima = partial.reduce(lowest, |a, b| a.iter().zip(b).map(|(a, b)| a.max(b)).collect());
-        context.max(&mut maxima);
-        maxima
     }
 
     /// The block as a faer matrix.
@@ -131,4 +126,16 @@ impl<T: Real> Block<T> {
     pub fn view_mut(&mut self) -> MatMut<'_, T> {
         MatMut::from_row_major_slice_mut(&mut self.values, self.rows, self.width)
     }
+}
+
+/// The largest magnitude in each column.
+fn magnitudes<T: Real>(rows: &[T], width: usize) -> Vec<f64> {
+    let mut largest = vec![0.0; width];
+    for row in rows.chunks_exact(width) {
+        for (largest, &entry) in largest.iter_mut().zip(row) {
+            let magnitude = entry.into().abs();
+            *largest = if magnitude > *largest { magnitude } else { *largest };
+        }
+    }
+    largest
 }

@@ -5,9 +5,11 @@ mod buffer;
 mod context;
 pub mod memory;
 pub mod parallel;
+mod prefetch;
 
 pub use buffer::{Buffer, Frozen};
 pub use context::{Context, Gathered, Monitor, Stopped, Team};
+pub use prefetch::{LOOKAHEAD, prefetch};
 
 /// Runs `kernel` compiled for the widest vector instructions that this processor has.
 ///
