@@ -27,7 +27,13 @@ pub struct Driver {
 const FINISHED: c_int = 99;
 
 impl Driver {
-    pub fn new(start: Vec<f64>, pairs: usize, basis: usize, by_magnitude: bool, tol: f64) -> Result<Self, Error> {
+    pub fn new(
+        start: Vec<f64>,
+        pairs: usize,
+        basis: usize,
+        by_magnitude: bool,
+        tol: f64,
+    ) -> Result<Self, Error> {
         let (n, workl) = (start.len(), basis * (basis + 8));
         if (n * basis).max(workl) > c_int::MAX as usize {
             return Err(Error::Failed("the problem is too large for ARPACK's 32-bit indices".into()));
@@ -78,9 +84,14 @@ impl Driver {
         }
         if self.ido == FINISHED {
             // −9999 says that the Krylov space ran out, which leaves a basis that the caller can still use.
-            return if self.info < 0 && self.info != -9999 { Err(failure("dsaupd", self.info)) } else { Ok(None) };
+            return if self.info < 0 && self.info != -9999 {
+                Err(failure("dsaupd", self.info))
+            } else {
+                Ok(None)
+            };
         }
-        let ranges = [self.ipntr[0], self.ipntr[1]].map(|first| first as usize - 1..(first + self.n) as usize - 1);
+        let ranges =
+            [self.ipntr[0], self.ipntr[1]].map(|first| first as usize - 1..(first + self.n) as usize - 1);
         let [input, output] = self.workd.get_disjoint_mut(ranges).map_err(|_| failure("dsaupd", self.ido))?;
         Ok(Some((input, output)))
     }

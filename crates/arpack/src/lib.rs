@@ -31,7 +31,8 @@ impl<T: Real> Solver<T> for Arpack {
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
         let pool = pool.map_err(|error| Error::Failed(error.to_string()))?;
-        let solved = std::thread::scope(|scope| scope.spawn(|| pool.install(|| solve(problem, target))).join());
+        let solved =
+            std::thread::scope(|scope| scope.spawn(|| pool.install(|| solve(problem, target))).join());
         solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
@@ -59,12 +60,15 @@ fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, E
         Accuracy::Residual(tolerance) => tolerance / 4.0,
         Accuracy::Angle(angle) => angle / 200.0,
     };
-    let sum_of = |vectors: &Block<T>| (0..n).map(|row| vectors.row(row).iter().map(|&entry| entry.into()).sum()).collect();
+    let sum_of = |vectors: &Block<T>| {
+        (0..n).map(|row| vectors.row(row).iter().map(|&entry| entry.into()).sum()).collect()
+    };
     let mut start: Vec<f64> = target.start.map_or_else(|| sum_of(&problem.random(1, target.seed)), sum_of);
     let (mut x, mut y) = (problem.zeros(1), problem.zeros(1));
     let mut attempt = 0;
     loop {
-        let mut driver = Driver::new(start, target.returned, basis_size(target.returned), target.by_magnitude, tolerance)?;
+        let mut driver =
+            Driver::new(start, target.returned, basis_size(target.returned), target.by_magnitude, tolerance)?;
         while let Some((input, output)) = driver.next_product()? {
             x.values_mut().iter_mut().zip(&*input).for_each(|(x, &input)| *x = T::of(input));
             problem.recur(Recurrence::PRODUCT, &x, &mut y);
@@ -80,12 +84,18 @@ fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, E
         }
         let basis = driver.into_vectors()?;
         let vectors = Block::from_rows(n, target.returned, |row, entries| {
-            entries.iter_mut().enumerate().for_each(|(column, entry)| *entry = T::of(basis[column * n + row]));
+            entries
+                .iter_mut()
+                .enumerate()
+                .for_each(|(column, entry)| *entry = T::of(basis[column * n + row]));
         });
         drop(basis);
         let ritz = problem.rayleigh_ritz(target, vectors)?;
         attempt += 1;
-        if problem.reached(target, &ritz.values, &ritz.residuals) || problem.exhausted()? || attempt == ATTEMPTS {
+        if problem.reached(target, &ritz.values, &ritz.residuals)
+            || problem.exhausted()?
+            || attempt == ATTEMPTS
+        {
             return Ok(ritz);
         }
         let goal = problem.goal(target, &ritz.values, target.count - 1);

@@ -161,7 +161,9 @@ fn separator(text: &str) -> Result<Separator, String> {
     match text.as_bytes() {
         b"tab" | b"\\t" => Ok(Separator::Byte(b'\t')),
         b"space" | b" " => Ok(Separator::Blanks),
-        &[byte] if byte == b'\t' || byte.is_ascii_punctuation() && !b"\".+-".contains(&byte) => Ok(Separator::Byte(byte)),
+        &[byte] if byte == b'\t' || byte.is_ascii_punctuation() && !b"\".+-".contains(&byte) => {
+            Ok(Separator::Byte(byte))
+        }
         _ => Err("expected a punctuation mark that cannot be part of a number, `tab` or `space`".into()),
     }
 }

@@ -34,7 +34,12 @@ fn push_confidence(row: &mut Vec<u8>, confidence: f32) {
 }
 
 /// Writes NumPy's format if `path` ends in `.npy`, and otherwise tab-separated text with the nodes' names.
-pub fn write_vectors<T: Real + LowerExp>(out: &mut dyn Write, path: &Path, names: &Names, vectors: &Block<T>) -> io::Result<()> {
+pub fn write_vectors<T: Real + LowerExp>(
+    out: &mut dyn Write,
+    path: &Path,
+    names: &Names,
+    vectors: &Block<T>,
+) -> io::Result<()> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
         return write_npy(out, vectors);
     }
@@ -42,7 +47,10 @@ pub fn write_vectors<T: Real + LowerExp>(out: &mut dyn Write, path: &Path, names
     writeln!(out, "node{titles}")?;
     write_rows(out, names.len(), 256, |node, row| {
         row.extend_from_slice(&names.get(node));
-        vectors.row(node).iter().for_each(|entry| write!(row, "\t{entry:e}").expect("a vector takes any bytes"));
+        vectors
+            .row(node)
+            .iter()
+            .for_each(|entry| write!(row, "\t{entry:e}").expect("a vector takes any bytes"));
         row.push(b'\n');
     })
 }
@@ -50,7 +58,11 @@ pub fn write_vectors<T: Real + LowerExp>(out: &mut dyn Write, path: &Path, names
 /// Version 1.0: a magic string, the length of a header padded to 64 bytes, and the entries row after row.
 fn write_npy<T: Real>(out: &mut dyn Write, vectors: &Block<T>) -> io::Result<()> {
     let (order, size) = (if cfg!(target_endian = "little") { '<' } else { '>' }, size_of::<T>());
-    let header = format!("{{'descr': '{order}f{size}', 'fortran_order': False, 'shape': ({}, {}), }}", vectors.rows(), vectors.width());
+    let header = format!(
+        "{{'descr': '{order}f{size}', 'fortran_order': False, 'shape': ({}, {}), }}",
+        vectors.rows(),
+        vectors.width()
+    );
     out.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
     writeln!(out, "{header:117}")?;
     out.write_all(bytemuck::cast_slice(vectors.values()))

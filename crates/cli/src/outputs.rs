@@ -25,7 +25,11 @@ impl<'a> Outputs<'a> {
     pub fn claim(&mut self, path: &Path) -> anyhow::Result<Destination> {
         let destination = Destination::check(path, &self.inputs)?;
         if !matches!(destination, Destination::Stream(_)) && self.claimed.contains(&destination) {
-            let name = if destination == Destination::Stdout { "standard output".into() } else { path.display().to_string() };
+            let name = if destination == Destination::Stdout {
+                "standard output".into()
+            } else {
+                path.display().to_string()
+            };
             return Err(Usage(format!("two results would go to {name}; give each a file of its own")).into());
         }
         self.claimed.push(destination.clone());
@@ -36,7 +40,11 @@ impl<'a> Outputs<'a> {
         path.map(|path| self.claim(path)).transpose()
     }
 
-    pub fn write(&mut self, to: &Destination, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    pub fn write(
+        &mut self,
+        to: &Destination,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
         self.written.push(to.write(write)?);
         Ok(())
     }

@@ -20,7 +20,10 @@ struct State {
 impl Progress {
     /// Nothing is drawn unless standard error is a terminal.
     pub fn new(visible: bool) -> Self {
-        Self { visible: visible && std::io::IsTerminal::is_terminal(&std::io::stderr()), state: Mutex::default() }
+        Self {
+            visible: visible && std::io::IsTerminal::is_terminal(&std::io::stderr()),
+            state: Mutex::default(),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -55,7 +58,11 @@ impl Monitor for Progress {
     fn begin(&self, stage: &'static str, total: Option<u64>) {
         self.begin_unseen(stage);
         if let Some((.., bar)) = self.state().current.as_mut().filter(|_| self.visible) {
-            let template = if total.is_some() { "{msg} {wide_bar} {percent}%, {eta} left" } else { "{spinner} {msg}, {elapsed}" };
+            let template = if total.is_some() {
+                "{msg} {wide_bar} {percent}%, {eta} left"
+            } else {
+                "{spinner} {msg}, {elapsed}"
+            };
             *bar = total.map_or_else(ProgressBar::new_spinner, ProgressBar::new).with_message(stage);
             bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
             bar.enable_steady_tick(Duration::from_millis(150));

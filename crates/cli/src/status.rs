@@ -15,11 +15,14 @@ pub struct Usage(pub String);
 pub fn report(error: &anyhow::Error) -> u8 {
     let advice = limit_reached(error).map(|limit| match limit {
         Limit::Time => "\nTry a larger --max-seconds, a smaller -k or, for `eigen`, a larger --tol.",
-        Limit::Iterations => "\nTry a larger --max-iterations or, for `eigen`, a larger --tol or a normalised operator.",
+        Limit::Iterations => {
+            "\nTry a larger --max-iterations or, for `eigen`, a larger --tol or a normalised operator."
+        }
         Limit::Precision => "\nTry a larger --tol.",
     });
     let _ = writeln!(std::io::stderr(), "error: {error:#}{}", advice.unwrap_or_default());
-    let misused = error.is::<Usage>() || matches!(error.downcast_ref(), Some(ClusterError::SignNeedsTwo { .. }));
+    let misused =
+        error.is::<Usage>() || matches!(error.downcast_ref(), Some(ClusterError::SignNeedsTwo { .. }));
     match advice {
         Some(_) => 3,
         None => 1 + u8::from(misused),
@@ -31,7 +34,8 @@ fn limit_reached(error: &anyhow::Error) -> Option<Limit> {
         SolverError::NotConverged(unconverged) => Some(unconverged.limit),
         _ => None,
     };
-    let timed_out = error.downcast_ref::<ReadError>().is_some_and(|error| error.io == Some(ErrorKind::TimedOut));
+    let timed_out =
+        error.downcast_ref::<ReadError>().is_some_and(|error| error.io == Some(ErrorKind::TimedOut));
     match error.downcast_ref() {
         Some(ClusterError::Solver(error)) => of_solver(error),
         Some(ClusterError::Stopped(Stopped::OutOfTime)) => Some(Limit::Time),

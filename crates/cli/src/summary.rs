@@ -14,7 +14,8 @@ pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Vec<String>| {
-        let rest: String = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")).collect();
+        let rest: String =
+            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")).collect();
         format!("{:<1$}{rest}", row[0], widths[0]).trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
@@ -30,7 +31,11 @@ pub fn input(loaded: &Loaded) -> String {
         ("self-loops kept", graph.loop_count()),
         ("edges of weight zero dropped", merged.zero_weights_dropped),
     ];
-    let changes: String = changes.iter().filter(|change| change.1 > 0).map(|(what, count)| format!("; {what}: {}", thousands(*count))).collect();
+    let changes: String = changes
+        .iter()
+        .filter(|change| change.1 > 0)
+        .map(|(what, count)| format!("; {what}: {}", thousands(*count)))
+        .collect();
     let (nodes, edges) = (thousands(graph.node_count()), thousands(graph.edge_count()));
     format!("Read as: {}\nGraph: {nodes} nodes, {edges} {weighted}edges{changes}\n", reading.join("; "))
 }
@@ -42,9 +47,15 @@ pub fn choice(choice: &Choice) -> String {
     if eigenvalues.is_empty() {
         return text + ": the graph is too thin to hold more than noise\n";
     }
-    text += &format!(". Eigenvalues above the noise, which ends at 1: {}{above_noise}", if *capped { "at least " } else { "" });
+    text += &format!(
+        ". Eigenvalues above the noise, which ends at 1: {}{above_noise}",
+        if *capped { "at least " } else { "" }
+    );
     if !alternatives.is_empty() {
-        text += &format!(". Also plausible: {}", alternatives.iter().map(usize::to_string).collect::<Vec<_>>().join(", "));
+        text += &format!(
+            ". Also plausible: {}",
+            alternatives.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")
+        );
     }
     let first = k.saturating_sub(8);
     text += if first > 0 { "\n  …" } else { "\n " };
@@ -57,16 +68,28 @@ pub fn choice(choice: &Choice) -> String {
 /// A row for each cluster that has a name, then the whole graph, then the modularity.
 pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>) -> String {
     let row = |name: String, group: &Group| {
-        let density = if (1e-9..1e-3).contains(&group.density) { format!("{:.3e}", group.density) } else { format!("{:.6}", group.density) };
-        let conductance = group.conductance.map_or_else(String::new, |conductance| format!("{conductance:.4}"));
-        let (clustering, degree) = (format!("{:.6}", group.average_clustering), format!("{:.2}", group.mean_internal_degree));
+        let density = if (1e-9..1e-3).contains(&group.density) {
+            format!("{:.3e}", group.density)
+        } else {
+            format!("{:.6}", group.density)
+        };
+        let conductance =
+            group.conductance.map_or_else(String::new, |conductance| format!("{conductance:.4}"));
+        let (clustering, degree) =
+            (format!("{:.6}", group.average_clustering), format!("{:.2}", group.mean_internal_degree));
         vec![name, thousands(group.nodes), thousands(group.edges), density, clustering, degree, conductance]
     };
-    let mut rows = vec![["cluster", "nodes", "edges", "density", "clustering", "mean degree", "conductance"].map(String::from).to_vec()];
+    let mut rows = vec![
+        ["cluster", "nodes", "edges", "density", "clustering", "mean degree", "conductance"]
+            .map(String::from)
+            .to_vec(),
+    ];
     rows.extend(names.zip(&metrics.clusters).map(|(name, group)| row(name, group)));
     let hidden = metrics.clusters.len() + 1 - rows.len();
     if hidden > 0 {
-        rows.push(std::iter::once(format!("({} more)", thousands(hidden))).chain(vec![String::new(); 6]).collect());
+        rows.push(
+            std::iter::once(format!("({} more)", thousands(hidden))).chain(vec![String::new(); 6]).collect(),
+        );
     }
     rows.push(row("whole graph".into(), &metrics.graph));
     format!("\n{}\nModularity: {:.4}\n", table(&rows), metrics.modularity)
@@ -74,5 +97,9 @@ pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>) -> String
 
 pub fn agreement(agreement: &Agreement) -> String {
     let Agreement { nodes, misclassified, ari, nmi, ami } = *agreement;
-    format!("Against the truth: {} of {} misclassified; ARI {ari:.4}, NMI {nmi:.4}, AMI {ami:.4}\n", thousands(misclassified), thousands(nodes))
+    format!(
+        "Against the truth: {} of {} misclassified; ARI {ari:.4}, NMI {nmi:.4}, AMI {ami:.4}\n",
+        thousands(misclassified),
+        thousands(nodes)
+    )
 }

@@ -25,7 +25,8 @@ pub fn assign(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context:
     };
     let fits: Vec<_> = (0..starts).into_par_iter().map(fit).collect();
     let best = &fits[crate::argmax(fits.iter().map(|fit| -fit.inertia))];
-    let labels = nearest(&embedding.rows, best.centers.as_ref()).into_iter().map(|nearest| nearest.0).collect();
+    let labels =
+        nearest(&embedding.rows, best.centers.as_ref()).into_iter().map(|nearest| nearest.0).collect();
     let mut labels = context.gather_vec(labels, nodes);
     fill_empty(&mut labels, k);
     labels
@@ -38,16 +39,26 @@ fn sample(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context: &Co
     let size = (8192 + 64 * k) as f64;
     let square = |row: usize| f64::from(lengths[row]).powi(2);
     let total = context.total(parallel::sum(0..lengths.len(), square)).max(f64::MIN_POSITIVE);
-    let chance = |row: usize| if nodes as f64 <= 2.0 * size { 1.0 } else { (size * (1.0 / nodes as f64).midpoint(square(row) / total)).min(1.0) };
+    let chance = |row: usize| {
+        if nodes as f64 <= 2.0 * size {
+            1.0
+        } else {
+            (size * (1.0 / nodes as f64).midpoint(square(row) / total)).min(1.0)
+        }
+    };
     let first = context.owned(nodes).start;
-    let drawn: Vec<usize> = (0..lengths.len()).into_par_iter().filter(|&row| lot(seed, first + row) < chance(row)).collect();
+    let drawn: Vec<usize> =
+        (0..lengths.len()).into_par_iter().filter(|&row| lot(seed, first + row) < chance(row)).collect();
 
     let count = context.total(drawn.len() as f64) as usize;
     let entries: Vec<f32> = drawn.iter().flat_map(|&row| rows.row(row)).copied().collect();
     let mut points = Block::zeros(count, rows.width());
     points.values_mut().copy_from_slice(&context.gather(&entries, count * rows.width()));
     let weights = context.gather_vec(drawn.iter().map(|&row| chance(row).recip()).collect(), count);
-    (Points { rows: points, weights }, context.gather_vec(drawn.iter().map(|&row| lengths[row]).collect(), count))
+    (
+        Points { rows: points, weights },
+        context.gather_vec(drawn.iter().map(|&row| lengths[row]).collect(), count),
+    )
 }
 
 /// Centres coincide when there are fewer distinct points than clusters. Any node will then do for the others.

@@ -46,7 +46,10 @@ impl Bethe {
             let t = strength(low.exp(), weight);
             (t, (growth - 1.0) * t / (1.0 - t * t))
         };
-        let own = |node| growth - 1.0 + graph.edges(node).map(|(_, weight)| coupling(weight)).map(|(t, c)| t * c).sum::<f64>();
+        let own = |node| {
+            growth - 1.0
+                + graph.edges(node).map(|(_, weight)| coupling(weight)).map(|(t, c)| t * c).sum::<f64>()
+        };
         let diagonal = context.owned(graph.node_count()).into_par_iter().map(own).collect();
         let diagonal = context.gather_vec(diagonal, graph.node_count());
         Self { couplings: graph.map_weights(|weight| coupling(weight).1), factor: 1.0, diagonal, radius }

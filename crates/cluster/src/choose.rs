@@ -1,11 +1,12 @@
 //! Choosing the number of clusters of a connected graph.
 
-use eigencut_eigen::{Accuracy, Request, Which, solve, survey};
+use eigencut_eigen::{Accuracy, Density, Error as SolverError, Limit, Request, Which, solve, survey};
 use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 use serde::Serialize;
 
 use crate::bethe::Bethe;
+use crate::refine::Noise;
 use crate::spectrum::{Spectrum, Wanted};
 use crate::{Error, GraphOperator, Matrix, Method, Options};
 
@@ -15,6 +16,11 @@ const MOST: usize = 256;
 const COARSE: usize = 56;
 /// A gap is measured against the mean of this many that follow it.
 const FOLLOWERS: usize = 4;
+/// An eigenvalue just above the noise takes long to emerge, and a looser tolerance would be met without it.
+const FINE: f64 = 1e-4;
+/// The budget of one solve, in arcs times vectors times iterations, and the iterations that it gets regardless.
+const EFFORT: usize = 20_000_000_000;
+const LEAST_ITERATIONS: usize = 36;
 /// Up to this many nodes, nothing can stand out from noise.
 const TINY: usize = 24;
 
@@ -34,64 +40,134 @@ pub struct Choice {
 }
 
 pub fn choose(graph: &Graph, options: &Options, context: &Context) -> Result<Choice, Error> {
-    let graph = graph.without_loops();
-    let n = graph.node_count();
-    // Noise crosses 1 by about n^−⅔ (Tracy and Widom), from a mean that in small graphs lies O(1/n) below it.
-    let noise = 1.0 + ((n as f64).powf(-2.0 / 3.0) - 4.0 / n as f64).max(0.0);
-    let bethe = Bethe::new(&graph, context);
-    let values = if bethe.radius > 1.0 { through_noise(&bethe, noise, options, context)? } else { Vec::new() };
-    let mut choice = Choice::from_eigenvalues(values, noise);
-    if choice.k == 1 && n <= TINY {
-        choice.k = plain_groups(&graph, context)?;
+    let scale = NoiseScale::new(graph, options, context);
+    let (values, capped) =
+        if scale.bethe.radius > 1.0 { scale.through_noise()? } else { (Vec::new(), false) };
+    let mut choice = Choice::from_eigenvalues(values, capped, scale.threshold);
+    if choice.k == 1 && graph.node_count() <= TINY {
+        choice.k = plain_groups(&graph.without_loops(), context)?;
     }
     Ok(choice)
 }
 
-/// The leading eigenvalues, down to a few within the noise if there are not too many.
-fn through_noise(bethe: &Bethe, noise: f64, options: &Options, context: &Context) -> Result<Vec<f64>, Error> {
-    let (n, operator) = (bethe.couplings.node_count(), bethe.operator::<f32>(context));
-    let which = if options.method == Method::Bethe { Which::Magnitude } else { Which::Largest };
-    context.begin("choosing k", None);
-    let density = survey(&operator, options.seed, context)?;
-    let expected: f64 = density.nodes.iter().zip(&density.counts).filter(|(node, _)| **node > noise).map(|(_, count)| count).sum();
-    let most = if expected > 2.0 * MOST as f64 { COARSE } else { MOST }.min(n);
-    // An eigenvalue just above the noise takes long to emerge, which a small graph can afford.
-    let residual = (bethe.couplings.targets().len() as f64 * 1e-9).clamp(2e-4, 3e-3);
-    let accuracy = Accuracy::Residual(residual / density.nodes[0].max(1.0));
+/// Whether eigenvalue k + 1 is well above the noise too.
+pub fn has_more_groups(graph: &Graph, k: usize, options: &Options, context: &Context) -> Result<bool, Error> {
+    let scale = NoiseScale::new(graph, options, context);
+    Ok(scale.leading(k + 1, 5e-3)?.get(k).is_some_and(|&value| value > 1.05 * scale.threshold))
+}
 
-    let mut count = (expected + 2.0 * expected.sqrt()) as usize + FOLLOWERS + 1;
-    loop {
-        count = count.min(most);
-        let wanted = Wanted { count, spare: 0, which, accuracy };
-        let mut values = Spectrum::solve(&operator, || bethe.operator(context), &wanted, options, context)?.values;
-        values.truncate(count);
-        if count == most || values[count - FOLLOWERS - 1] <= noise {
-            return Ok(values);
+/// Whether no eigenvalue but the first is above the noise, in a graph large enough to tell.
+pub fn looks_random(graph: &Graph, options: &Options, context: &Context) -> Result<bool, Error> {
+    let scale = NoiseScale::new(graph, options, context);
+    if graph.node_count() <= TINY || scale.bethe.radius == 1.0 {
+        return Ok(false);
+    }
+    let is_noise = |values: Vec<f64>| values.get(1).is_none_or(|&second| second <= scale.threshold);
+    Ok(is_noise(scale.leading(2, 1e-2)?) && is_noise(scale.leading(2, FINE)?))
+}
+
+/// The spectrum of the normalised Bethe Hessian, on the scale at which noise ends at 1.
+struct NoiseScale<'a> {
+    bethe: Bethe,
+    /// Where the noise ends before scaling. It is below 1 in a dense graph, whose entries vary less.
+    edge: f64,
+    /// Noise crosses 1 by about n^−⅔ (Tracy and Widom), from a mean that lies O(1/n) below it.
+    threshold: f64,
+    options: &'a Options<'a>,
+    context: &'a Context<'a>,
+}
+
+impl<'a> NoiseScale<'a> {
+    fn new(graph: &Graph, options: &'a Options<'a>, context: &'a Context<'a>) -> Self {
+        let (graph, n) = (graph.without_loops().with_unit_mean_weight(), graph.node_count() as f64);
+        let threshold = 1.0 + (1.2 * n.powf(-2.0 / 3.0) - 2.2 / n).max(0.0);
+        Self {
+            bethe: Bethe::new(&graph, context),
+            edge: Noise::of(&graph, context).own_share.sqrt(),
+            threshold,
+            options,
+            context,
         }
-        count = if values[count - 1] <= noise { count + FOLLOWERS } else { 2 * count };
+    }
+
+    /// Up to `count` leading values. On a large graph the solve ends when its budget is spent. The values are then
+    /// lower bounds, and those that have not left the noise say nothing, so they are dropped.
+    fn leading(&self, count: usize, tolerance: f64) -> Result<Vec<f64>, Error> {
+        let Self { bethe, context, .. } = self;
+        let work =
+            context.total(bethe.couplings.targets().len() as f64) as usize + 8 * bethe.couplings.node_count();
+        let options = Options {
+            max_iterations: (EFFORT / (work * count.max(16))).max(LEAST_ITERATIONS),
+            ..*self.options
+        };
+        let which = if options.method == Method::Bethe { Which::Magnitude } else { Which::Largest };
+        let wanted = Wanted { count, spare: 0, which, accuracy: Accuracy::Residual(tolerance) };
+        let scaled = |value: &f64| if which == Which::Magnitude { value.abs() } else { *value } / self.edge;
+        match Spectrum::solve(
+            &bethe.operator(context),
+            || bethe.operator(context),
+            &wanted,
+            &options,
+            context,
+        ) {
+            Err(Error::Solver(SolverError::NotConverged(reached))) if reached.limit == Limit::Iterations => {
+                Ok(reached.values.iter().map(scaled).take_while(|&value| value > self.threshold).collect())
+            }
+            spectrum => Ok(spectrum?.values.iter().take(count).map(scaled).collect()),
+        }
+    }
+
+    /// The leading eigenvalues, down to a few within the noise if they can be had, and whether there are more
+    /// above the noise than were examined.
+    fn through_noise(&self) -> Result<(Vec<f64>, bool), Error> {
+        self.context.begin("choosing k", None);
+        let Density { nodes, counts } =
+            survey(&self.bethe.operator::<f32>(self.context), self.options.seed, self.context)?;
+        let expected: f64 = nodes
+            .iter()
+            .zip(counts)
+            .filter(|(node, _)| **node / self.edge > self.threshold)
+            .map(|(_, count)| count)
+            .sum();
+        let most =
+            if expected > 2.0 * MOST as f64 { COARSE } else { MOST }.min(self.bethe.couplings.node_count());
+        let mut count = (expected + 2.0 * expected.sqrt()) as usize + FOLLOWERS + 1;
+        loop {
+            count = count.min(most);
+            let values = self.leading(count, FINE)?;
+            let above = values.partition_point(|&value| value > self.threshold);
+            if count == most || values.len() < count || above + FOLLOWERS < count {
+                return Ok((values, above == count));
+            }
+            count = if above < count { count + FOLLOWERS } else { 2 * count };
+        }
     }
 }
 
 impl Choice {
     /// In a block model the eigenvalues above the noise end at a clear gap, and their count is k. In a real graph
     /// they run smoothly into the noise, and the clearest gap further up says more, if there is one.
-    fn from_eigenvalues(eigenvalues: Vec<f64>, noise: f64) -> Self {
-        let values = &eigenvalues[..];
-        let above_noise = values.partition_point(|&value| value > noise);
-        let capped = above_noise > 0 && above_noise == values.len();
-        let gap = |k: usize| values[k - 1] - values[k];
-        let clarity = |k: usize| {
-            let last = (k + FOLLOWERS).min(values.len() - 1);
-            gap(k) / ((values[k] - values[last]) / (last - k).max(1) as f64 + 1e-4)
-        };
-        let examined = if capped { values.len().saturating_sub(FOLLOWERS + 1) } else { above_noise };
+    fn from_eigenvalues(eigenvalues: Vec<f64>, capped: bool, threshold: f64) -> Self {
+        let above_noise = eigenvalues.partition_point(|&value| value > threshold);
+        // Where the list ends short of the noise, the edge of the noise stands in for it.
+        let edge = eigenvalues.last().map_or(1.0, |last| last.min(1.0));
+        let value = |index: usize| eigenvalues.get(index).copied().unwrap_or(edge);
+        let gap = |k: usize| value(k - 1) - value(k);
+        let clarity = |k: usize| gap(k) / ((value(k) - value(k + FOLLOWERS)) / FOLLOWERS as f64 + 1e-4);
+        let examined = if capped { above_noise.saturating_sub(FOLLOWERS + 1) } else { above_noise };
         let mut levels: Vec<usize> = (2..=examined).collect();
         levels.sort_by(|&a, &b| clarity(b).total_cmp(&clarity(a)));
 
         let count = (!capped).then_some(above_noise.max(1));
-        let coarse = levels.iter().copied().find(|&k| clarity(k) >= 3.0 && gap(k) >= 0.05 * values[k - 1]);
-        let k = count.filter(|&k| k == 1 || clarity(k) >= 5.0).or(coarse).or(count).or(levels.first().copied()).unwrap_or(1);
-        let mut alternatives: Vec<usize> = levels.into_iter().filter(|&other| other != k && clarity(other) >= 2.5).take(3).collect();
+        let coarse = levels.iter().copied().find(|&k| clarity(k) >= 3.0 && gap(k) >= 0.05 * value(k - 1));
+        let k = count
+            .filter(|&k| k == 1 || clarity(k) >= 5.0)
+            .or(coarse)
+            .or(count)
+            .or(levels.first().copied())
+            .unwrap_or(1);
+        let mut alternatives: Vec<usize> =
+            levels.into_iter().filter(|&other| other != k && clarity(other) >= 2.5).take(3).collect();
         alternatives.extend(count.filter(|count| *count != k && !alternatives.contains(count)));
         Self { k, eigenvalues, above_noise, capped, alternatives }
     }

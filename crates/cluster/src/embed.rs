@@ -18,7 +18,9 @@ pub struct Embedding {
 /// of it. Vectors without a weight become zero; it all happens in place.
 pub fn embed(mut vectors: Block<f32>, weights: &[f64]) -> Embedding {
     let (width, largest) = (vectors.width(), weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max));
-    let weights: Vec<f32> = (0..width).map(|column| weights.get(column).map_or(0.0, |weight| (weight / largest) as f32)).collect();
+    let weights: Vec<f32> = (0..width)
+        .map(|column| weights.get(column).map_or(0.0, |weight| (weight / largest) as f32))
+        .collect();
     let normalize = |row: &mut [f32]| {
         row.iter_mut().zip(&weights).for_each(|(entry, weight)| *entry *= weight);
         let length = dot(row, row).sqrt();
@@ -26,6 +28,7 @@ pub fn embed(mut vectors: Block<f32>, weights: &[f64]) -> Embedding {
         row.iter_mut().for_each(|entry| *entry *= inverse);
         length
     };
-    let lengths = vectors.values_mut().par_chunks_exact_mut(width).with_min_len(1024).map(normalize).collect();
+    let lengths =
+        vectors.values_mut().par_chunks_exact_mut(width).with_min_len(1024).map(normalize).collect();
     Embedding { rows: vectors, lengths }
 }

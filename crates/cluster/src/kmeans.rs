@@ -36,17 +36,34 @@ pub fn nearest(points: &Block<f32>, centers: MatRef<f32>) -> Vec<(u32, f32)> {
 
 /// Calls `visit(centre, squared distances, output)` for each centre and each run of points, where `output` has
 /// `width` values a point. ‖x − c‖² = ‖x‖² − 2·x·c + ‖c‖² makes the distances one matrix product.
-fn distances<O: Send>(points: &Block<f32>, centers: MatRef<f32>, output: &mut [O], width: usize, visit: impl Fn(usize, &[f32], &mut [O]) + Sync) {
+fn distances<O: Send>(
+    points: &Block<f32>,
+    centers: MatRef<f32>,
+    output: &mut [O],
+    width: usize,
+    visit: impl Fn(usize, &[f32], &mut [O]) + Sync,
+) {
     const RUN: usize = 256;
-    let center_norms: Vec<f32> = centers.row_iter().map(|center| center.iter().map(|x| x * x).sum()).collect();
+    let center_norms: Vec<f32> =
+        centers.row_iter().map(|center| center.iter().map(|x| x * x).sum()).collect();
     let scratch = || Mat::<f32>::zeros(RUN, centers.nrows());
     output.par_chunks_mut(RUN * width).enumerate().for_each_init(scratch, |products, (run, output)| {
         let rows = RUN * run..RUN * run + output.len() / width;
         let norms: Vec<f32> = rows.clone().map(|row| dot(points.row(row), points.row(row))).collect();
-        matmul(products.get_mut(..rows.len(), ..), Accum::Replace, points.view().get(rows.clone(), ..), centers.transpose(), -2.0, Par::Seq);
+        matmul(
+            products.get_mut(..rows.len(), ..),
+            Accum::Replace,
+            points.view().get(rows.clone(), ..),
+            centers.transpose(),
+            -2.0,
+            Par::Seq,
+        );
         for (center, center_norm) in center_norms.iter().enumerate() {
             let distances = &mut products.col_as_slice_mut(center)[..rows.len()];
-            distances.iter_mut().zip(&norms).for_each(|(distance, norm)| *distance = (*distance + norm + center_norm).max(0.0));
+            distances
+                .iter_mut()
+                .zip(&norms)
+                .for_each(|(distance, norm)| *distance = (*distance + norm + center_norm).max(0.0));
             visit(center, distances, output);
         }
     });
@@ -68,7 +85,9 @@ impl Points {
     /// Starts from the points that a column-pivoted QR factorisation picks as the most nearly orthogonal
     /// (Damle, Minden and Ying). `lengths` favours the points that stood out before rows were normalised.
     pub fn pivoted_start(&self, k: usize, lengths: &[f32]) -> Mat<f32> {
-        let transposed = Mat::from_fn(self.rows.width(), self.rows.rows(), |j, point| self.rows.row(point)[j] * lengths[point]);
+        let transposed = Mat::from_fn(self.rows.width(), self.rows.rows(), |j, point| {
+            self.rows.row(point)[j] * lengths[point]
+        });
         self.pick(&transposed.col_piv_qr().P().arrays().0[..k])
     }
 
@@ -81,18 +100,43 @@ impl Points {
         let (mut chosen, mut tried) = (Vec::new(), vec![0.0f32; n * trials]);
         for center in 0..k {
             let mut total = 0.0;
-            let cumulative: Vec<f64> = closest.iter().zip(&self.weights).map(|(&distance, weight)| { total += weight * f64::from(distance); total }).collect();
-            let mut draw = || { let mass = total * random.random::<f64>(); cumulative.partition_point(|&sum| sum <= mass).min(n - 1) };
+            let cumulative: Vec<f64> = closest
+                .iter()
+                .zip(&self.weights)
+                .map(|(&distance, weight)| {
+                    total += weight * f64::from(distance);
+                    total
+                })
+                .collect();
+            let mut draw = || {
+                let mass = total * random.random::<f64>();
+                cumulative.partition_point(|&sum| sum <= mass).min(n - 1)
+            };
             let candidates: Vec<usize> = (0..if center == 0 { 1 } else { trials }).map(|_| draw()).collect();
-            distances(&self.rows, self.pick(&candidates).as_ref(), &mut tried, trials, |trial, distances, tried| {
-                tried.chunks_exact_mut(trials).zip(distances).for_each(|(tried, &distance)| tried[trial] = distance);
-            });
+            distances(
+                &self.rows,
+                self.pick(&candidates).as_ref(),
+                &mut tried,
+                trials,
+                |trial, distances, tried| {
+                    tried
+                        .chunks_exact_mut(trials)
+                        .zip(distances)
+                        .for_each(|(tried, &distance)| tried[trial] = distance);
+                },
+            );
             let mut inertias = vec![0.0; candidates.len()];
             for ((tried, closest), weight) in tried.chunks_exact(trials).zip(&closest).zip(&self.weights) {
-                inertias.iter_mut().zip(tried).for_each(|(inertia, distance)| *inertia += weight * f64::from(distance.min(*closest)));
+                inertias
+                    .iter_mut()
+                    .zip(tried)
+                    .for_each(|(inertia, distance)| *inertia += weight * f64::from(distance.min(*closest)));
             }
             let best = crate::argmax(inertias.iter().map(|inertia| -inertia));
-            closest.iter_mut().zip(tried.chunks_exact(trials)).for_each(|(closest, tried)| *closest = closest.min(tried[best]));
+            closest
+                .iter_mut()
+                .zip(tried.chunks_exact(trials))
+                .for_each(|(closest, tried)| *closest = closest.min(tried[best]));
             chosen.push(candidates[best]);
         }
         self.pick(&chosen)
@@ -104,7 +148,8 @@ impl Points {
         let mut inertia = f64::INFINITY;
         for _ in 0..MAX_ROUNDS {
             let mut nearest = nearest(&self.rows, centers.as_ref());
-            let (mut sums, mut masses, before) = (vec![0.0; k * width], vec![0.0; k], std::mem::replace(&mut inertia, 0.0));
+            let (mut sums, mut masses, before) =
+                (vec![0.0; k * width], vec![0.0; k], std::mem::replace(&mut inertia, 0.0));
             for (point, (&(center, distance), &weight)) in nearest.iter().zip(&self.weights).enumerate() {
                 let sum = &mut sums[center as usize * width..][..width];
                 sum.iter_mut().zip(self.rows.row(point)).for_each(|(sum, &x)| *sum += weight * f64::from(x));
@@ -114,9 +159,14 @@ impl Points {
             for center in (0..k).filter(|&center| masses[center] == 0.0) {
                 let worst = crate::argmax(nearest.iter().map(|nearest| nearest.1.into()));
                 nearest[worst].1 = 0.0;
-                sums[center * width..].iter_mut().zip(self.rows.row(worst)).for_each(|(sum, &x)| *sum = x.into());
+                sums[center * width..]
+                    .iter_mut()
+                    .zip(self.rows.row(worst))
+                    .for_each(|(sum, &x)| *sum = x.into());
             }
-            centers = Mat::from_fn(k, width, |center, j| (sums[center * width + j] / masses[center].max(1.0)) as f32);
+            centers = Mat::from_fn(k, width, |center, j| {
+                (sums[center * width + j] / masses[center].max(1.0)) as f32
+            });
             if inertia >= before * (1.0 - SETTLED) {
                 break;
             }

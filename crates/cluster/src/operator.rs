@@ -49,7 +49,8 @@ pub struct GraphOperator<'a, T> {
 
 /// The weighted degree of every node.
 pub(crate) fn degrees(graph: &Graph, context: &Context) -> Vec<f64> {
-    let owned: Vec<f64> = context.owned(graph.node_count()).into_par_iter().map(|node| graph.degree(node)).collect();
+    let owned: Vec<f64> =
+        context.owned(graph.node_count()).into_par_iter().map(|node| graph.degree(node)).collect();
     context.gather_vec(owned, graph.node_count())
 }
 
@@ -62,7 +63,8 @@ impl<'a, T: Real> GraphOperator<'a, T> {
             Matrix::Regularized(multiple) => {
                 let graph = graph.with_unit_mean_weight();
                 let degrees = degrees(&graph, context);
-                let tau = multiple * parallel::sum(0..degrees.len(), |node| degrees[node]) / degrees.len() as f64;
+                let tau =
+                    multiple * parallel::sum(0..degrees.len(), |node| degrees[node]) / degrees.len() as f64;
                 Self::normalized(graph, 1.0, |node| degrees[node] + tau, context)
             }
             Matrix::Laplacian => Self::sum(graph.clone(), -1.0, Some(degrees(graph, context)), context),
@@ -75,15 +77,22 @@ impl<'a, T: Real> GraphOperator<'a, T> {
 
     /// factor·A + diag(diagonal).
     fn sum(graph: Graph, factor: f64, diagonal: Option<Vec<f64>>, context: &Context<'a>) -> Self {
-        let row_sum = |node: usize| factor.abs() * graph.degree(node) + diagonal.as_ref().map_or(0.0, |d| d[node]);
-        let mut largest = [context.owned(graph.node_count()).into_par_iter().map(row_sum).reduce(|| 0.0, f64::max)];
+        let row_sum =
+            |node: usize| factor.abs() * graph.degree(node) + diagonal.as_ref().map_or(0.0, |d| d[node]);
+        let mut largest =
+            [context.owned(graph.node_count()).into_par_iter().map(row_sum).reduce(|| 0.0, f64::max)];
         context.max(&mut largest);
         let scratch = Mutex::new(Vec::new().into());
         Self { graph, scale: None, factor, diagonal, magnitude: largest[0], context: *context, scratch }
     }
 
     /// factor·M^−½·A·M^−½, where M = diag(mass).
-    pub(crate) fn normalized(graph: Graph, factor: f64, mass: impl Fn(usize) -> f64 + Sync, context: &Context<'a>) -> Self {
+    pub(crate) fn normalized(
+        graph: Graph,
+        factor: f64,
+        mass: impl Fn(usize) -> f64 + Sync,
+        context: &Context<'a>,
+    ) -> Self {
         let mut scale = Buffer::zeroed(graph.node_count());
         scale.par_iter_mut().enumerate().for_each(|(node, scale)| {
             *scale = T::of(if mass(node) > 0.0 { mass(node).sqrt().recip() } else { 0.0 });
@@ -115,7 +124,8 @@ impl<T: Real> Operator<T> for GraphOperator<'_, T> {
             &scratch[..x.len()]
         });
         let (graph, factor, diagonal) = (&self.graph, self.factor, self.diagonal.as_deref());
-        Product { graph, scale, factor, diagonal, step, x: &x, scaled_x, width }.run(self.context.owned(n), y.values_mut());
+        Product { graph, scale, factor, diagonal, step, x: &x, scaled_x, width }
+            .run(self.context.owned(n), y.values_mut());
     }
 
     fn magnitude(&self) -> Option<f64> {
@@ -125,9 +135,12 @@ impl<T: Real> Operator<T> for GraphOperator<'_, T> {
 
 fn scale_rows<T: Real>(x: &[T], scale: &[T], width: usize, scaled: &mut [T]) {
     const RUN: usize = 1 << 14;
-    (scaled.par_chunks_mut(RUN * width), x.par_chunks(RUN * width), scale.par_chunks(RUN)).into_par_iter().for_each(|(scaled, x, scale)| {
-        for ((scaled, x), &scale) in scaled.chunks_exact_mut(width).zip(x.chunks_exact(width)).zip(scale) {
-            scaled.iter_mut().zip(x).for_each(|(scaled, &x)| *scaled = scale * x);
-        }
-    });
+    (scaled.par_chunks_mut(RUN * width), x.par_chunks(RUN * width), scale.par_chunks(RUN))
+        .into_par_iter()
+        .for_each(|(scaled, x, scale)| {
+            for ((scaled, x), &scale) in scaled.chunks_exact_mut(width).zip(x.chunks_exact(width)).zip(scale)
+            {
+                scaled.iter_mut().zip(x).for_each(|(scaled, &x)| *scaled = scale * x);
+            }
+        });
 }

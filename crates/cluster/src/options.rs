@@ -43,7 +43,14 @@ pub struct Options<'a> {
 impl Default for Options<'_> {
     fn default() -> Self {
         let max_iterations = Request::<f64>::MAX_ITERATIONS;
-        Self { k: None, method: Method::Auto, seed: 0, solver: &Lanczos, max_iterations, keep_embedding: false }
+        Self {
+            k: None,
+            method: Method::Auto,
+            seed: 0,
+            solver: &Lanczos,
+            max_iterations,
+            keep_embedding: false,
+        }
     }
 }
 
@@ -81,7 +88,8 @@ impl Clustering {
 
     /// The mean confidence of the nodes that are in a cluster.
     pub fn mean_confidence(&self) -> f64 {
-        self.confidence.iter().map(|&confidence| f64::from(confidence)).sum::<f64>() / self.sizes.iter().sum::<usize>().max(1) as f64
+        self.confidence.iter().map(|&confidence| f64::from(confidence)).sum::<f64>()
+            / self.sizes.iter().sum::<usize>().max(1) as f64
     }
 }
 

@@ -32,7 +32,12 @@ impl Plan {
     }
 }
 
-pub fn plan(graph: &Graph, components: &Components, options: &Options, context: &Context) -> Result<Plan, Error> {
+pub fn plan(
+    graph: &Graph,
+    components: &Components,
+    options: &Options,
+    context: &Context,
+) -> Result<Plan, Error> {
     match options.k {
         Some(k) => plan_for(k, graph, components, options, context),
         None => plan_freely(graph, components, options, context),
@@ -42,16 +47,25 @@ pub fn plan(graph: &Graph, components: &Components, options: &Options, context: 
 /// How many components are no crumbs. In a tiny graph a tenth is less than a node, so a component of up to
 /// four nodes is also a crumb beside one three times its size.
 fn count_large(sizes: &[usize], average_cluster: f64) -> usize {
-    sizes.partition_point(|&size| size as f64 > (average_cluster / 10.0).max(1.0) && (size > 4 || 3 * size > sizes[0]))
+    sizes.partition_point(|&size| {
+        size as f64 > (average_cluster / 10.0).max(1.0) && (size > 4 || 3 * size > sizes[0])
+    })
 }
 
 fn crumbs(sizes: &[usize], large: usize) -> Vec<Notice> {
     let crumbs = &sizes[large..];
-    Vec::from_iter((!crumbs.is_empty()).then(|| Notice::Crumbs { nodes: crumbs.iter().sum(), components: crumbs.len() }))
+    Vec::from_iter(
+        (!crumbs.is_empty()).then(|| Notice::Crumbs { nodes: crumbs.iter().sum(), components: crumbs.len() }),
+    )
 }
 
 /// Each large component chooses its own k. The largest one's clusters set the size of a crumb.
-fn plan_freely(graph: &Graph, components: &Components, options: &Options, context: &Context) -> Result<Plan, Error> {
+fn plan_freely(
+    graph: &Graph,
+    components: &Components,
+    options: &Options,
+    context: &Context,
+) -> Result<Plan, Error> {
     let choose_for = |nodes: &[u32]| choose(&graph.subgraph(nodes), options, context);
     let choice = choose_for(&components.members(1)[0])?;
     let large = count_large(&components.sizes, components.sizes[0] as f64 / choice.k as f64);
@@ -66,7 +80,13 @@ fn plan_freely(graph: &Graph, components: &Components, options: &Options, contex
 }
 
 /// An average cluster is a k-th of the k largest components.
-fn plan_for(k: usize, graph: &Graph, components: &Components, options: &Options, context: &Context) -> Result<Plan, Error> {
+fn plan_for(
+    k: usize,
+    graph: &Graph,
+    components: &Components,
+    options: &Options,
+    context: &Context,
+) -> Result<Plan, Error> {
     let sizes = &components.sizes[..];
     let nodes_in = |count: usize| sizes.iter().take(count).filter(|&&size| size > 1).sum::<usize>();
     if !(1..=nodes_in(sizes.len())).contains(&k) {
@@ -102,7 +122,13 @@ fn lump(components: Vec<Vec<u32>>, k: usize) -> Vec<Part> {
 
 /// Each component gets one cluster, and the rest go where cuts are cheapest: to the eigenvalues that are
 /// closest to their component's first. None gets over three times its share by size.
-fn share_out(k: usize, graph: &Graph, components: Vec<Vec<u32>>, options: &Options, context: &Context) -> Result<Vec<Part>, Error> {
+fn share_out(
+    k: usize,
+    graph: &Graph,
+    components: Vec<Vec<u32>>,
+    options: &Options,
+    context: &Context,
+) -> Result<Vec<Part>, Error> {
     let (spare, total) = (k - components.len(), components.iter().map(Vec::len).sum::<usize>());
     let mut parts: Vec<Part> = components.into_iter().map(|nodes| Part { nodes, k: 1 }).collect();
     if let [only] = &mut parts[..] {
@@ -113,7 +139,15 @@ fn share_out(k: usize, graph: &Graph, components: Vec<Vec<u32>>, options: &Optio
     for (index, Part { nodes, .. }) in parts.iter().enumerate() {
         let most = (3 * k * nodes.len()).div_ceil(total).min(nodes.len()).min(spare + 1);
         if most > 1 {
-            let values = Spectrum::of_matrix(&graph.subgraph(nodes), Matrix::Regularized(1.0), most, 2, options, context)?.values;
+            let values = Spectrum::of_matrix(
+                &graph.subgraph(nodes),
+                Matrix::Regularized(1.0),
+                most,
+                2,
+                options,
+                context,
+            )?
+            .values;
             cuts.extend(values[1..most].iter().map(|value| (value / values[0], index)));
         }
     }

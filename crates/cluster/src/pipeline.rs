@@ -26,7 +26,8 @@ pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Cl
     let plan = plan(&graph, &Components::of(&graph), options, context)?;
 
     // Each of those goes from eigenvectors to coordinates, to k-means labels, to refined labels.
-    let splits = plan.parts.iter().map(|part| split(&graph, part, options, context)).collect::<Result<_, _>>()?;
+    let splits =
+        plan.parts.iter().map(|part| split(&graph, part, options, context)).collect::<Result<_, _>>()?;
     join(graph.node_count(), plan, splits, options)
 }
 
@@ -48,7 +49,10 @@ fn join(nodes: usize, plan: Plan, mut splits: Vec<Split>, options: &Options) -> 
     order.sort_by_key(|&cluster| (Reverse(clusters[cluster].0), clusters[cluster].1));
     let mut number = vec![UNASSIGNED; clusters.len()];
     order.iter().zip(0..).for_each(|(&cluster, rank)| number[cluster] = rank);
-    labels.iter_mut().filter(|label| **label != UNASSIGNED).for_each(|label| *label = number[*label as usize]);
+    labels
+        .iter_mut()
+        .filter(|label| **label != UNASSIGNED)
+        .for_each(|label| *label = number[*label as usize]);
 
     let mut notices: Vec<Notice> = plan.notices;
     for notice in splits.iter().flat_map(|split| &split.notices) {
@@ -61,7 +65,11 @@ fn join(nodes: usize, plan: Plan, mut splits: Vec<Split>, options: &Options) -> 
         confidence,
         sizes: order.iter().map(|&cluster| clusters[cluster].0).collect(),
         embedding: options.keep_embedding.then(|| coordinates(nodes, &plan.parts, &splits)).transpose()?,
-        eigenvalues: splits.iter_mut().map(|split| std::mem::take(&mut split.eigenvalues)).find(|values| !values.is_empty()).unwrap_or_default(),
+        eigenvalues: splits
+            .iter_mut()
+            .map(|split| std::mem::take(&mut split.eigenvalues))
+            .find(|values| !values.is_empty())
+            .unwrap_or_default(),
         choice: plan.choice,
         notices,
     })

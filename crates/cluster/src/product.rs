@@ -35,7 +35,10 @@ impl<T: Real> Product<'_, T> {
             for (first, y) in span.step_by(BATCH).zip(y.chunks_mut(BATCH * width)) {
                 let batch = first..first + y.len() / width;
                 self.sum(batch.clone(), &mut sums);
-                vectorized(#[inline(always)] || self.combine(batch, &sums, y));
+                vectorized(
+                    #[inline(always)]
+                    || self.combine(batch, &sums, y),
+                );
             }
         });
     }
@@ -58,8 +61,17 @@ impl<T: Real> Product<'_, T> {
     }
 
     fn panel<const W: usize>(&self, nodes: Range<usize>, first: usize, sums: &mut [T]) -> usize {
-        let (rows, scale) = (&self.scaled_x.unwrap_or(self.x)[first..], self.scale.filter(|_| self.scaled_x.is_none()));
-        neighbor_sums::<T, T, W>(self.graph, nodes, rows, self.width, scale, |entry| entry, &mut sums[first..]);
+        let (rows, scale) =
+            (&self.scaled_x.unwrap_or(self.x)[first..], self.scale.filter(|_| self.scaled_x.is_none()));
+        neighbor_sums::<T, T, W>(
+            self.graph,
+            nodes,
+            rows,
+            self.width,
+            scale,
+            |entry| entry,
+            &mut sums[first..],
+        );
         W
     }
 
@@ -67,10 +79,14 @@ impl<T: Real> Product<'_, T> {
     fn combine(&self, nodes: Range<usize>, sums: &[T], y: &mut [T]) {
         let Self { step, width, .. } = *self;
         for ((node, y), sums) in nodes.zip(y.chunks_exact_mut(width)).zip(sums.chunks_exact(width)) {
-            let of_sum = T::of(step.product * self.factor * self.scale.map_or(1.0, |scale| scale[node].into()));
-            let of_x = T::of(step.current + step.product * self.diagonal.map_or(0.0, |diagonal| diagonal[node]));
+            let of_sum =
+                T::of(step.product * self.factor * self.scale.map_or(1.0, |scale| scale[node].into()));
+            let of_x =
+                T::of(step.current + step.product * self.diagonal.map_or(0.0, |diagonal| diagonal[node]));
             for ((y, &sum), &x) in y.iter_mut().zip(sums).zip(&self.x[node * width..]) {
-                *y = of_sum * sum + of_x * x + if step.previous == 0.0 { T::of(0.0) } else { T::of(step.previous) * *y };
+                *y = of_sum * sum
+                    + of_x * x
+                    + if step.previous == 0.0 { T::of(0.0) } else { T::of(step.previous) * *y };
             }
         }
     }
@@ -90,9 +106,12 @@ pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
     let kernel = Kernel::<S, W> { graph, rows, stride };
     match (graph.weights(), scale) {
         (None, None) => kernel.run(nodes, sums, widen, |_, _| T::of(1.0), |_| {}),
-        (None, Some(scale)) => kernel.run(nodes, sums, widen, |_, node| scale[node], |node| prefetch(scale, node)),
+        (None, Some(scale)) => {
+            kernel.run(nodes, sums, widen, |_, node| scale[node], |node| prefetch(scale, node))
+        }
         (Some(weights), scale) => {
-            let coefficient = |arc: usize, node: usize| T::of(weights[arc]) * scale.map_or(T::of(1.0), |scale| scale[node]);
+            let coefficient =
+                |arc: usize, node: usize| T::of(weights[arc]) * scale.map_or(T::of(1.0), |scale| scale[node]);
             kernel.run(nodes, sums, widen, coefficient, |_| {});
         }
     }
@@ -117,25 +136,32 @@ impl<S: Copy, const W: usize> Kernel<'_, S, W> {
     ) {
         let Self { graph, rows, stride } = *self;
         let (targets, starts) = (graph.targets(), (rows.len() + 1).saturating_sub(W));
-        vectorized(#[inline(always)] move || {
-            for (node, out) in nodes.zip(sums.chunks_mut(stride)) {
-                let arcs = graph.arcs(node);
-                let neighbors = &targets[arcs.clone()];
-                let later = targets.get(arcs.start + LOOKAHEAD / Self::LINES..).and_then(|later| later.get(..neighbors.len()));
-                let mut sum = [T::of(0.0); W];
-                for ((arc, &neighbor), &later) in arcs.zip(neighbors).zip(later.unwrap_or(neighbors)) {
-                    (0..Self::LINES).for_each(|line| prefetch(rows, later as usize * stride + line * 64 / size_of::<S>()));
-                    also_prefetch(later as usize);
-                    // One comparison, where slicing would make two.
-                    let start = neighbor as usize * stride;
-                    assert!(start < starts);
-                    let (row, coefficient) = (&rows[start..][..W], coefficient(arc, neighbor as usize));
-                    for lane in 0..W {
-                        sum[lane] += coefficient * widen(row[lane]);
+        vectorized(
+            #[inline(always)]
+            move || {
+                for (node, out) in nodes.zip(sums.chunks_mut(stride)) {
+                    let arcs = graph.arcs(node);
+                    let neighbors = &targets[arcs.clone()];
+                    let later = targets
+                        .get(arcs.start + LOOKAHEAD / Self::LINES..)
+                        .and_then(|later| later.get(..neighbors.len()));
+                    let mut sum = [T::of(0.0); W];
+                    for ((arc, &neighbor), &later) in arcs.zip(neighbors).zip(later.unwrap_or(neighbors)) {
+                        (0..Self::LINES).for_each(|line| {
+                            prefetch(rows, later as usize * stride + line * 64 / size_of::<S>())
+                        });
+                        also_prefetch(later as usize);
+                        // One comparison, where slicing would make two.
+                        let start = neighbor as usize * stride;
+                        assert!(start < starts);
+                        let (row, coefficient) = (&rows[start..][..W], coefficient(arc, neighbor as usize));
+                        for lane in 0..W {
+                            sum[lane] += coefficient * widen(row[lane]);
+                        }
                     }
+                    out[..W].copy_from_slice(&sum);
                 }
-                out[..W].copy_from_slice(&sum);
-            }
-        });
+            },
+        );
     }
 }

@@ -1,12 +1,15 @@
 //! The sign method: two groups from the signs of one eigenvector.
 
-use eigencut_eigen::{Accuracy, Block, Error as SolverError, Guard, Limit, Operator, Real, Request, Solution, Solver, solve_with};
+use eigencut_eigen::{
+    Accuracy, Block, Error as SolverError, Guard, Limit, Operator, Real, Request, Solution, Solver,
+    solve_with,
+};
 use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 
 use crate::parts::Part;
-use crate::refine::{propagate, rate};
-use crate::split::Split;
+use crate::refine::rate;
+use crate::split::{Split, weigh};
 use crate::{Error, GraphOperator, Matrix, Notice, Options, UNASSIGNED};
 
 /// Residuals below this cannot be relied on in `f64`.
@@ -29,7 +32,13 @@ pub struct Signs {
 ///
 /// No entry is further from its true value than about residual/gap. So the iteration goes on, in `f64` once
 /// `f32` is not enough, until that bound is below the smallest entry. `single` and `double` are one operator.
-pub fn signs(single: &dyn Operator<f32>, double: &dyn Operator<f64>, rank: usize, options: &Options, context: &Context) -> Result<Signs, Error> {
+pub fn signs(
+    single: &dyn Operator<f32>,
+    double: &dyn Operator<f64>,
+    rank: usize,
+    options: &Options,
+    context: &Context,
+) -> Result<Signs, Error> {
     context.begin("solving for eigenvectors", None);
     let mut state = match State::solve::<f32>(options.solver, single, rank, 1e-5, None, options, context) {
         Err(SolverError::NotConverged(unconverged)) if unconverged.limit == Limit::Precision => None,
@@ -76,12 +85,20 @@ impl State {
         options: &Options,
         context: &Context,
     ) -> Result<Self, SolverError> {
-        let request = Request { spare: 2, accuracy: Accuracy::Residual(tolerance), guard: Guard::WideBlock, start, ..options.request(rank) };
-        let Solution { mut values, vectors, residuals, norm, .. } = solve_with(solver, operator, &request, context)?;
+        let request = Request {
+            spare: 2,
+            accuracy: Accuracy::Residual(tolerance),
+            guard: Guard::WideBlock,
+            start,
+            ..options.request(rank)
+        };
+        let Solution { mut values, vectors, residuals, norm, .. } =
+            solve_with(solver, operator, &request, context)?;
         values.truncate(rank + 1);
         let smallest = vectors.column(rank - 1).map(|entry| entry.into().abs()).fold(f64::INFINITY, f64::min);
         let residual = (residuals[rank - 1] / norm).max(8.0 * T::EPSILON);
-        let mut state = Self { vectors: vectors.resized(rank), values, norm, residual, gap: 0.0, smallest, error: 0.0 };
+        let mut state =
+            Self { vectors: vectors.resized(rank), values, norm, residual, gap: 0.0, smallest, error: 0.0 };
         state.narrow_gap(None);
         Ok(state)
     }
@@ -92,7 +109,8 @@ impl State {
         if let Some((own, other)) = self.values.get_mut(rank).zip(next) {
             *own = own.max(other);
         }
-        let gaps = self.values[rank.saturating_sub(2)..].windows(2).map(|pair| (pair[0] - pair[1]) / self.norm);
+        let gaps =
+            self.values[rank.saturating_sub(2)..].windows(2).map(|pair| (pair[0] - pair[1]) / self.norm);
         self.gap = gaps.fold(1.0, f64::min).max(0.0);
         // In a tie any vector of the eigenspace is right, and only entries near rounding are in doubt.
         self.error = self.residual * if self.gap > Self::TIE { 2.0 / self.gap } else { 1e4 };
@@ -100,8 +118,14 @@ impl State {
 
     fn signs(self) -> Signs {
         let vector: Vec<f64> = self.vectors.column(self.vectors.width() - 1).collect();
-        let label = |&entry: &f64| if entry.abs() <= self.error { UNASSIGNED } else { u32::from(entry < 0.0) };
-        Signs { labels: vector.iter().map(label).collect(), vector, values: self.values, tied: self.gap <= Self::TIE }
+        let label =
+            |&entry: &f64| if entry.abs() <= self.error { UNASSIGNED } else { u32::from(entry < 0.0) };
+        Signs {
+            labels: vector.iter().map(label).collect(),
+            vector,
+            values: self.values,
+            tied: self.gap <= Self::TIE,
+        }
     }
 }
 
@@ -110,15 +134,34 @@ pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Resu
     if let Some(k) = options.k.filter(|&k| k != 2) {
         return Err(Error::SignNeedsTwo { k });
     }
-    let (single, double) = (GraphOperator::new(graph, Matrix::Adjacency, context), GraphOperator::new(graph, Matrix::Adjacency, context));
+    let (single, double) = (
+        GraphOperator::new(graph, Matrix::Adjacency, context),
+        GraphOperator::new(graph, Matrix::Adjacency, context),
+    );
     let Signs { vector, labels, values, tied } = signs(&single, &double, 2, options, context)?;
-    let (nodes, labels): (Vec<u32>, Vec<u32>) = (0..).zip(labels).filter(|&(_, label)| label != UNASSIGNED).unzip();
+    let (nodes, labels): (Vec<u32>, Vec<u32>) =
+        (0..).zip(labels).filter(|&(_, label)| label != UNASSIGNED).unzip();
     let assigned = graph.subgraph(&nodes).without_loops().with_unit_mean_weight();
-    let beliefs = propagate(&assigned, rate(&assigned, labels, 2, context), false, context)?;
+    let beliefs = weigh(&assigned, rate(&assigned, labels, 2, context), false, options, context)?;
 
     let zeros = graph.node_count() - nodes.len();
-    let notices = [tied.then_some(Notice::Tie { k: 2 }), (zeros > 0).then_some(Notice::ZeroEntries { nodes: zeros }), beliefs.notice];
-    let coordinates = options.keep_embedding.then(|| Block::from_rows(nodes.len(), 1, |row, entry| entry[0] = vector[nodes[row] as usize] as f32));
+    let notices = [
+        tied.then_some(Notice::Tie { k: 2 }),
+        (zeros > 0).then_some(Notice::ZeroEntries { nodes: zeros }),
+        beliefs.notice,
+    ];
+    let coordinates = options.keep_embedding.then(|| {
+        Block::from_rows(nodes.len(), 1, |row, entry| entry[0] = vector[nodes[row] as usize] as f32)
+    });
     let notices = notices.into_iter().flatten().collect();
-    Ok((Part { nodes, k: 2 }, Split { labels: beliefs.labels, confidence: beliefs.confidence, eigenvalues: values, coordinates, notices }))
+    Ok((
+        Part { nodes, k: 2 },
+        Split {
+            labels: beliefs.labels,
+            confidence: beliefs.confidence,
+            eigenvalues: values,
+            coordinates,
+            notices,
+        },
+    ))
 }

@@ -1,6 +1,8 @@
 //! Eigenvectors as accurate as clustering needs them, and what can be read from them.
 
-use eigencut_eigen::{Accuracy, Block, Error as SolverError, Guard, Limit, Operator, Request, Solution, Which, solve_with};
+use eigencut_eigen::{
+    Accuracy, Block, Error as SolverError, Guard, Limit, Operator, Request, Solution, Which, solve_with,
+};
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
 
@@ -28,15 +30,27 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn for_clustering(count: usize, spare: usize, which: Which) -> Self {
-        let angle = std::env::var("ANGLE").map_or(ANGLE, |a| a.parse().unwrap());
-        Self { count, spare, which, accuracy: Accuracy::Angle(angle) }
+        Self { count, spare, which, accuracy: Accuracy::Angle(ANGLE) }
     }
 }
 
 impl Spectrum {
-    pub fn of_matrix(graph: &Graph, matrix: Matrix, count: usize, spare: usize, options: &Options, context: &Context) -> Result<Self, Error> {
+    pub fn of_matrix(
+        graph: &Graph,
+        matrix: Matrix,
+        count: usize,
+        spare: usize,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Self, Error> {
         let wanted = Wanted::for_clustering(count, spare, Which::Largest);
-        Self::solve(&GraphOperator::new(graph, matrix, context), || GraphOperator::new(graph, matrix, context), &wanted, options, context)
+        Self::solve(
+            &GraphOperator::new(graph, matrix, context),
+            || GraphOperator::new(graph, matrix, context),
+            &wanted,
+            options,
+            context,
+        )
     }
 
     /// Solves in `f32`, which halves the traffic, and again in `f64` if the eigenvalues are too close for that.
@@ -51,14 +65,16 @@ impl Spectrum {
         let Wanted { count, spare, which, accuracy } = *wanted;
         let (count, guard) = (count.min(single.dimension()), Guard::WideBlock);
         let request = Request { spare, which, accuracy, guard, ..options.request(count) };
-        let (mut values, vectors, residuals) = match solve_with::<f32>(options.solver, single, &request, context) {
-            Err(SolverError::NotConverged(unconverged)) if unconverged.limit == Limit::Precision => {
-                let request = Request { spare, which, accuracy, guard, ..options.request(count) };
-                let Solution { values, vectors, residuals, .. } = solve_with::<f64>(options.solver, &double(), &request, context)?;
-                (values, vectors.resized(vectors.width()), residuals)
-            }
-            solution => solution.map(|found| { if std::env::var("DBG").is_ok() {eprintln!("products {} width {}", found.products, found.values.len());} (found.values, found.vectors, found.residuals)})?,
-        };
+        let (mut values, vectors, residuals) =
+            match solve_with::<f32>(options.solver, single, &request, context) {
+                Err(SolverError::NotConverged(unconverged)) if unconverged.limit == Limit::Precision => {
+                    let request = Request { spare, which, accuracy, guard, ..options.request(count) };
+                    let Solution { values, vectors, residuals, .. } =
+                        solve_with::<f64>(options.solver, &double(), &request, context)?;
+                    (values, vectors.resized(vectors.width()), residuals)
+                }
+                solution => solution.map(|found| (found.values, found.vectors, found.residuals))?,
+            };
         if which == Which::Magnitude {
             values.iter_mut().for_each(|value| *value = value.abs());
         }
@@ -67,15 +83,16 @@ impl Spectrum {
 
     /// Whether the first k eigenvalues stand well above the rest, so that no later vector has anything to add.
     pub fn has_clear_gap(&self, k: usize) -> bool {
-        k >= self.values.len() || self.values[k] + self.residuals[k] < 0.75 * self.values[k - 1] && self.values[k - 1] > 0.0
+        k >= self.values.len()
+            || self.values[k] + self.residuals[k] < 0.75 * self.values[k - 1] && self.values[k - 1] > 0.0
     }
 
-    /// 1/Σv⁴, the number of nodes that a vector sits on, for vectors 2 to k, ascending.
+    /// 1/Σv⁴, the number of nodes that a vector sits on, for the first k, ascending.
     pub fn supports(&self, k: usize, context: &Context) -> Vec<f64> {
         let (width, entries) = (self.vectors.width(), self.vectors.values());
-        let mut fourths = parallel::sums(0..self.vectors.rows(), 1 << 12, k - 1, &|rows, sums| {
+        let mut fourths = parallel::sums(0..self.vectors.rows(), 1 << 12, k, &|rows, sums| {
             for row in entries[rows.start * width..rows.end * width].chunks_exact(width) {
-                sums.iter_mut().zip(&row[1..]).for_each(|(sum, &entry)| *sum += f64::from(entry * entry).powi(2));
+                sums.iter_mut().zip(row).for_each(|(sum, &entry)| *sum += f64::from(entry * entry).powi(2));
             }
         });
         context.sum(&mut fourths);

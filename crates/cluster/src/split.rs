@@ -5,8 +5,9 @@ use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 
 use crate::bethe::Bethe;
+use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
-use crate::refine::{Beliefs, Fit, climb, propagate, rate};
+use crate::refine::{Beliefs, Fit, Shape, climb, propagate, rate};
 use crate::spectrum::{Spectrum, Wanted, tie};
 use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
 
@@ -37,11 +38,34 @@ pub fn split(whole: &Graph, part: &Part, options: &Options, context: &Context) -
         Method::Bethe => task.bethe()?,
         Method::Auto | Method::Sign => task.regularized()?,
     };
-    let may_move = options.method != Method::Normalized && std::env::var("NOMOVE").is_err();
-    let Beliefs { labels, confidence, notice } = propagate(task.loopless, fit, may_move, context)?;
+    // Beliefs are the best guide where the model holds. Where it is known not to, they only rate the labels.
+    let may_move = options.method != Method::Normalized && fit.shape() == Shape::Free;
+    let Beliefs { labels, confidence, notice } = weigh(task.loopless, fit, may_move, options, context)?;
     notices.extend(notice);
     notices.extend((options.method != Method::Bethe && graph.is_bipartite()).then_some(Notice::Bipartite));
     Ok(Split { labels, confidence, eigenvalues, coordinates, notices })
+}
+
+/// Belief propagation. It can be fairly sure of groups in a random graph too, so a middling result must also
+/// show in the spectrum, or the confidence is that of a blind guess.
+pub fn weigh(
+    graph: &Graph,
+    fit: Fit,
+    may_move: bool,
+    options: &Options,
+    context: &Context,
+) -> Result<Beliefs, Error> {
+    let mut beliefs = propagate(graph, fit, may_move, context)?;
+    let n = graph.node_count();
+    let is_middling =
+        beliefs.confidence.iter().map(|&confidence| f64::from(confidence)).sum::<f64>() < 0.95 * n as f64;
+    if is_middling && looks_random(graph, options, context)? {
+        let mut shares = vec![0.0; beliefs.labels.iter().max().map_or(0, |&last| last as usize + 1)];
+        beliefs.labels.iter().for_each(|&label| shares[label as usize] += 1.0 / n as f64);
+        beliefs.confidence = beliefs.labels.iter().map(|&label| shares[label as usize] as f32).collect();
+        beliefs.notice = Some(Notice::NoBetterThanRandom);
+    }
+    Ok(beliefs)
 }
 
 struct Task<'a> {
@@ -65,7 +89,8 @@ struct Candidate {
 impl Candidate {
     fn better_of(best: Option<Self>, next: Self) -> Option<Self> {
         // Rounding must not decide between two numberings of one partition.
-        let stays = |best: &Self| (best.spread, best.fit.likelihood + 1e-9) >= (next.spread, next.fit.likelihood);
+        let stays =
+            |best: &Self| (best.spread, best.fit.likelihood + 1e-9) >= (next.spread, next.fit.likelihood);
         best.filter(stays).or(Some(next))
     }
 }
@@ -77,18 +102,27 @@ impl Task<'_> {
         let (graph, k) = (self.graph, self.k);
         let generous = k + k / 2 + 5;
         let thorough = (graph.targets().len() + 8 * graph.node_count()) * generous <= THOROUGH;
-        let (count, taus) = if thorough { (generous, &[0.03, 0.1, 0.3, 1.0, 3.0][..]) } else { (k, &[0.1, 1.0, 3.0][..]) };
-        let mut best = None;
+        let (count, taus) =
+            if thorough { (generous, &[0.03, 0.1, 0.3, 1.0, 3.0][..]) } else { (k, &[0.1, 1.0, 3.0][..]) };
+        let finer = thorough && has_more_groups(self.loopless, k, self.options, self.context)?;
+        let (shape, mut best) = (if finer { Shape::Planted } else { Shape::Free }, None);
         for &tau in taus {
-            let spectrum = Spectrum::of_matrix(graph, Matrix::Regularized(tau), count, 2 + k / 10, self.options, self.context)?;
+            let spectrum = Spectrum::of_matrix(
+                graph,
+                Matrix::Regularized(tau),
+                count,
+                2 + k / 10,
+                self.options,
+                self.context,
+            )?;
             let clear = spectrum.has_clear_gap(k);
             let kept = if clear { k } else { (spectrum.values.len() - 1).min(generous - 1) };
             if thorough && !clear {
                 let weights = excess(&spectrum.values, kept, 1.0);
-                best = Candidate::better_of(best, self.candidate(spectrum.clone(), &weights)?);
+                best = Candidate::better_of(best, self.candidate(spectrum.clone(), &weights, shape)?);
             }
             let weights = excess(&spectrum.values, kept, 0.5);
-            best = Candidate::better_of(best, self.candidate(spectrum, &weights)?);
+            best = Candidate::better_of(best, self.candidate(spectrum, &weights, shape)?);
             if best.as_ref().is_some_and(|best| best.spread) && (clear || !thorough || tau >= 1.0) {
                 break;
             }
@@ -97,24 +131,32 @@ impl Task<'_> {
     }
 
     fn textbook(&self) -> Result<Candidate, Error> {
-        let spectrum = Spectrum::of_matrix(self.graph, Matrix::Normalized, self.k, 2, self.options, self.context)?;
-        self.candidate(spectrum, &vec![1.0; self.k])
+        let spectrum =
+            Spectrum::of_matrix(self.graph, Matrix::Normalized, self.k, 2, self.options, self.context)?;
+        self.candidate(spectrum, &vec![1.0; self.k], Shape::Free)
     }
 
     fn bethe(&self) -> Result<Candidate, Error> {
         let (bethe, context) = (Bethe::new(self.graph, self.context), self.context);
         let wanted = Wanted::for_clustering(self.k, 2, Which::Magnitude);
-        let spectrum = Spectrum::solve(&bethe.operator(context), || bethe.operator(context), &wanted, self.options, context)?;
-        self.candidate(spectrum, &vec![1.0; self.k])
+        let spectrum = Spectrum::solve(
+            &bethe.operator(context),
+            || bethe.operator(context),
+            &wanted,
+            self.options,
+            context,
+        )?;
+        self.candidate(spectrum, &vec![1.0; self.k], Shape::Free)
     }
 
     /// Eigenvectors to coordinates, to k-means labels, to the nearest peak of the likelihood.
-    fn candidate(&self, spectrum: Spectrum, weights: &[f64]) -> Result<Candidate, Error> {
+    fn candidate(&self, spectrum: Spectrum, weights: &[f64], shape: Shape) -> Result<Candidate, Error> {
         let Self { k, options, context, .. } = *self;
         let n = self.graph.node_count();
         let supports = spectrum.supports(k, context);
         let is_spread = |support: f64| support >= LOCALIZED * n as f64 / k as f64;
-        let localized = (!is_spread(supports[0])).then(|| Notice::Localized { nodes: supports[0].round() as usize });
+        let localized =
+            (!is_spread(supports[0])).then(|| Notice::Localized { nodes: supports[0].round() as usize });
         let notices = tie(&spectrum.values, k).into_iter().chain(localized).collect();
 
         let embedding = embed(spectrum.vectors, weights);
@@ -123,7 +165,7 @@ impl Task<'_> {
         drop(embedding);
         let fit = match options.method {
             Method::Normalized => rate(self.loopless, labels, k, context),
-            _ => climb(self.loopless, labels, k, options.seed, context)?,
+            _ => climb(self.loopless, labels, k, shape, options.seed, context)?,
         };
         let mut eigenvalues = spectrum.values;
         eigenvalues.truncate(weights.len().max(k + 1));

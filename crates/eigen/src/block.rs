@@ -101,8 +101,10 @@ impl<T: Real> Block<T> {
     /// process's first row.
     pub fn fix_signs(&mut self, first_row: usize, context: &Context) {
         let width = self.width;
-        let of_runs: Vec<Vec<f64>> = self.values.par_chunks(RUN * width).map(|run| magnitudes(run, width)).collect();
-        let mut largest: Vec<f64> = (0..width).map(|j| of_runs.iter().fold(0.0, |most, run| run[j].max(most))).collect();
+        let of_runs: Vec<Vec<f64>> =
+            self.values.par_chunks(RUN * width).map(|run| magnitudes(run, width)).collect();
+        let mut largest: Vec<f64> =
+            (0..width).map(|j| of_runs.iter().fold(0.0, |most, run| run[j].max(most))).collect();
         context.max(&mut largest);
         // Among the processes an earlier row scores higher, and the parity of its score carries the sign.
         let score = |j: usize| {
@@ -113,8 +115,11 @@ impl<T: Real> Block<T> {
         };
         let mut scores: Vec<f64> = (0..width).map(|j| score(j).unwrap_or(f64::NEG_INFINITY)).collect();
         context.max(&mut scores);
-        let signs: Vec<T> = scores.iter().map(|score| T::of(if score % 2.0 == 0.0 { 1.0 } else { -1.0 })).collect();
-        self.update_rows(|_, row| row.iter_mut().zip(&signs).for_each(|(entry, &sign)| *entry = *entry * sign));
+        let signs: Vec<T> =
+            scores.iter().map(|score| T::of(if score % 2.0 == 0.0 { 1.0 } else { -1.0 })).collect();
+        self.update_rows(|_, row| {
+            row.iter_mut().zip(&signs).for_each(|(entry, &sign)| *entry = *entry * sign)
+        });
     }
 
     /// The block as a faer matrix.

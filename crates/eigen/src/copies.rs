@@ -10,8 +10,9 @@
 //! Σ p_j(t)² proves γ tiny, which for a random start is improbable (van Dorsselaer, Hochstenbach and
 //! van der Vorst). A p_j(t) that is not positive proves that there is such an eigenvalue.
 
+use crate::basis::Basis;
 use crate::probe::Probe;
-use crate::{Block, Error, Lanczos, Problem, Real, Ritz, Solver, Target};
+use crate::{Block, Error, Lanczos, Problem, Real, Ritz, Solver, Target, tall};
 
 const PROBES: usize = 4;
 /// The chance that one probe overlooks a given eigenvector. All four do with a chance below 10⁻⁶.
@@ -32,17 +33,19 @@ pub fn complete<T: Real>(
         let threshold = last + 2.0 * problem.goal(target, &ritz.values, count - 1);
         let parked = if target.by_magnitude { 0.0 } else { last - problem.ledger.norm.get() / 2.0 };
         let shifts: Vec<f64> = ritz.values[..count].iter().map(|value| value - parked).collect();
-        let converged = ritz.vectors.resized(count);
-        let rest = problem.deflated(&converged, &shifts);
+        let mut converged = Basis::new(ritz.vectors.rows(), count);
+        tall::copy(converged.first_mut(count), ritz.vectors.view().subcols(0, count));
+        let rest = problem.deflated(converged.first(count), &shifts);
         if problem.ledger.norm.get() == 0.0 || !finds_beyond(&rest, threshold, target.by_magnitude, seed)? {
             return Ok(ritz);
         }
 
         let more = (PROBES << round.min(16)).min(count);
         let returned = more + target.returned - count;
-        let found = solver.iterate(&rest, &Target { count: more, returned, wide: true, seed, start: None, ..*target })?;
+        let found = solver
+            .iterate(&rest, &Target { count: more, returned, wide: true, seed, start: None, ..*target })?;
         let known = ritz.vectors.width();
-        let both = Block::from_rows(converged.rows(), known + more, |row, values| {
+        let both = Block::from_rows(converged.rows, known + more, |row, values| {
             values[..known].copy_from_slice(ritz.vectors.row(row));
             values[known..].copy_from_slice(&found.vectors.row(row)[..more]);
         });
@@ -56,14 +59,22 @@ pub fn complete<T: Real>(
             ritz = Lanczos.iterate(problem, &Target { start: Some(&ritz.vectors), ..*target })?;
         }
     }
-    Err(Error::Failed("the search for missing eigenvalues keeps finding more; is the operator symmetric?".into()))
+    Err(Error::Failed(
+        "the search for missing eigenvalues keeps finding more; is the operator symmetric?".into(),
+    ))
 }
 
 /// Whether there is an eigenvalue above `threshold`, or below its negative if `both_ends`.
-fn finds_beyond<T: Real>(problem: &Problem<T>, threshold: f64, both_ends: bool, seed: u64) -> Result<bool, Error> {
+fn finds_beyond<T: Real>(
+    problem: &Problem<T>,
+    threshold: f64,
+    both_ends: bool,
+    seed: u64,
+) -> Result<bool, Error> {
     let (mut probe, lengths) = Probe::<T, PROBES>::new(problem, !seed);
     let signs: &[f64] = if both_ends { &[1.0, -1.0] } else { &[1.0] };
-    let mut open: Vec<_> = signs.iter().flat_map(|&sign| (0..PROBES).map(move |j| (j, sign, Growth::START))).collect();
+    let mut open: Vec<_> =
+        signs.iter().flat_map(|&sign| (0..PROBES).map(move |j| (j, sign, Growth::START))).collect();
     while !open.is_empty() && !problem.exhausted()? {
         let (alpha, beta) = probe.step(problem);
         if !alpha.iter().all(|alpha| alpha.is_finite()) {

@@ -9,7 +9,8 @@ pub fn eigenpairs(matrix: MatRef<f64>, rank: impl Fn(f64) -> f64) -> Result<(Vec
     if !matrix.is_all_finite() {
         return Err(Error::NotFinite);
     }
-    let eigen = matrix.self_adjoint_eigen(Side::Upper).map_err(|error| Error::Failed(format!("{error:?}")))?;
+    let eigen =
+        matrix.self_adjoint_eigen(Side::Upper).map_err(|error| Error::Failed(format!("{error:?}")))?;
     let mut order: Vec<usize> = (0..matrix.nrows()).rev().collect();
     order.sort_by(|&a, &b| rank(eigen.S()[b]).total_cmp(&rank(eigen.S()[a])));
     let vectors = Mat::from_fn(order.len(), order.len(), |row, column| eigen.U()[(row, order[column])]);
@@ -34,11 +35,15 @@ pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T
     let matrix = problem.image(&identity).resized::<f64>(n);
     drop(identity);
     let matrix = problem.context.gather(matrix.values(), n * n);
-    let (mut values, vectors) = eigenpairs(MatRef::from_row_major_slice(&matrix, n, n), |value| target.rank(value))?;
+    let (mut values, vectors) =
+        eigenpairs(MatRef::from_row_major_slice(&matrix, n, n), |value| target.rank(value))?;
     problem.observe(&values);
     values.truncate(target.returned);
     let vectors = Block::from_rows(owned.len(), values.len(), |row, entries| {
-        entries.iter_mut().zip(vectors.row(owned.start + row).iter()).for_each(|(new, &old)| *new = T::of(old));
+        entries
+            .iter_mut()
+            .zip(vectors.row(owned.start + row).iter())
+            .for_each(|(new, &old)| *new = T::of(old));
     });
     Ok(problem.measure(values, vectors))
 }

@@ -59,8 +59,13 @@ pub struct Unconverged {
 
 impl std::fmt::Display for Unconverged {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "not converged: the eigensolver reached {} after {} products", self.limit, self.products)?;
-        let missed: Vec<_> = self.residuals.iter().zip(&self.allowed).filter(|(r, allowed)| r > allowed).collect();
+        write!(
+            formatter,
+            "not converged: the eigensolver reached {} after {} products",
+            self.limit, self.products
+        )?;
+        let missed: Vec<_> =
+            self.residuals.iter().zip(&self.allowed).filter(|(r, allowed)| r > allowed).collect();
         match missed.iter().max_by(|a, b| a.0.total_cmp(b.0)) {
             None => write!(formatter, ", before it had ruled out missing copies of repeated eigenvalues"),
             Some((worst, allowed)) => write!(

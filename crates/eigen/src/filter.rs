@@ -66,7 +66,9 @@ impl Damped {
     ) -> Result<(), Error> {
         let (center, radius) = ((self.high + self.low) / 2.0, (self.high - self.low) / 2.0);
         let (shift, scale) = (T::of(center), T::of(1.0 / radius));
-        image.update_rows(|row, y| y.iter_mut().zip(block.row(row)).for_each(|(y, &x)| *y = (*y - shift * x) * scale));
+        image.update_rows(|row, y| {
+            y.iter_mut().zip(block.row(row)).for_each(|(y, &x)| *y = (*y - shift * x) * scale)
+        });
         std::mem::swap(block, image);
         let step = Recurrence { product: 2.0 / radius, current: -2.0 * center / radius, previous: -1.0 };
         for _ in 1..degree {
@@ -81,7 +83,11 @@ impl Damped {
 }
 
 /// Filters a random block until it converges, or until filtering is no longer the way to go on.
-pub fn iterate<T: Real>(problem: &Problem<T>, target: &Target<T>, block_size: usize) -> Result<Ritz<T>, Error> {
+pub fn iterate<T: Real>(
+    problem: &Problem<T>,
+    target: &Target<T>,
+    block_size: usize,
+) -> Result<Ritz<T>, Error> {
     let density = Density::survey(problem, target.seed)?;
     let mut block = problem.random(block_size, target.seed);
     let Some(mut damped) = Damped::from_density(&density, block_size) else {

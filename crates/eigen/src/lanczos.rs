@@ -4,9 +4,9 @@
 //! block of V. So an eigenpair (θ, y) of the small matrix H gives the Ritz pair (θ, V·y) with residual
 //! ‖B·Eᵀ·y‖. When the basis is full, it shrinks to the best Ritz vectors and carries on from Q (Wu and Simon).
 
-use eigencut_runtime::Buffer;
-use faer::{Mat, MatMut, MatRef};
+use faer::{Mat, MatRef};
 
+use crate::basis::Basis;
 use crate::orthogonalize::{orthonormalize, project};
 use crate::{Block, Error, Problem, Real, Recurrence, Ritz, Solver, Target, dense, filter, tall};
 
@@ -52,7 +52,9 @@ fn block_size<T: Real>(target: &Target<T>) -> usize {
         Some(start) => start.width(),
         None if is_filtered(target) => filter::block_size::<T>(target.count, target.returned),
         None if target.wide && target.count > NARROW => target.count,
-        None => target.count.next_power_of_two().min(NARROW),
+        None if target.wide => target.count.next_power_of_two(),
+        // Each further vector in the block costs products, but two share their memory traffic and catch pairs.
+        None => target.count.min(2),
     }
 }
 
@@ -82,38 +84,16 @@ fn restarted<T: Real>(problem: &Problem<T>, target: &Target<T>, start: Block<T>)
             return problem.rayleigh_ritz(target, vectors.resized(target.returned));
         }
         // Rounding separates the estimates from the true residuals, so they get a margin.
-        let estimates: Vec<f64> = (0..found).map(|index| 1.25 * krylov.residual(rotation.as_ref(), index)).collect();
+        let estimates: Vec<f64> =
+            (0..found).map(|index| 1.25 * krylov.residual(rotation.as_ref(), index)).collect();
         if problem.reached(target, &values[..found], &estimates) {
-            return Ok(problem.measure(values[..found].to_vec(), krylov.into_combinations(rotation.subcols(0, found))));
+            return Ok(problem
+                .measure(values[..found].to_vec(), krylov.into_combinations(rotation.subcols(0, found))));
         }
         if full {
             let kept = (found + (capacity - found) / 3).min(krylov.size - block_size).max(found);
             krylov.restart(&values[..kept], rotation.subcols(0, kept));
         }
-    }
-}
-
-/// Long vectors stored one after another, so that those not yet in use take no memory.
-struct Basis<T> {
-    values: Buffer<T>,
-    rows: usize,
-    stride: usize,
-}
-
-impl<T: Real> Basis<T> {
-    fn new(rows: usize, capacity: usize) -> Self {
-        // An odd number of cache lines, lest all the columns compete for the same cache sets.
-        let line = 64 / size_of::<T>();
-        let stride = (rows.div_ceil(line) | 1) * line;
-        Self { values: Buffer::zeroed(stride * capacity), rows, stride }
-    }
-
-    fn first(&self, columns: usize) -> MatRef<'_, T> {
-        MatRef::from_column_major_slice_with_stride(&self.values, self.rows, columns, self.stride)
-    }
-
-    fn first_mut(&mut self, columns: usize) -> MatMut<'_, T> {
-        MatMut::from_column_major_slice_with_stride_mut(&mut self.values, self.rows, columns, self.stride)
     }
 }
 
@@ -138,7 +118,15 @@ impl<T: Real> Krylov<T> {
         let basis = Basis::new(next.rows(), capacity);
         orthonormalize(problem, &mut next, basis.first(0), seed)?;
         let (projected, coupling) = (Mat::zeros(capacity, capacity), Mat::new());
-        Ok(Self { basis, size: 0, projected, coupling, coupled_from: 0, scratch: problem.zeros(next.width()), next })
+        Ok(Self {
+            basis,
+            size: 0,
+            projected,
+            coupling,
+            coupled_from: 0,
+            scratch: problem.zeros(next.width()),
+            next,
+        })
     }
 
     /// Moves Q into V, and makes the next Q from A·Q.
@@ -207,12 +195,16 @@ mod tests {
                 krylov.extend(&problem, 1).unwrap();
                 let (values, rotation) = dense::eigenpairs(krylov.projected(), |value| value).unwrap();
                 let ritz = krylov.basis.first(krylov.size) * &rotation;
-                assert!((ritz.transpose() * &ritz - Mat::<f64>::identity(krylov.size, krylov.size)).norm_max() < 1e-13);
+                assert!(
+                    (ritz.transpose() * &ritz - Mat::<f64>::identity(krylov.size, krylov.size)).norm_max()
+                        < 1e-13
+                );
                 assert!((ritz.transpose() * krylov.next.view()).norm_max() < 1e-13);
                 let vectors = Block::from_rows(300, krylov.size, |i, row| {
                     row.iter_mut().enumerate().for_each(|(j, entry)| *entry = ritz[(i, j)]);
                 });
-                for (index, measured) in problem.measure(values.clone(), vectors).residuals.iter().enumerate() {
+                for (index, measured) in problem.measure(values.clone(), vectors).residuals.iter().enumerate()
+                {
                     assert!((measured - krylov.residual(rotation.as_ref(), index)).abs() < 1e-12);
                 }
                 if krylov.size == 24 {

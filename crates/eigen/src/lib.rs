@@ -19,6 +19,7 @@
 //! # Ok::<(), eigencut_eigen::Error>(())
 //! ```
 
+mod basis;
 mod block;
 mod copies;
 mod dense;

@@ -148,6 +148,7 @@ fn check_symmetry<T: Real, E: Iterator<Item = (usize, usize)>>(
         return Err(Error::NotFinite);
     }
     let largest = entries().map(|(row, column)| entry(row, column).abs()).fold(0.0, f64::max);
-    let differs = |&(row, column): &_| (entry(row, column) - entry(column, row)).abs() > 8.0 * T::EPSILON * largest;
+    let differs =
+        |&(row, column): &_| (entry(row, column) - entry(column, row)).abs() > 8.0 * T::EPSILON * largest;
     entries().find(differs).map_or(Ok(()), |(row, column)| Err(Error::NotSymmetric { row, column }))
 }

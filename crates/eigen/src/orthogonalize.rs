@@ -51,7 +51,9 @@ pub fn orthonormalize<T: Real>(
         if !lost.is_empty() {
             let products = problem.ledger.products.get() as u64;
             let fresh = problem.random(lost.len(), seed ^ ((products * MAX_PASSES + pass + 1) << 32));
-            block.update_rows(|row, values| lost.iter().zip(fresh.row(row)).for_each(|(&j, &new)| values[j] = new));
+            block.update_rows(|row, values| {
+                lost.iter().zip(fresh.row(row)).for_each(|(&j, &new)| values[j] = new)
+            });
             lost.iter().for_each(|&j| along_block.row_mut(j).fill(0.0));
             continue;
         }
@@ -61,7 +63,10 @@ pub fn orthonormalize<T: Real>(
         let cosines = Mat::from_fn(width, width, |i, j| gram[(i, j)] / (norms[i] * norms[j]));
         let (squares, u) = dense::eigenpairs(cosines.as_ref(), |value| value)?;
         let s: Vec<f64> = squares.iter().map(|square| square.max(T::EPSILON * squares[0]).sqrt()).collect();
-        tall::transform(block.view_mut(), Mat::from_fn(width, width, |i, j| u[(i, j)] / (norms[i] * s[j])).as_ref());
+        tall::transform(
+            block.view_mut(),
+            Mat::from_fn(width, width, |i, j| u[(i, j)] / (norms[i] * s[j])).as_ref(),
+        );
         along_block = Mat::from_fn(width, width, |i, j| s[i] * u[(j, i)] * norms[j]) * along_block;
 
         if (0..width).all(|j| squares[width - 1] * kept(j) >= KEPT) {

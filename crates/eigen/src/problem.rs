@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use eigencut_runtime::{Context, Stopped, parallel};
-use faer::Mat;
+use faer::{Mat, MatRef};
 
 use crate::orthogonalize::orthonormalize;
 use crate::probe::Density;
@@ -32,6 +32,17 @@ impl<T: Real> Target<'_, T> {
     /// Larger is more wanted.
     pub fn rank(&self, value: f64) -> f64 {
         if self.by_magnitude { value.abs() } else { value }
+    }
+
+    /// The largest acceptable residual of pair `index`, given all the `values` returned.
+    pub(crate) fn allowed(&self, values: &[f64], index: usize, norm: f64) -> f64 {
+        match self.accuracy {
+            Accuracy::Residual(tolerance) => tolerance * norm,
+            Accuracy::Angle(angle) => {
+                let gap = |index: usize| self.rank(values[index]) - self.rank(values[values.len() - 1]);
+                (angle * gap(index).max(0.02 * gap(0))).max(1e-10 * norm)
+            }
+        }
     }
 }
 
@@ -89,7 +100,7 @@ pub struct Problem<'a, T: Real> {
     operator: &'a dyn Operator<T>,
     pub(crate) scale: f64,
     /// X and S of a term X·diag(S)·Xᵀ that is subtracted.
-    deflation: Option<(&'a Block<T>, &'a [f64])>,
+    deflation: Option<(MatRef<'a, T>, &'a [f64])>,
     max_iterations: usize,
     pub(crate) ledger: &'a Ledger,
     /// Progress and the ownership of rows.
@@ -121,7 +132,7 @@ impl<'a, T: Real> Problem<'a, T> {
     }
 
     /// The same problem with the eigenvalue of each of `vectors` lowered by its shift.
-    pub(crate) fn deflated(&self, vectors: &'a Block<T>, shifts: &'a [f64]) -> Self {
+    pub(crate) fn deflated(&self, vectors: MatRef<'a, T>, shifts: &'a [f64]) -> Self {
         Self { deflation: Some((vectors, shifts)), ..*self }
     }
 
@@ -144,9 +155,9 @@ impl<'a, T: Real> Problem<'a, T> {
     pub fn recur(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
         self.operator.recur(Recurrence { product: step.product * self.scale, ..step }, x, y);
         if let Some((vectors, shifts)) = self.deflation {
-            let along = tall::inner(vectors.view(), x.view(), self.context);
+            let along = tall::inner(vectors, x.view(), self.context);
             let shifted = Mat::from_fn(along.nrows(), along.ncols(), |i, j| shifts[i] * along[(i, j)]);
-            tall::add_product(y.view_mut(), -step.product, vectors.view(), shifted.as_ref());
+            tall::add_product(y.view_mut(), -step.product, vectors, shifted.as_ref());
         }
         self.ledger.iterations.update(|iterations| iterations + 1);
         self.ledger.products.update(|products| products + x.width());
@@ -190,7 +201,7 @@ impl<'a, T: Real> Problem<'a, T> {
     /// The residual that pair `index` should iterate to: what is asked, but no less than rounding allows.
     pub fn goal(&self, target: &Target<T>, values: &[f64], index: usize) -> f64 {
         let norm = self.ledger.norm.get();
-        target.accuracy.allowed(values, index, norm).max(16.0 * T::EPSILON * norm)
+        target.allowed(values, index, norm).max(16.0 * T::EPSILON * norm)
     }
 
     /// Whether there is no more to gain by iterating.

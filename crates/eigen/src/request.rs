@@ -26,19 +26,6 @@ pub enum Accuracy {
     Angle(f64),
 }
 
-impl Accuracy {
-    /// The largest acceptable residual of pair `index`, given all the `values` returned.
-    pub(crate) fn allowed(self, values: &[f64], index: usize, norm: f64) -> f64 {
-        match self {
-            Self::Residual(tolerance) => tolerance * norm,
-            Self::Angle(angle) => {
-                let gap = |index: usize| (values[index] - values[values.len() - 1]).abs();
-                (angle * gap(index).max(0.02 * gap(0))).max(1e-10 * norm)
-            }
-        }
-    }
-}
-
 /// How the solver makes sure that no copy of a repeated eigenvalue is missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Guard {

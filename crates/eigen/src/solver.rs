@@ -63,7 +63,12 @@ pub fn solve_with<T: Real>(
 }
 
 /// The bytes that [`solve_with`] takes at its peak in this process, beyond the operator's own.
-pub fn memory_needed<T: Real>(solver: &dyn Solver<T>, dimension: usize, request: &Request<T>, context: &Context) -> u64 {
+pub fn memory_needed<T: Real>(
+    solver: &dyn Solver<T>,
+    dimension: usize,
+    request: &Request<T>,
+    context: &Context,
+) -> u64 {
     let target = target(request, dimension);
     if dense::suits(dimension, widest(&target)) {
         return dense::memory_needed(dimension);
@@ -112,7 +117,7 @@ fn searches<T: Real>(solver: &dyn Solver<T>, target: &Target<T>) -> bool {
 fn judge<T: Real>(problem: &Problem<T>, target: &Target<T>, ritz: Ritz<T>) -> Result<Solution<T>, Error> {
     let (norm, products, scale) = (problem.ledger.norm.get(), problem.ledger.products.get(), problem.scale);
     let allowed: Vec<f64> =
-        (0..target.count).map(|index| target.accuracy.allowed(&ritz.values, index, norm) / scale.abs()).collect();
+        (0..target.count).map(|index| target.allowed(&ritz.values, index, norm) / scale.abs()).collect();
     // Adding zero turns −0 into 0.
     let mut values: Vec<f64> = ritz.values.iter().map(|value| value / scale + 0.0).collect();
     let mut residuals: Vec<f64> = ritz.residuals.iter().map(|residual| residual / scale.abs()).collect();

@@ -44,7 +44,9 @@ impl Edges<'_> {
         let ends = &self.ends[range.clone()];
         match self.weights {
             None => ends.iter().for_each(|&[u, v]| edge(u, v, 1.0)),
-            Some(weights) => ends.iter().zip(&weights[range]).for_each(|(&[u, v], &weight)| edge(u, v, weight)),
+            Some(weights) => {
+                ends.iter().zip(&weights[range]).for_each(|(&[u, v], &weight)| edge(u, v, weight))
+            }
         }
     }
 }
@@ -143,14 +145,19 @@ pub fn build(nodes: usize, source: impl EdgeSource, merging: Merging) -> Result<
         if weights.par_iter().any(|weight| weight.is_infinite()) {
             return Err(BuildError::WeightOverflow);
         }
-        (lengths, arcs.par_iter().map(|arc| arc.target as u32).collect::<Vec<_>>().into(), Some(weights.into()))
+        (
+            lengths,
+            arcs.par_iter().map(|arc| arc.target as u32).collect::<Vec<_>>().into(),
+            Some(weights.into()),
+        )
     } else {
         let (lengths, targets) = plan.rows::<u32>(source);
         (lengths, targets.into(), None)
     };
     let mut graph = Graph { offsets: offsets_of(&lengths).into(), targets, weights, loops: 0 };
     if merging.keep_self_loops {
-        graph.loops = (0..nodes).into_par_iter().filter(|&node| graph.neighbors(node).contains(&(node as u32))).count();
+        graph.loops =
+            (0..nodes).into_par_iter().filter(|&node| graph.neighbors(node).contains(&(node as u32))).count();
     }
     let total = |count: fn(&Part) -> usize| plan.parts.iter().map(count).sum::<usize>();
     let merged = Merged {
@@ -281,7 +288,8 @@ impl Plan {
     /// The length of each row, and the merged arcs row after row.
     fn rows<A: Arc>(&self, source: impl EdgeSource) -> (Vec<u32>, Buffer<A>) {
         let buckets = 0..self.nodes.div_ceil(1 << self.shift);
-        let sizes: Vec<usize> = buckets.map(|b| self.parts.iter().map(|part| part.arcs_in_bucket[b]).sum()).collect();
+        let sizes: Vec<usize> =
+            buckets.map(|b| self.parts.iter().map(|part| part.arcs_in_bucket[b]).sum()).collect();
         let total = sizes.iter().sum();
         let (mut arcs, mut rows) = (Buffer::<A>::zeroed(total), Buffer::<u16>::zeroed(total));
         self.scatter(&source, &mut arcs, &mut rows);
@@ -293,7 +301,8 @@ impl Plan {
             .into_par_iter()
             .enumerate()
             .for_each_init(Vec::new, |scratch, (bucket, (arcs, rows, lengths))| {
-                let kept = sort_bucket(arcs, rows, lengths, bucket << self.shift, self.merging.symmetrize, scratch);
+                let kept =
+                    sort_bucket(arcs, rows, lengths, bucket << self.shift, self.merging.symmetrize, scratch);
                 *arcs = &mut std::mem::take(arcs)[..kept];
             });
         drop(rows);
@@ -311,9 +320,12 @@ impl Plan {
     /// Writes each arc, and its row within the bucket, to its part's share of that bucket.
     fn scatter<A: Arc>(&self, source: &impl EdgeSource, arcs: &mut [A], rows: &mut [u16]) {
         let (buckets, parts) = (self.nodes.div_ceil(1 << self.shift), self.parts.len());
-        let shares = || (0..buckets).flat_map(|bucket| self.parts.iter().map(move |part| part.arcs_in_bucket[bucket]));
+        let shares =
+            || (0..buckets).flat_map(|bucket| self.parts.iter().map(move |part| part.arcs_in_bucket[bucket]));
         let mut cursors: Vec<Vec<_>> = (0..parts).map(|_| Vec::with_capacity(buckets)).collect();
-        for (index, (arcs, rows)) in parallel::split(arcs, shares()).into_iter().zip(parallel::split(rows, shares())).enumerate() {
+        for (index, (arcs, rows)) in
+            parallel::split(arcs, shares()).into_iter().zip(parallel::split(rows, shares())).enumerate()
+        {
             cursors[index % parts].push(arcs.iter_mut().zip(rows));
         }
         let (shift, keep_self_loops) = (self.shift, self.merging.keep_self_loops);

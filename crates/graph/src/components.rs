@@ -53,7 +53,8 @@ impl Components {
 
     /// The nodes of each of the first `count` components, ascending.
     pub fn members(&self, count: usize) -> Vec<Vec<u32>> {
-        let mut members: Vec<Vec<u32>> = self.sizes.iter().take(count).map(|&size| Vec::with_capacity(size)).collect();
+        let mut members: Vec<Vec<u32>> =
+            self.sizes.iter().take(count).map(|&size| Vec::with_capacity(size)).collect();
         for (&label, node) in self.labels.iter().zip(0..) {
             if let Some(members) = members.get_mut(label as usize) {
                 members.push(node);

@@ -13,7 +13,10 @@ impl Graph {
         if rows != columns {
             return Err(BuildError::NotSquare { rows, columns });
         }
-        Self::collected(rows, matrix.iter().map(|(&weight, (row, column))| (row.index(), column.index(), weight)))
+        Self::collected(
+            rows,
+            matrix.iter().map(|(&weight, (row, column))| (row.index(), column.index(), weight)),
+        )
     }
 
     /// The adjacency matrix, in CSR form.
@@ -53,7 +56,8 @@ impl Graph {
         if nodes > MAX_NODES {
             return Err(BuildError::TooManyNodes);
         }
-        let (ends, weights): (Vec<_>, Vec<_>) = edges.map(|(u, v, weight)| ([u as u32, v as u32], weight)).unzip();
+        let (ends, weights): (Vec<_>, Vec<_>) =
+            edges.map(|(u, v, weight)| ([u as u32, v as u32], weight)).unzip();
         let graph = Self::from_weighted_edges(nodes, &ends, &weights)?;
         let plain = graph.weights().is_some_and(|weights| weights.iter().all(|&weight| weight == 1.0));
         Ok(if plain { graph.unweighted() } else { graph })

@@ -65,7 +65,8 @@ impl Graph {
     pub fn edges(&self, node: usize) -> impl Iterator<Item = (usize, f64)> {
         let weights = self.weights().map(|weights| &weights[self.arcs(node)]);
         let neighbors = self.neighbors(node).iter().enumerate();
-        neighbors.map(move |(index, &neighbor)| (neighbor as usize, weights.map_or(1.0, |weights| weights[index])))
+        neighbors
+            .map(move |(index, &neighbor)| (neighbor as usize, weights.map_or(1.0, |weights| weights[index])))
     }
 
     /// The total weight of a node's edges.
@@ -81,13 +82,18 @@ impl Graph {
 
     /// The same edges with weights scaled to mean 1, or none if they are all equal.
     pub fn with_unit_mean_weight(&self) -> Self {
-        let Some(weights) = self.weights().filter(|weights| weights.par_iter().any(|&w| w != weights[0])) else {
+        let Some(weights) = self.weights().filter(|weights| weights.par_iter().any(|&w| w != weights[0]))
+        else {
             return self.unweighted();
         };
         // Dividing by the largest first keeps the sum finite.
         let largest = weights.par_iter().copied().reduce(|| 0.0, f64::max);
         let mean = parallel::sum(0..weights.len(), |arc| weights[arc] / largest) / weights.len() as f64;
-        if (largest * mean - 1.0).abs() < 1e-13 { self.clone() } else { self.map_weights(|weight| weight / largest / mean) }
+        if (largest * mean - 1.0).abs() < 1e-13 {
+            self.clone()
+        } else {
+            self.map_weights(|weight| weight / largest / mean)
+        }
     }
 
     /// The same edges with new weights, which are clamped to be positive and finite. A graph without weights
@@ -95,7 +101,10 @@ impl Graph {
     pub fn map_weights(&self, new: impl Fn(f64) -> f64 + Sync) -> Self {
         let weights = self.weights().map(|old| {
             let mut weights = Buffer::zeroed(old.len());
-            weights.par_iter_mut().zip(old).for_each(|(weight, &old)| *weight = new(old).clamp(f64::MIN_POSITIVE, f64::MAX));
+            weights
+                .par_iter_mut()
+                .zip(old)
+                .for_each(|(weight, &old)| *weight = new(old).clamp(f64::MIN_POSITIVE, f64::MAX));
             weights.into()
         });
         Self { weights, ..self.clone() }
@@ -115,7 +124,11 @@ impl Graph {
             let (mut low, mut high) = (start + 1, nodes.end.min(start + arcs.div_ceil(4)));
             while low < high {
                 let middle = low.midpoint(high);
-                if work_before(middle) - work_before(start) < arcs as u64 { low = middle + 1 } else { high = middle }
+                if work_before(middle) - work_before(start) < arcs as u64 {
+                    low = middle + 1
+                } else {
+                    high = middle
+                }
             }
             spans.push(start..low);
             start = low;

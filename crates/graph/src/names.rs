@@ -100,7 +100,10 @@ impl Names {
     pub fn find(&self, name: &[u8]) -> Option<usize> {
         let order = match &self.0 {
             Table::Counting { first, len } => {
-                return plain_number(name)?.checked_sub(*first).map(|node| node as usize).filter(|node| node < len);
+                return plain_number(name)?
+                    .checked_sub(*first)
+                    .map(|node| node as usize)
+                    .filter(|node| node < len);
             }
             Table::Text { order: Order::Numeric, .. } if !is_integer(name) => return None,
             Table::Text { order, .. } => order,
@@ -146,7 +149,10 @@ impl Order {
         }
         let ((a_negative, a_digits), (b_negative, b_digits)) = (sign_and_digits(a), sign_and_digits(b));
         let by_size = (a_digits.len(), a_digits).cmp(&(b_digits.len(), b_digits));
-        b_negative.cmp(&a_negative).then(if a_negative { by_size.reverse() } else { by_size }).then_with(|| a.cmp(b))
+        b_negative
+            .cmp(&a_negative)
+            .then(if a_negative { by_size.reverse() } else { by_size })
+            .then_with(|| a.cmp(b))
     }
 }
 
@@ -169,7 +175,8 @@ pub(crate) fn plain_number(name: &[u8]) -> Option<u32> {
     if matches!(name, [] | [b'0', _, ..]) {
         return None;
     }
-    name.iter().try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?))
+    name.iter()
+        .try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?))
 }
 
 /// Names are written verbatim between tabs and line breaks, so they cannot hold them.

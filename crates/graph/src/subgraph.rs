@@ -19,7 +19,8 @@ impl Graph {
         }
         // A table over all nodes would make taking many small subgraphs quadratic.
         if nodes.len() < self.node_count() / 64 {
-            return self.filtered(nodes, |_, target| nodes.binary_search(&target).ok().map(|index| index as u32));
+            return self
+                .filtered(nodes, |_, target| nodes.binary_search(&target).ok().map(|index| index as u32));
         }
         let mut position = vec![u32::MAX; self.node_count()];
         nodes.iter().zip(0..).for_each(|(&node, index)| position[node as usize] = index);
@@ -40,22 +41,31 @@ impl Graph {
         const RUN: usize = 1024;
         let rename = &rename;
         let kept = |node: u32| {
-            self.edges(node as usize).filter_map(move |(target, weight)| Some((rename(node, target as u32)?, weight)))
+            self.edges(node as usize)
+                .filter_map(move |(target, weight)| Some((rename(node, target as u32)?, weight)))
         };
         let lengths: Vec<u32> = nodes.par_iter().map(|&node| kept(node).count() as u32).collect();
         let offsets = offsets_of(&lengths);
         let arcs = offsets[nodes.len()] as usize;
-        let run_lengths = || lengths.chunks(RUN).map(|run| run.iter().map(|&length| length as usize).sum::<usize>());
+        let run_lengths =
+            || lengths.chunks(RUN).map(|run| run.iter().map(|&length| length as usize).sum::<usize>());
 
         let mut targets = Buffer::zeroed(arcs);
-        parallel::split(&mut targets, run_lengths()).into_par_iter().zip(nodes.par_chunks(RUN)).for_each(|(out, run)| {
-            run.iter().flat_map(|&node| kept(node)).enumerate().for_each(|(arc, (target, _))| out[arc] = target);
-        });
+        parallel::split(&mut targets, run_lengths()).into_par_iter().zip(nodes.par_chunks(RUN)).for_each(
+            |(out, run)| {
+                run.iter()
+                    .flat_map(|&node| kept(node))
+                    .enumerate()
+                    .for_each(|(arc, (target, _))| out[arc] = target);
+            },
+        );
         let weights = self.weights.as_ref().map(|_| {
             let weights = nodes.par_iter().flat_map_iter(|&node| kept(node).map(|(_, weight)| weight));
             weights.collect::<Vec<f64>>().into()
         });
-        let has_loop = |&node: &u32| self.neighbors(node as usize).binary_search(&node).is_ok() && rename(node, node).is_some();
+        let has_loop = |&node: &u32| {
+            self.neighbors(node as usize).binary_search(&node).is_ok() && rename(node, node).is_some()
+        };
         let loops = if self.loops == 0 { 0 } else { nodes.par_iter().filter(|node| has_loop(node)).count() };
         Self { offsets: offsets.into(), targets: targets.into(), weights, loops }
     }

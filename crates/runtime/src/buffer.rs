@@ -32,8 +32,8 @@ impl<T: Pod> Buffer<T> {
         if bytes < HUGE_PAGE {
             return Self(Storage::Heap(bytemuck::zeroed_vec(len)));
         }
-        let map =
-            MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).unwrap_or_else(|_| handle_alloc_error(layout));
+        let map = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
+            .unwrap_or_else(|_| handle_alloc_error(layout));
         // Advice only: a kernel without huge pages refuses it, and nothing but speed changes.
         #[cfg(target_os = "linux")]
         let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes - bytes % HUGE_PAGE);

@@ -26,7 +26,8 @@ pub fn require(needed: u64) -> Result<(), OutOfMemory> {
     }
     let mut system = System::new();
     system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limit| limit.total_memory.saturating_sub(limit.rss));
+    let container =
+        system.cgroup_limits().map_or(u64::MAX, |limit| limit.total_memory.saturating_sub(limit.rss));
     let available = system.available_memory().min(container);
     if needed <= available { Ok(()) } else { Err(OutOfMemory { needed, available }) }
 }

@@ -18,8 +18,10 @@ pub fn sums(
         return sums;
     }
     let middle = items.start + items.len().div_ceil(run) / 2 * run;
-    let (mut left, right) =
-        rayon::join(|| sums(items.start..middle, run, width, add), || sums(middle..items.end, run, width, add));
+    let (mut left, right) = rayon::join(
+        || sums(items.start..middle, run, width, add),
+        || sums(middle..items.end, run, width, add),
+    );
     left.iter_mut().zip(right).for_each(|(left, right)| *left += right);
     left
 }

@@ -9,11 +9,11 @@ use eigencut::{Clustering, Method, Options, cluster};
 use serde_json::{Value, json};
 
 use super::metrics::Groups;
+use crate::Session;
 use crate::args::{GraphArgs, SolverArgs, count};
 use crate::labels::{write_labels, write_vectors};
 use crate::outputs::{self, Outputs};
 use crate::summary::{self, thousands};
-use crate::Session;
 
 /// The summary shows this many clusters; the report has them all.
 const SHOWN: usize = 20;
@@ -97,7 +97,14 @@ impl Args {
             (MethodName::Bethe, _) => Method::Bethe,
         };
         let SolverArgs { seed, max_iterations, .. } = self.solver;
-        Ok(Options { k: self.k.0, method, seed, solver: self.solver.solver()?, max_iterations, keep_embedding: self.embedding.is_some() })
+        Ok(Options {
+            k: self.k.0,
+            method,
+            seed,
+            solver: self.solver.solver()?,
+            max_iterations,
+            keep_embedding: self.embedding.is_some(),
+        })
     }
 }
 
@@ -121,7 +128,8 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         outputs.write(to, |out| write_vectors(out, path, &loaded.names, rows))?;
     }
     if let Some(to) = &report_to {
-        let mut report = json!({ "input": super::info::describe(&loaded), "method": args.method, "seed": options.seed });
+        let mut report =
+            json!({ "input": super::info::describe(&loaded), "method": args.method, "seed": options.seed });
         outputs::merge(&mut report, describe(&found, metrics.as_ref()));
         outputs::merge(&mut report, agreement.into_iter().map(|value| ("truth", value)).collect());
         report["seconds"] = session.progress.seconds().into_iter().collect();
@@ -148,7 +156,8 @@ fn describe(found: &Clustering, metrics: Option<&Metrics>) -> Value {
 
 fn summarize(found: &Clustering, metrics: Option<&Metrics>, agreement: Option<String>) -> String {
     let mut text = found.choice.as_ref().map(summary::choice).unwrap_or_default();
-    let (k, unassigned, confidence) = (thousands(found.sizes.len()), thousands(found.unassigned()), found.mean_confidence());
+    let (k, unassigned, confidence) =
+        (thousands(found.sizes.len()), thousands(found.unassigned()), found.mean_confidence());
     text += &format!("Clusters: {k}; unassigned nodes: {unassigned}; mean confidence: {confidence:.3}\n");
     text += &match metrics {
         Some(metrics) => summary::metrics(metrics, (0..SHOWN).map(|cluster| cluster.to_string())),

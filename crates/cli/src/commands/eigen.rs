@@ -76,7 +76,10 @@ enum WhichName {
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&tolerance| tolerance > 0.0 && tolerance < 1.0).ok_or("expected a number between 0 and 1")
+    text.parse()
+        .ok()
+        .filter(|&tolerance| tolerance > 0.0 && tolerance < 1.0)
+        .ok_or("expected a number between 0 and 1")
 }
 
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
@@ -97,21 +100,34 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         WhichName::Magnitude => Which::Magnitude,
     });
     let SolverArgs { seed, max_iterations, .. } = args.solver;
-    let request = Request { which, accuracy: Accuracy::Residual(args.tol), seed, max_iterations, ..Request::largest(args.k) };
+    let request = Request {
+        which,
+        accuracy: Accuracy::Residual(args.tol),
+        seed,
+        max_iterations,
+        ..Request::largest(args.k)
+    };
 
     // The solver watches the clock itself, and can then say how far it got.
     let loaded = args.graph.load(&eigencut::Context { deadline: None, ..*context })?;
     context.begin("solving", None);
-    let result = solve_with::<f64>(solver, &GraphOperator::new(&loaded.graph, matrix, context), &request, context);
+    let result =
+        solve_with::<f64>(solver, &GraphOperator::new(&loaded.graph, matrix, context), &request, context);
     let seconds = session.progress.seconds();
     let (values, residuals, products) = match &result {
         Ok(found) => (&found.values, &found.residuals, found.products),
         Err(Error::NotConverged(reached)) => (&reached.values, &reached.residuals, reached.products),
         Err(error) => return Err(error.clone().into()),
     };
-    let rows = values.iter().zip(residuals).zip(1..).map(|((value, residual), index)| format!("{index}\t{value:?}\t{residual:.2e}\n"));
+    let rows = values
+        .iter()
+        .zip(residuals)
+        .zip(1..)
+        .map(|((value, residual), index)| format!("{index}\t{value:?}\t{residual:.2e}\n"));
     let table = "index\tvalue\tresidual\n".to_owned() + &rows.collect::<String>();
-    let json = outputs::json(&json!({ "values": values, "residuals": residuals, "converged": result.is_ok(), "products": products }));
+    let json = outputs::json(
+        &json!({ "values": values, "residuals": residuals, "converged": result.is_ok(), "products": products }),
+    );
 
     if result.is_ok() || args.json {
         outputs.write(&values_to, |out| out.write_all(if args.json { &json } else { &table }.as_bytes()))?;
@@ -124,6 +140,10 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     }
     outputs.commit()?;
     let solving = seconds.last().map_or(0.0, |stage| stage.1);
-    session.tell(&format!("{}Converged after {} products in {solving:.3} s\n", summary::input(&loaded), summary::thousands(products)));
+    session.tell(&format!(
+        "{}Converged after {} products in {solving:.3} s\n",
+        summary::input(&loaded),
+        summary::thousands(products)
+    ));
     Ok(())
 }

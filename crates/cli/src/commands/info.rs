@@ -10,7 +10,9 @@ use crate::{Session, outputs};
 
 /// Describe a graph file, and say how it was read
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  eigencut info edges.txt.gz\n  eigencut info ratings.csv --columns user,item --json")]
+#[command(
+    after_help = "Examples:\n  eigencut info edges.txt.gz\n  eigencut info ratings.csv --columns user,item --json"
+)]
 pub struct Args {
     /// Print JSON
     #[arg(long)]
@@ -24,12 +26,19 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let loaded = args.graph.load(&session.context)?;
     session.context.begin("finding components", None);
     let sizes = Components::of(&loaded.graph).sizes;
-    let (largest, isolated) = (sizes.first().copied().unwrap_or(0), sizes.iter().filter(|&&size| size == 1).count());
-    let most = (0..loaded.graph.node_count()).map(|node| loaded.graph.neighbors(node).len()).max().unwrap_or(0);
+    let (largest, isolated) =
+        (sizes.first().copied().unwrap_or(0), sizes.iter().filter(|&&size| size == 1).count());
+    let most =
+        (0..loaded.graph.node_count()).map(|node| loaded.graph.neighbors(node).len()).max().unwrap_or(0);
     session.progress.finish();
     if args.json {
         let mut info = describe(&loaded);
-        for (key, value) in [("components", sizes.len()), ("largest_component", largest), ("isolated_nodes", isolated), ("max_degree", most)] {
+        for (key, value) in [
+            ("components", sizes.len()),
+            ("largest_component", largest),
+            ("isolated_nodes", isolated),
+            ("max_degree", most),
+        ] {
             info[key] = value.into();
         }
         return outputs::print(&outputs::json(&info));

@@ -14,7 +14,9 @@ use crate::{Session, summary};
 
 /// Measure a clustering, made by this or any other tool
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  eigencut metrics edges.txt --labels labels.tsv\n  eigencut metrics edges.txt --labels leiden.csv --truth truth.tsv --json")]
+#[command(
+    after_help = "Examples:\n  eigencut metrics edges.txt --labels labels.tsv\n  eigencut metrics edges.txt --labels leiden.csv --truth truth.tsv --json"
+)]
 pub struct Args {
     /// Rows of `node label`, with or without a header. The label -1 means unassigned
     #[arg(long, value_name = "FILE")]
@@ -43,7 +45,9 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
 
     if args.json {
         let mut report = json!(metrics);
-        names.iter().enumerate().for_each(|(cluster, name)| report["clusters"][cluster]["label"] = String::from_utf8_lossy(name).into());
+        names.iter().enumerate().for_each(|(cluster, name)| {
+            report["clusters"][cluster]["label"] = String::from_utf8_lossy(name).into()
+        });
         report["labels"] = clusters.coverage();
         if let Some(truth) = &truth {
             report["truth"] = truth.compare(&clusters.labels).1;
@@ -52,7 +56,10 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     }
     let mut text = summary::input(&loaded) + &clusters.mismatch("label");
     text += &summary::metrics(&metrics, names.iter().map(|name| printable(name)));
-    text.extend((metrics.unassigned > 0).then(|| format!("Unassigned nodes: {}\n", summary::thousands(metrics.unassigned))));
+    text.extend(
+        (metrics.unassigned > 0)
+            .then(|| format!("Unassigned nodes: {}\n", summary::thousands(metrics.unassigned))),
+    );
     text.extend(truth.map(|truth| truth.compare(&clusters.labels).0));
     outputs::print(&text)
 }
@@ -79,15 +86,22 @@ impl Groups {
     /// Numbers the clusters from the largest down, and returns their labels. −1 is unassigned, unless the
     /// labels are signs.
     fn renumber(&mut self) -> Vec<Vec<u8>> {
-        let signs = self.names.len() == 2 && [&b"1"[..], b"+1"].iter().any(|one| self.names.find(one).is_some());
+        let signs =
+            self.names.len() == 2 && [&b"1"[..], b"+1"].iter().any(|one| self.names.find(one).is_some());
         let unassigned = self.names.find(b"-1").filter(|_| !signs);
         let mut sizes = vec![0usize; self.names.len()];
-        self.labels.iter().filter(|&&label| label != UNASSIGNED).for_each(|&label| sizes[label as usize] += 1);
+        self.labels
+            .iter()
+            .filter(|&&label| label != UNASSIGNED)
+            .for_each(|&label| sizes[label as usize] += 1);
         let mut order: Vec<usize> = (0..sizes.len()).filter(|&label| Some(label) != unassigned).collect();
         order.sort_by_key(|&label| std::cmp::Reverse(sizes[label]));
         let mut numbers = vec![UNASSIGNED; sizes.len()];
         order.iter().zip(0..).for_each(|(&label, number)| numbers[label] = number);
-        self.labels.iter_mut().filter(|label| **label != UNASSIGNED).for_each(|label| *label = numbers[*label as usize]);
+        self.labels
+            .iter_mut()
+            .filter(|label| **label != UNASSIGNED)
+            .for_each(|label| *label = numbers[*label as usize]);
         order.iter().map(|&label| self.names.get(label).to_vec()).collect()
     }
 
@@ -98,7 +112,9 @@ impl Groups {
     fn mismatch(&self, kind: &str) -> String {
         match [self.unlabelled_nodes, self.unknown_nodes] {
             [0, 0] => String::new(),
-            [only_graph, only_file] => format!("Note: nodes only in the graph: {only_graph}; only in the {kind} file: {only_file}\n"),
+            [only_graph, only_file] => {
+                format!("Note: nodes only in the graph: {only_graph}; only in the {kind} file: {only_file}\n")
+            }
         }
     }
 

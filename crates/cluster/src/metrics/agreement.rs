@@ -40,11 +40,18 @@ pub fn agreement(labels: &[u32], truth: &[u32]) -> Agreement {
     let by_chance = of_rows * of_columns / pairs(&[nodes as u64]);
     let ari = (pairs(&cells) - by_chance) / (of_rows.midpoint(of_columns) - by_chance);
 
-    let entropy = |sizes: &[u64]| sizes.iter().map(|&size| size as f64 / n * (n / size as f64).ln()).sum::<f64>();
+    let entropy =
+        |sizes: &[u64]| sizes.iter().map(|&size| size as f64 / n * (n / size as f64).ln()).sum::<f64>();
     let mean_entropy = entropy(&table.rows).midpoint(entropy(&table.columns));
     let information = (2.0 * mean_entropy - entropy(&cells)).max(0.0);
     let expected = expected_information(&table.rows, &table.columns, n);
-    Agreement { nodes, misclassified, ari, nmi: information / mean_entropy, ami: (information - expected) / (mean_entropy - expected) }
+    Agreement {
+        nodes,
+        misclassified,
+        ari,
+        nmi: information / mean_entropy,
+        ami: (information - expected) / (mean_entropy - expected),
+    }
 }
 
 /// [`Agreement::misclassified`] alone.
@@ -65,7 +72,8 @@ struct Contingency {
 impl Contingency {
     fn of(labels: &[u32], truth: &[u32]) -> Self {
         assert_eq!(labels.len(), truth.len(), "one label and one truth for each node");
-        let mut pairs: Vec<(u32, u32)> = labels.iter().copied().zip(truth.iter().copied()).filter(|pair| pair.1 != UNASSIGNED).collect();
+        let mut pairs: Vec<(u32, u32)> =
+            labels.iter().copied().zip(truth.iter().copied()).filter(|pair| pair.1 != UNASSIGNED).collect();
         pairs.par_sort_unstable();
         let runs: Vec<_> = pairs.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u64)).collect();
         let distinct = |key: fn((u32, u32)) -> u32| {
@@ -76,7 +84,10 @@ impl Contingency {
         };
         let (clusters, groups) = (distinct(|pair| pair.0), distinct(|pair| pair.1));
         let index = |keys: &[u32], key: u32| keys.partition_point(|&other| other < key);
-        let cells: Vec<_> = runs.iter().map(|&((cluster, group), size)| (index(&clusters, cluster), index(&groups, group), size)).collect();
+        let cells: Vec<_> = runs
+            .iter()
+            .map(|&((cluster, group), size)| (index(&clusters, cluster), index(&groups, group), size))
+            .collect();
         let (mut rows, mut columns) = (vec![0; clusters.len()], vec![0; groups.len()]);
         for &(row, column, size) in &cells {
             rows[row] += size;
@@ -100,7 +111,9 @@ fn expected_information(rows: &[u64], columns: &[u64], n: f64) -> f64 {
         sizes.chunk_by(|a, b| a == b).map(|run| (run[0] as f64, run.len() as f64)).collect::<Vec<_>>()
     };
     let (rows, columns) = (tally(rows), tally(columns));
-    let of_row = |&(a, copies): &(f64, f64)| copies * columns.iter().map(|&(b, copies)| copies * expected_term(a, b, n)).sum::<f64>();
+    let of_row = |&(a, copies): &(f64, f64)| {
+        copies * columns.iter().map(|&(b, copies)| copies * expected_term(a, b, n)).sum::<f64>()
+    };
     rows.par_iter().map(of_row).collect::<Vec<f64>>().iter().sum()
 }
 

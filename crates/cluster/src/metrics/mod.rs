@@ -55,9 +55,11 @@ pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Metrics {
     assert_eq!(labels.len(), graph.node_count(), "one label for each node");
     let graph = graph.without_loops().with_unit_mean_weight();
     let triangles = triangles(&graph, labels, context);
-    let nodes: Vec<Tally> = (0..labels.len()).into_par_iter().map(|node| Tally::of(&graph, labels, node, &triangles)).collect();
+    let nodes: Vec<Tally> =
+        (0..labels.len()).into_par_iter().map(|node| Tally::of(&graph, labels, node, &triangles)).collect();
 
-    let count = labels.iter().filter(|&&label| label != UNASSIGNED).max().map_or(0, |&label| label as usize + 1);
+    let count =
+        labels.iter().filter(|&&label| label != UNASSIGNED).max().map_or(0, |&label| label as usize + 1);
     let (mut whole, mut clusters, mut stray_squares) = (Tally::default(), vec![Tally::default(); count], 0.0);
     for (node, (own, &label)) in nodes.iter().zip(labels).enumerate() {
         let arcs = graph.arcs(node).len();
@@ -68,7 +70,8 @@ pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Metrics {
         }
     }
     let total = whole.volume;
-    let excess: f64 = clusters.iter().map(|cluster| cluster.volume - cluster.cut - cluster.volume.powi(2) / total).sum();
+    let excess: f64 =
+        clusters.iter().map(|cluster| cluster.volume - cluster.cut - cluster.volume.powi(2) / total).sum();
     Metrics {
         graph: whole.group(total),
         unassigned: labels.len() - clusters.iter().map(|cluster| cluster.nodes).sum::<usize>(),
@@ -100,7 +103,13 @@ impl Tally {
             arcs += usize::from(inside);
             cut += f64::from(!inside) * weight;
         }
-        Self { nodes: 1, arcs, clustering: coefficient(triangles.internal[node], arcs), volume: graph.degree(node), cut }
+        Self {
+            nodes: 1,
+            arcs,
+            clustering: coefficient(triangles.internal[node], arcs),
+            volume: graph.degree(node),
+            cut,
+        }
     }
 
     fn add(&mut self, other: &Self) {

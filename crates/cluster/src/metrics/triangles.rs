@@ -28,7 +28,11 @@ pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles 
     let above = |node: usize| &targets[offsets[node]..offsets[node + 1]];
     let counts: Vec<[AtomicU64; 2]> = (0..n).into_par_iter().map(|_| Default::default()).collect();
     let credit = |node: usize, found: [u64; 2]| {
-        counts[node].iter().zip(found).filter(|(_, found)| *found > 0).for_each(|(count, found)| _ = count.fetch_add(found, Relaxed));
+        counts[node]
+            .iter()
+            .zip(found)
+            .filter(|(_, found)| *found > 0)
+            .for_each(|(count, found)| _ = count.fetch_add(found, Relaxed));
     };
 
     let scratch = || (vec![0u32; n.div_ceil(32)], Vec::new());
@@ -39,13 +43,18 @@ pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles 
             // Touching all the lists first has their cache misses overlap.
             lists.clear();
             lists.extend(above(u).iter().map(|&v| above(v as usize)));
-            std::hint::black_box(lists.iter().fold(0, |sum, list| sum ^ list.first().unwrap_or(&0) ^ list.last().unwrap_or(&0)));
+            std::hint::black_box(
+                lists
+                    .iter()
+                    .fold(0, |sum, list| sum ^ list.first().unwrap_or(&0) ^ list.last().unwrap_or(&0)),
+            );
 
             above(u).iter().for_each(|&v| marks[v as usize / 32] |= 1 << (v % 32));
             for (&v, list) in above(u).iter().zip(&*lists) {
                 let mut found = [0, 0];
                 for &w in list.iter().filter(|&&w| marks[w as usize / 32] >> (w % 32) & 1 == 1) {
-                    let internal = u64::from(labels[u] == labels[v as usize] && labels[u] == labels[w as usize]);
+                    let internal =
+                        u64::from(labels[u] == labels[v as usize] && labels[u] == labels[w as usize]);
                     credit(w as usize, [1, internal]);
                     found = [found[0] + 1, found[1] + internal];
                 }
@@ -57,7 +66,8 @@ pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles 
             above(u).iter().for_each(|&v| marks[v as usize / 32] = 0);
         }
     });
-    let (all, internal) = counts.into_par_iter().map(|[all, internal]| (all.into_inner(), internal.into_inner())).unzip();
+    let (all, internal) =
+        counts.into_par_iter().map(|[all, internal]| (all.into_inner(), internal.into_inner())).unzip();
     Triangles { all, internal }
 }
 
@@ -71,12 +81,17 @@ impl Upward {
     fn of(graph: &Graph) -> Self {
         let n = graph.node_count();
         // Degrees to within a factor of two keep the bound, and fit a byte.
-        let class: Vec<u8> = (0..n).into_par_iter().map(|node| (graph.arcs(node).len() + 1).ilog2() as u8).collect();
+        let class: Vec<u8> =
+            (0..n).into_par_iter().map(|node| (graph.arcs(node).len() + 1).ilog2() as u8).collect();
         let height = |node: usize| u64::from(class[node]) << 32 | node as u64;
         let mut offsets = Buffer::zeroed(n + 1);
         let arcs_in_span = graph.map_spans(0..n, &mut offsets[1..], 1, |span, lengths| {
             for (node, length) in span.zip(&mut *lengths) {
-                *length = graph.neighbors(node).iter().filter(|&&other| height(other as usize) > height(node)).count();
+                *length = graph
+                    .neighbors(node)
+                    .iter()
+                    .filter(|&&other| height(other as usize) > height(node))
+                    .count();
             }
             lengths.iter().sum::<usize>()
         });
@@ -84,17 +99,19 @@ impl Upward {
         (0..n).for_each(|node| sums[node + 1] += sums[node]);
 
         let mut targets = Buffer::zeroed(offsets[n]);
-        graph.spans(0..n).into_par_iter().zip(parallel::split(&mut targets, arcs_in_span)).for_each(|(span, targets)| {
-            let mut filled = 0;
-            for node in span {
-                for &other in graph.neighbors(node) {
-                    if let Some(slot) = targets.get_mut(filled) {
-                        *slot = other;
+        graph.spans(0..n).into_par_iter().zip(parallel::split(&mut targets, arcs_in_span)).for_each(
+            |(span, targets)| {
+                let mut filled = 0;
+                for node in span {
+                    for &other in graph.neighbors(node) {
+                        if let Some(slot) = targets.get_mut(filled) {
+                            *slot = other;
+                        }
+                        filled += usize::from(height(other as usize) > height(node));
                     }
-                    filled += usize::from(height(other as usize) > height(node));
                 }
-            }
-        });
+            },
+        );
         Self { offsets, targets }
     }
 }

@@ -6,7 +6,7 @@ use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
 use super::lanes::Table;
-use super::model::{Model, Noise};
+use super::model::{Model, Noise, Shape, field};
 use crate::lot;
 
 const MAX_ROUNDS: u64 = 20;
@@ -24,19 +24,34 @@ pub struct Fit {
     pub(super) margins: Vec<f32>,
 }
 
+impl Fit {
+    /// The shape of the model.
+    pub fn shape(&self) -> Shape {
+        self.model.shape
+    }
+}
+
 /// Fits the model to labels below `k`, and leaves them as they are.
 pub fn rate(graph: &Graph, labels: Vec<u32>, k: usize, context: &Context) -> Fit {
     context.begin("refining", None);
-    let (model, noise) = (Model::of(graph, &labels, k, context), Noise::of(graph, context));
+    let (model, noise) = (Model::of(graph, &labels, k, Shape::Free, context), Noise::of(graph, context));
     let (margins, _) = assess(graph, &labels, &model, noise, context);
     Fit { labels, likelihood: model.likelihood(noise), model, noise, margins }
 }
 
-/// Moves nodes until next to none would gain. No cluster is emptied.
-pub fn climb(graph: &Graph, labels: Vec<u32>, k: usize, seed: u64, context: &Context) -> Result<Fit, Stopped> {
+/// Moves nodes until next to none would gain. Where the evidence is weak, the prior would feed the largest
+/// cluster until it had everything, so each keeps at least a quarter of its size.
+pub fn climb(
+    graph: &Graph,
+    mut labels: Vec<u32>,
+    k: usize,
+    shape: Shape,
+    seed: u64,
+    context: &Context,
+) -> Result<Fit, Stopped> {
     context.begin("refining", None);
-    let mut labels = labels;
-    let (mut model, noise) = (Model::of(graph, &labels, k, context), Noise::of(graph, context));
+    let (mut model, noise) = (Model::of(graph, &labels, k, shape, context), Noise::of(graph, context));
+    let least: Vec<f64> = model.sizes.iter().map(|size| (size / 4.0).ceil()).collect();
     let mut round = 0;
     loop {
         context.proceed()?;
@@ -44,15 +59,19 @@ pub fn climb(graph: &Graph, labels: Vec<u32>, k: usize, seed: u64, context: &Con
         let (margins, mut wishes) = assess(graph, &labels, &model, noise, context);
         // The last few are left to belief propagation, which visits them alone.
         if wishes.len() <= labels.len() / 2000 || round == MAX_ROUNDS {
-            if std::env::var("DBG").is_ok() {eprintln!("rounds {round} lik {}", model.likelihood(noise));}
             return Ok(Fit { labels, likelihood: model.likelihood(noise), model, noise, margins });
         }
         // Two neighbours that move at once can swap for ever, so each of them waits half the time.
-        let is_contested = |node: u32| graph.neighbors(node as usize).iter().any(|&other| margins[other as usize] < 0.0);
-        wishes = wishes.into_par_iter().filter(|&[node, _]| lot(seed ^ round, node as usize) < 0.5 || !is_contested(node)).collect();
+        let is_contested =
+            |node: u32| graph.neighbors(node as usize).iter().any(|&other| margins[other as usize] < 0.0);
+        wishes = wishes
+            .into_par_iter()
+            .filter(|&[node, _]| lot(seed ^ round, node as usize) < 0.5 || !is_contested(node))
+            .collect();
         let count = context.total(wishes.len() as f64) as usize;
         for [node, to] in context.gather_vec(wishes, count) {
-            if model.sizes[labels[node as usize] as usize] > 1.0 {
+            let from = labels[node as usize] as usize;
+            if model.sizes[from] > least[from] {
                 model.shift(graph, &mut labels, node as usize, to);
             }
         }
@@ -60,25 +79,40 @@ pub fn climb(graph: &Graph, labels: Vec<u32>, k: usize, seed: u64, context: &Con
 }
 
 /// Every node's margin, and [node, better cluster] for this process's nodes whose margin is negative.
-fn assess(graph: &Graph, labels: &[u32], model: &Model, noise: Noise, context: &Context) -> (Vec<f32>, Vec<[u32; 2]>) {
+fn assess(
+    graph: &Graph,
+    labels: &[u32],
+    model: &Model,
+    noise: Noise,
+    context: &Context,
+) -> (Vec<f32>, Vec<[u32; 2]>) {
     let (k, affinities) = (model.k(), model.affinities());
-    let evidence = Table::new(k, |r, s| noise.evidence * affinities[r * k + s].ln());
+    let field = field(&affinities, &model.volumes());
+    let evidence = Table::new(k, |r, s| noise.evidence * (affinities[r * k + s].ln() + field[s]));
     let priors: Vec<f32> = model.log_priors().into_iter().map(|prior| prior as f32).collect();
     let owned = context.owned(labels.len());
     let mut margins = vec![0.0; owned.len()];
     let wishes = graph.map_spans(owned, &mut margins, 1, |span, margins| {
         let mut wishes = Vec::new();
-        evidence.for_each_sum(graph, labels, span.clone(), #[inline(always)] |node, scores| {
-            scores.iter_mut().zip(&priors).for_each(|(score, prior)| *score += prior);
-            let own = std::mem::replace(&mut scores[labels[node] as usize], f32::NEG_INFINITY);
-            let rival = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-            // A tie within rounding is no reason to move.
-            let margin = if (own - rival).abs() < 1e-4 { 0.0 } else { own - rival };
-            margins[node - span.start] = margin;
-            if margin < 0.0 {
-                wishes.extend(scores.iter().position(|&score| score == rival).map(|to| [node as u32, to as u32]));
-            }
-        });
+        evidence.for_each_sum(
+            graph,
+            labels,
+            span.clone(),
+            #[inline(always)]
+            |node, scores| {
+                scores.iter_mut().zip(&priors).for_each(|(score, prior)| *score += prior);
+                let own = std::mem::replace(&mut scores[labels[node] as usize], f32::NEG_INFINITY);
+                let rival = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+                // A tie within rounding is no reason to move.
+                let margin = if (own - rival).abs() < 1e-4 { 0.0 } else { own - rival };
+                margins[node - span.start] = margin;
+                if margin < 0.0 {
+                    wishes.extend(
+                        scores.iter().position(|&score| score == rival).map(|to| [node as u32, to as u32]),
+                    );
+                }
+            },
+        );
         wishes
     });
     (context.gather_vec(margins, labels.len()), wishes.concat())

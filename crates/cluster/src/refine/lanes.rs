@@ -17,13 +17,25 @@ pub struct Table {
 
 impl Table {
     pub fn new(k: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
-        let piece = |at: usize| std::array::from_fn(|lane| Some(at / k * LANES + lane).filter(|&column| column < k).map_or(0.0, |column| entry(at % k, column) as f32));
+        let piece = |at: usize| {
+            std::array::from_fn(|lane| {
+                Some(at / k * LANES + lane)
+                    .filter(|&column| column < k)
+                    .map_or(0.0, |column| entry(at % k, column) as f32)
+            })
+        };
         Self { panels: (0..k * k.div_ceil(LANES)).map(piece).collect(), k }
     }
 
     /// Calls `visit(node, sum)` with the weighted sum of the rows of each node's neighbours' clusters.
     #[inline(always)]
-    pub fn for_each_sum(&self, graph: &Graph, labels: &[u32], nodes: Range<usize>, mut visit: impl FnMut(usize, &mut [f32])) {
+    pub fn for_each_sum(
+        &self,
+        graph: &Graph,
+        labels: &[u32],
+        nodes: Range<usize>,
+        mut visit: impl FnMut(usize, &mut [f32]),
+    ) {
         let mut sums = vec![[0.0; LANES]; self.k.div_ceil(LANES)];
         let mut clusters = Vec::new();
         vectorized(
@@ -34,14 +46,20 @@ impl Table {
                     let batch = first..nodes.end.min(first + 64);
                     let arcs = graph.arcs(first).start..graph.arcs(batch.end - 1).end;
                     clusters.clear();
-                    clusters.extend(graph.targets()[arcs.clone()].iter().map(|&neighbor| labels[neighbor as usize]));
+                    clusters.extend(
+                        graph.targets()[arcs.clone()].iter().map(|&neighbor| labels[neighbor as usize]),
+                    );
                     for node in batch {
                         let own = graph.arcs(node);
                         let clusters = &clusters[own.start - arcs.start..own.end - arcs.start];
                         for (sum, rows) in sums.iter_mut().zip(self.panels.chunks_exact(self.k)) {
                             *sum = match graph.weights() {
                                 None => weighted_sum(rows, clusters, std::iter::repeat(1.0)),
-                                Some(weights) => weighted_sum(rows, clusters, weights[own.clone()].iter().map(|&weight| weight as f32)),
+                                Some(weights) => weighted_sum(
+                                    rows,
+                                    clusters,
+                                    weights[own.clone()].iter().map(|&weight| weight as f32),
+                                ),
                             };
                         }
                         visit(node, &mut sums.as_flattened_mut()[..self.k]);
@@ -60,6 +78,36 @@ fn weighted_sum(rows: &[[f32; LANES]], clusters: &[u32], weights: impl Iterator<
         (0..LANES).for_each(|lane| sum[lane] += weight * row[lane]);
     }
     sum
+}
+
+/// Whole runs of `L` lanes.
+pub fn padded<const L: usize>(values: impl IntoIterator<Item = f64>, padding: f32) -> Vec<[f32; L]> {
+    let values: Vec<f64> = values.into_iter().collect();
+    values
+        .chunks(L)
+        .map(|run| std::array::from_fn(|lane| run.get(lane).map_or(padding, |&value| value as f32)))
+        .collect()
+}
+
+/// Replaces each number of `target` by `new(old, other)`.
+#[inline(always)]
+pub fn update<const L: usize>(target: &mut [[f32; L]], other: &[[f32; L]], new: impl Fn(f32, f32) -> f32) {
+    for (target, other) in target.iter_mut().zip(other) {
+        let (mut run, other) = (*target, *other);
+        for lane in 0..L {
+            run[lane] = new(run[lane], other[lane]);
+        }
+        *target = run;
+    }
+}
+
+#[inline(always)]
+pub fn dot<const L: usize>(a: &[[f32; L]], b: &[[f32; L]]) -> f32 {
+    let mut sums = [0.0; L];
+    for (a, b) in a.iter().zip(b) {
+        (0..L).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    across(sums, |a, b| a + b)
 }
 
 /// Turns logarithms of odds into probabilities.
@@ -85,7 +133,7 @@ pub fn softmax<const L: usize>(values: &mut [[f32; L]]) {
 
 /// Combines the lanes by halves. Their number is a power of two.
 #[inline(always)]
-pub fn across<const L: usize>(mut lanes: [f32; L], combine: impl Fn(f32, f32) -> f32) -> f32 {
+fn across<const L: usize>(mut lanes: [f32; L], combine: impl Fn(f32, f32) -> f32) -> f32 {
     for level in (0..L.ilog2()).rev() {
         for lane in 0..1 << level {
             lanes[lane] = combine(lanes[lane], lanes[lane + (1 << level)]);
@@ -102,7 +150,8 @@ fn exp(x: f32) -> f32 {
     let x = if x > -30.0 { x } else { -30.0 };
     let shifted = x * LOG2_E + ROUND;
     let rest = x - (shifted - ROUND) * LN_2;
-    let taylor = 1.0 + rest * (1.0 + rest * (1.0 / 2.0 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
+    let taylor = 1.0
+        + rest * (1.0 + rest * (1.0 / 2.0 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
     f32::from_bits(taylor.to_bits().wrapping_add(shifted.to_bits() << 23))
 }
 

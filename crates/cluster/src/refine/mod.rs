@@ -7,6 +7,10 @@ mod belief;
 mod climb;
 mod lanes;
 mod model;
+mod network;
+mod sweep;
 
 pub use belief::{Beliefs, propagate};
 pub use climb::{Fit, climb, rate};
+pub(crate) use model::Noise;
+pub use model::Shape;

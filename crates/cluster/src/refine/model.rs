@@ -8,9 +8,24 @@ use eigencut_runtime::{Context, parallel};
 
 use super::lanes::Table;
 
+/// The affinity between two clusters leans toward what their total leakage suggests, by the worth of this many
+/// edges. With many clusters, most pairs share too few edges to be judged alone.
+const PRIOR_EDGES: f64 = 100.0;
+
+/// Which affinities may differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// All of them.
+    Free,
+    /// There is one within clusters and one between them. This suits clusters that are unions of finer groups,
+    /// where free affinities would fit the differences among those groups and drift toward a core and a periphery.
+    Planted,
+}
+
 /// The totals that determine the model.
 #[derive(Clone, Debug)]
 pub struct Model {
+    pub shape: Shape,
     /// The number of nodes in each cluster.
     pub sizes: Vec<f64>,
     /// The weight of the arcs from cluster r to cluster s, at r·k + s.
@@ -18,7 +33,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn of(graph: &Graph, labels: &[u32], k: usize, context: &Context) -> Self {
+    pub fn of(graph: &Graph, labels: &[u32], k: usize, shape: Shape, context: &Context) -> Self {
         let indicator = Table::new(k, |r, s| f64::from(r == s));
         let owned = context.owned(labels.len());
         let run = (owned.len() / 64).max(256).max(4 * k);
@@ -26,12 +41,15 @@ impl Model {
             let (flows, sizes) = totals.split_at_mut(k * k);
             indicator.for_each_sum(graph, labels, nodes, |node, weights| {
                 let own = labels[node] as usize;
-                flows[own * k..][..k].iter_mut().zip(&*weights).for_each(|(flow, &weight)| *flow += f64::from(weight));
+                flows[own * k..][..k]
+                    .iter_mut()
+                    .zip(&*weights)
+                    .for_each(|(flow, &weight)| *flow += f64::from(weight));
                 sizes[own] += 1.0;
             });
         });
         context.sum(&mut totals);
-        Self { sizes: totals.split_off(k * k), flows: totals }
+        Self { shape, sizes: totals.split_off(k * k), flows: totals }
     }
 
     pub fn k(&self) -> usize {
@@ -50,19 +68,39 @@ impl Model {
         }
     }
 
-    /// c_rs, at r·k + s. Half an edge is added to every pair of clusters, so that nothing is impossible.
-    pub fn affinities(&self) -> Vec<f64> {
-        let k = self.k();
-        let volumes: Vec<f64> = self.flows.chunks(k).map(|row| row.iter().sum::<f64>() + 0.5 * k as f64).collect();
+    /// The total weight at each cluster. Half an edge is added inside it and outside, so that nothing is impossible.
+    pub fn volumes(&self) -> Vec<f64> {
+        self.flows.chunks(self.k()).map(|row| row.iter().sum::<f64>() + 1.0).collect()
+    }
+
+    /// The model cut down to 2k numbers: c_rr, and u such that c_rs is about u_r·u_s for r ≠ s.
+    pub fn outline(&self) -> (Vec<f64>, Vec<f64>) {
+        let (k, volumes) = (self.k(), self.volumes());
         let total: f64 = volumes.iter().sum();
-        let shrink: f64 = std::env::var("SHRINK").map_or(0.0, |a| a.parse().unwrap());
-        let inside: f64 = (0..k).map(|r| self.flows[r*k+r]+0.5).sum();
-        let e: f64 = volumes.iter().map(|v| v*v/total).sum();
-        let out = (total-inside)/(total-e);
-        let mut f: Vec<f64> = (0..k*k).map(|at| if at/k==at%k {self.flows[at]+0.5} else {(1.0-shrink)*(self.flows[at]+0.5)+shrink*out*volumes[at/k]*volumes[at%k]/total}).collect();
-        let volumes: Vec<f64> = f.chunks(k).map(|row| row.iter().sum::<f64>()).collect();
-        f.iter_mut().enumerate().for_each(|(at,f)| *f *= total / (volumes[at / k] * volumes[at % k]));
-        f
+        let inside: Vec<f64> = (0..k).map(|r| self.flows[r * k + r] + 0.5).collect();
+        let leaked = total - inside.iter().sum::<f64>();
+        if self.shape == Shape::Planted {
+            let by_chance = volumes.iter().map(|volume| volume * volume / total).sum::<f64>();
+            return (vec![(total - leaked) / by_chance; k], vec![(leaked / (total - by_chance)).sqrt(); k]);
+        }
+        let leak = |r: usize| volumes[r] - inside[r];
+        let scale = (total / (leaked - (0..k).map(|r| leak(r).powi(2) / leaked).sum::<f64>())).sqrt();
+        (0..k).map(|r| (inside[r] * total / volumes[r].powi(2), scale * leak(r) / volumes[r])).unzip()
+    }
+
+    /// c_rs, at r·k + s.
+    pub fn affinities(&self) -> Vec<f64> {
+        let (k, volumes, (within, leaks)) = (self.k(), self.volumes(), self.outline());
+        let total: f64 = volumes.iter().sum();
+        let affinity = |r: usize, s: usize| match self.shape {
+            _ if r == s => within[r],
+            Shape::Planted => leaks[r] * leaks[s],
+            Shape::Free => {
+                (self.flows[r * k + s] + PRIOR_EDGES)
+                    / (volumes[r] * volumes[s] / total + PRIOR_EDGES / (leaks[r] * leaks[s]))
+            }
+        };
+        (0..k * k).map(|at| affinity(at / k, at % k)).collect()
     }
 
     /// The logarithm of each cluster's share of the nodes.
@@ -71,12 +109,24 @@ impl Model {
         self.sizes.iter().map(|size| (size.max(0.5) / total).ln()).collect()
     }
 
-    /// The log-likelihood of the graph and the labels together, per node, over a model without clusters.
+    /// The log-likelihood of the graph and the labels together, per node, over a model without clusters. It is a
+    /// measure of the labels, so it takes the affinities as free.
     pub fn likelihood(&self, noise: Noise) -> f64 {
-        let of_edges: f64 = self.flows.iter().zip(self.affinities()).map(|(flow, affinity)| flow * affinity.ln() / 2.0).sum();
+        let affinities = Self { shape: Shape::Free, ..self.clone() }.affinities();
+        let of_edges: f64 =
+            self.flows.iter().zip(affinities).map(|(flow, affinity)| flow * affinity.ln() / 2.0).sum();
         let of_labels: f64 = self.sizes.iter().zip(self.log_priors()).map(|(size, prior)| size * prior).sum();
         (of_edges * noise.evidence + of_labels) / self.sizes.iter().sum::<f64>()
     }
+}
+
+/// For each cluster, the log-odds per unit of degree that stand for all the edges that a node does not have.
+pub fn field(affinities: &[f64], volumes: &[f64]) -> Vec<f64> {
+    let total = volumes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    affinities
+        .chunks(volumes.len())
+        .map(|row| row.iter().zip(volumes).map(|(c, volume)| (1.0 - c) * volume / total).sum())
+        .collect()
 }
 
 /// How far the entries of the adjacency matrix are from the Poisson counts that the model assumes.
@@ -94,7 +144,9 @@ pub struct Noise {
 impl Noise {
     pub fn of(graph: &Graph, context: &Context) -> Self {
         let (n, arcs) = (graph.node_count() as f64, context.total(graph.targets().len() as f64).max(1.0));
-        let squares = graph.weights().map_or(arcs, |weights| context.total(parallel::sum(0..weights.len(), |arc| weights[arc].powi(2))));
+        let squares = graph.weights().map_or(arcs, |weights| {
+            context.total(parallel::sum(0..weights.len(), |arc| weights[arc].powi(2)))
+        });
         let mean_square = (squares / arcs).max(1.0);
         let variance = (mean_square - arcs / (n * n)).max(0.02);
         Self { evidence: variance.recip(), own_share: variance / mean_square }

@@ -68,7 +68,8 @@ impl From<io::Error> for Fault {
 
 impl From<Stopped> for Fault {
     fn from(stopped: Stopped) -> Self {
-        let kind = if stopped == Stopped::Cancelled { io::ErrorKind::Interrupted } else { io::ErrorKind::TimedOut };
+        let kind =
+            if stopped == Stopped::Cancelled { io::ErrorKind::Interrupted } else { io::ErrorKind::TimedOut };
         io::Error::new(kind, stopped).into()
     }
 }

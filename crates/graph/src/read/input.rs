@@ -59,7 +59,11 @@ impl Input {
             Some("gz") => Box::new(Unpacking(flate2::read::MultiGzDecoder::new(raw))),
             Some("bz2") => Box::new(Unpacking(bzip2::read::MultiBzDecoder::new(raw))),
             Some("zst") => Box::new(Unpacking(zstd::Decoder::new(raw)?)),
-            Some(kind) => return Err(Fault::new(format!("this is a .{kind} file; unpack it or export it as text first"))),
+            Some(kind) => {
+                return Err(Fault::new(format!(
+                    "this is a .{kind} file; unpack it or export it as text first"
+                )));
+            }
         };
         let (start, unpacked) = peek(unpacked)?;
         if infer::archive::is_tar(&start) {
@@ -98,7 +102,9 @@ impl Input {
     /// The first lines, without consuming them. Fails if they are not text.
     pub fn head(&mut self) -> Result<&[u8], Fault> {
         if self.peek(HEAD)?.contains(&0) {
-            return Err(Fault::new("this is not a text file, or it is UTF-16 without a byte-order mark; save it as UTF-8"));
+            return Err(Fault::new(
+                "this is not a text file, or it is UTF-16 without a byte-order mark; save it as UTF-8",
+            ));
         }
         let len = self.whole_lines(HEAD, false)?;
         self.peek(len)
@@ -151,10 +157,15 @@ impl Input {
     }
 
     /// The remaining text as a stream.
+    #[allow(dead_code)]
     pub fn into_reader(self) -> Box<dyn BufRead> {
         match self.body {
-            Body::Mapped { map, position } => Box::new(Cursor::new(Chunk::Mapped(Arc::clone(&map), position..map.len()))),
-            Body::Streamed { pending, rest, .. } => Box::new(BufReader::new(Cursor::new(pending).chain(rest))),
+            Body::Mapped { map, position } => {
+                Box::new(Cursor::new(Chunk::Mapped(Arc::clone(&map), position..map.len())))
+            }
+            Body::Streamed { pending, rest, .. } => {
+                Box::new(BufReader::new(Cursor::new(pending).chain(rest)))
+            }
         }
     }
 }
@@ -177,7 +188,9 @@ struct Unpacking<R>(R);
 
 impl<R: Read> Read for Unpacking<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let explain = |error: io::Error| io::Error::new(error.kind(), format!("the compressed data is cut off or damaged ({error})"));
+        let explain = |error: io::Error| {
+            io::Error::new(error.kind(), format!("the compressed data is cut off or damaged ({error})"))
+        };
         self.0.read(buffer).map_err(explain)
     }
 }
@@ -211,7 +224,9 @@ impl Drop for Chunk {
     fn drop(&mut self) {
         if let Self::Mapped(map, range) = self {
             // SAFETY: the map is a shared, read-only view of a file, so a dropped page reads the same again.
-            let _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
+            let _ = unsafe {
+                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len())
+            };
         }
     }
 }

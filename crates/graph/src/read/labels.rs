@@ -12,8 +12,19 @@ use super::vocabulary::Vocabulary;
 use crate::Names;
 
 const NODE_WORDS: [&str; 7] = ["node", "nodeid", "id", "vertex", "name", "nodename", "user"];
-const LABEL_WORDS: [&str; 11] =
-    ["cluster", "community", "modularityclass", "partition", "block", "group", "class", "truth", "membership", "target", "label"];
+const LABEL_WORDS: [&str; 11] = [
+    "cluster",
+    "community",
+    "modularityclass",
+    "partition",
+    "block",
+    "group",
+    "class",
+    "truth",
+    "membership",
+    "target",
+    "label",
+];
 
 /// The labels of a graph's nodes.
 #[derive(Clone, Debug)]
@@ -28,7 +39,9 @@ pub struct LabelFile {
 
 /// Reads `node label` rows, with or without a header, for the graph whose nodes have these names.
 pub fn read_labels(path: &Path, names: &Names) -> Result<LabelFile, ReadError> {
-    Input::open(path).and_then(|input| parse(input, names)).map_err(|fault| fault.in_file(&super::display_name(path)))
+    Input::open(path)
+        .and_then(|input| parse(input, names))
+        .map_err(|fault| fault.in_file(&super::display_name(path)))
 }
 
 struct Columns {
@@ -42,15 +55,30 @@ struct Columns {
 
 fn columns(head: &[u8], names: &Names) -> Result<Columns, Fault> {
     let comments = !names.any_starts_with(b'#') && !names.any_starts_with(b'%');
-    let named = |names: &[Vec<u8>]| Some([find_column(names, &NODE_WORDS)?, find_column(names, &LABEL_WORDS)?]);
+    let named =
+        |names: &[Vec<u8>]| Some([find_column(names, &NODE_WORDS)?, find_column(names, &LABEL_WORDS)?]);
     let has_words = |row: &Row| named(&column_names(row, &[])).is_some();
-    let mut sample = Sample::new(head, None, Dialect { separator: Separator::Blanks, comments, quotes: true }, has_words);
+    let mut sample =
+        Sample::new(head, None, Dialect { separator: Separator::Blanks, comments, quotes: true }, has_words);
     // Our own TSV is verbatim, even if a name is in quotes.
     if sample.dialect.separator == Separator::Byte(b'\t') && names.any_starts_with(b'"') {
-        sample = Sample::new(head, Some(Separator::Byte(b'\t')), Dialect { quotes: false, ..sample.dialect }, has_words);
+        sample = Sample::new(
+            head,
+            Some(Separator::Byte(b'\t')),
+            Dialect { quotes: false, ..sample.dialect },
+            has_words,
+        );
     }
-    let is_stranger = |row: &Row| !is_number(row.field(0)) && row.name(0, sample.dialect).ok().and_then(|name| names.find(name)).is_none();
-    let is_header = |row: &Row, below: &[Row]| is_stranger(row) && below.iter().all(|other| other.field(1) != row.field(1) || row.len() > 2 || other.text == row.text);
+    let is_stranger = |row: &Row| {
+        !is_number(row.field(0))
+            && row.name(0, sample.dialect).ok().and_then(|name| names.find(name)).is_none()
+    };
+    let is_header = |row: &Row, below: &[Row]| {
+        is_stranger(row)
+            && below
+                .iter()
+                .all(|other| other.field(1) != row.field(1) || row.len() > 2 || other.text == row.text)
+    };
     let Top { header, data, .. } = Top::of(&sample, None, |row, _| has_words(row), is_header)?;
     let first_line = data.first().map_or(u64::MAX, |row| row.line);
     let Some(header) = header else {
@@ -83,14 +111,20 @@ fn parse(mut input: Input, names: &Names) -> Result<LabelFile, Fault> {
             let Some(label) = label(row, &columns)? else { continue };
             let label = words.insert(label)?;
             if let Some(earlier) = of_node[node].replace(label).filter(|&earlier| earlier != label) {
-                return Err(row.fault(format_args!("this node already has the label `{}`", printable(words.get(earlier)))));
+                return Err(row.fault(format_args!(
+                    "this node already has the label `{}`",
+                    printable(words.get(earlier))
+                )));
             }
         }
         lines = rows.lines;
     }
     if words.len() == 0 {
-        let example = names.iter().next().map_or_else(String::new, |name| format!(", such as `{}`", printable(&name)));
-        return Err(Fault::new(format!("no row gives a label to a node of the graph{example}; rows are `node label`")));
+        let example =
+            names.iter().next().map_or_else(String::new, |name| format!(", such as `{}`", printable(&name)));
+        return Err(Fault::new(format!(
+            "no row gives a label to a node of the graph{example}; rows are `node label`"
+        )));
     }
     let (labels, positions) = Vocabulary::merge(&[words])?;
     of_node.iter_mut().flatten().for_each(|label| *label = positions[0][*label as usize]);
@@ -106,7 +140,9 @@ fn label<'a>(row: &'a Row, columns: &Columns) -> Result<Option<&'a [u8]>, Fault>
         None => !row.fields().skip(2).all(is_number),
     };
     match row.field(columns.label) {
-        _ if overflows => Err(row.fault(format_args!("too many fields separated by {separator}; quote the label, or add a header"))),
+        _ if overflows => Err(row.fault(format_args!(
+            "too many fields separated by {separator}; quote the label, or add a header"
+        ))),
         [] if has_cell => Ok(None),
         [] => Err(row.fault(format_args!("expected a node and a label separated by {separator}"))),
         label => Ok(Some(label)),

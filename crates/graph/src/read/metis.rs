@@ -26,20 +26,30 @@ impl Header {
         if !(2..=4).contains(&fields.len()) {
             return Err(format!("a METIS file starts with `nodes edges [fmt [ncon]]`; {REMEDY}"));
         }
-        let optional = |index: usize, default: u64| fields.get(index).map_or(Ok(default), |field| count(field));
+        let optional =
+            |index: usize, default: u64| fields.get(index).map_or(Ok(default), |field| count(field));
         // The digits of fmt say whether there are node sizes, node weights and edge weights.
         let (fmt, constraints) = (optional(2, 0)?, optional(3, 1)?.clamp(1, u32::MAX.into()));
         if ![0, 1, 10, 11, 100, 101, 110, 111].contains(&fmt) {
             return Err(format!("{fmt} is not a METIS format code; {REMEDY}"));
         }
         let node_fields = (fmt / 100 + fmt / 10 % 10 * constraints) as usize;
-        Ok(Self { line: number, nodes: node_count(fields[0])?, edges: count(fields[1])?, node_fields, weighted: fmt % 10 == 1 })
+        Ok(Self {
+            line: number,
+            nodes: node_count(fields[0])?,
+            edges: count(fields[1])?,
+            node_fields,
+            weighted: fmt % 10 == 1,
+        })
     }
 }
 
 pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     // Both ends list each edge, so the two directions are no separate arcs to combine.
-    let options = &ReadOptions { merging: Merging { symmetrize: Symmetrize::Max, ..options.merging }, ..options.clone() };
+    let options = &ReadOptions {
+        merging: Merging { symmetrize: Symmetrize::Max, ..options.merging },
+        ..options.clone()
+    };
     let (mut header, mut rows, mut edges) = (None::<Header>, 0, EdgeBuffer::new(options));
     for_each_line(input, context, |line, number| {
         let blank = line.trim_ascii().is_empty();
@@ -48,7 +58,9 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
             None if blank => {}
             None => header = Some(Header::parse(line, number)?),
             Some(header) if rows == header.nodes && blank => {}
-            Some(header) if rows == header.nodes => return Err(format!("the file goes on after its {rows} nodes; {REMEDY}")),
+            Some(header) if rows == header.nodes => {
+                return Err(format!("the file goes on after its {rows} nodes; {REMEDY}"));
+            }
             Some(header) => {
                 let mut fields = tokens(line);
                 if fields.by_ref().take(header.node_fields).count() < header.node_fields {
@@ -64,7 +76,8 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         Ok(())
     })?;
 
-    let Header { line, nodes, edges: declared, .. } = header.ok_or_else(|| Fault::new("the file has only comments"))?;
+    let Header { line, nodes, edges: declared, .. } =
+        header.ok_or_else(|| Fault::new("the file has only comments"))?;
     if rows < nodes {
         return Err(Fault::on(line, format!("{nodes} nodes are declared, but only {rows} follow; {REMEDY}")));
     }
@@ -72,11 +85,18 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
     let (upward, downward, loops) = (listed(|[u, v]| u < v), listed(|[u, v]| u > v), listed(|[u, v]| u == v));
     if upward != downward || !(upward as u64..=(upward + loops) as u64).contains(&declared) {
         let found = upward + downward;
-        return Err(Fault::on(line, format!("{declared} edges are declared, each to be listed at both its ends, but {found} neighbours are listed")));
+        return Err(Fault::on(
+            line,
+            format!(
+                "{declared} edges are declared, each to be listed at both its ends, but {found} neighbours are listed"
+            ),
+        ));
     }
     let mut loaded = edges.finish(Names::counting(1, nodes), "METIS", context)?;
     // In a consistent file, every arc has merged with its reverse.
-    let unexpected = loaded.merged.duplicates_merged.checked_sub(upward - loaded.merged.zero_weights_dropped / 2);
-    loaded.merged.duplicates_merged = unexpected.ok_or_else(|| Fault::new("some edges are listed at only one of their ends"))? / 2;
+    let unexpected =
+        loaded.merged.duplicates_merged.checked_sub(upward - loaded.merged.zero_weights_dropped / 2);
+    loaded.merged.duplicates_merged =
+        unexpected.ok_or_else(|| Fault::new("some edges are listed at only one of their ends"))? / 2;
     Ok(loaded)
 }

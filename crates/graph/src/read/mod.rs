@@ -100,7 +100,12 @@ fn display_name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { path.display().to_string() }
 }
 
-fn parse(mut input: Input, by_name: Option<Format>, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+fn parse(
+    mut input: Input,
+    by_name: Option<Format>,
+    options: &ReadOptions,
+    context: &Context,
+) -> Result<Loaded, Fault> {
     context.begin("reading", input.len());
     if input.head()?.trim_ascii().is_empty() && input.peek(1 << 20)?.trim_ascii().is_empty() {
         return Err(Fault::new("the file is empty"));

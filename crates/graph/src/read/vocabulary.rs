@@ -56,7 +56,8 @@ impl Vocabulary {
         }
         let order = Order::of(words.iter().map(|word| word.0));
         words.par_sort_unstable_by(|a, b| order.compare(a.0, b.0));
-        let mut nodes: Vec<Vec<u32>> = vocabularies.iter().map(|vocabulary| vec![0; vocabulary.len()]).collect();
+        let mut nodes: Vec<Vec<u32>> =
+            vocabularies.iter().map(|vocabulary| vec![0; vocabulary.len()]).collect();
         let distinct = words.chunk_by(|a, b| a.0 == b.0).enumerate().map(|(node, copies)| {
             copies.iter().for_each(|&(_, owner, index)| nodes[owner as usize][index as usize] = node as u32);
             copies[0].0

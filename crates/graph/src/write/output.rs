@@ -37,7 +37,8 @@ impl Destination {
     /// Fails now if writing to `path` would fail later, or would replace one of the `inputs`. `-` is standard
     /// output, and among the inputs standard input.
     pub fn check(path: &Path, inputs: &[&Path]) -> Result<Self, WriteError> {
-        Self::resolve(path, inputs).map_err(|error| WriteError { file: printable(path.as_os_str().as_encoded_bytes()), error })
+        Self::resolve(path, inputs)
+            .map_err(|error| WriteError { file: printable(path.as_os_str().as_encoded_bytes()), error })
     }
 
     fn resolve(path: &Path, inputs: &[&Path]) -> io::Result<Self> {
@@ -50,7 +51,13 @@ impl Destination {
             Ok(_) => {
                 let existing = Handle::from_file(OpenOptions::new().write(true).open(path)?)?;
                 // Opening a named pipe to look at it would block, and then end it.
-                let open = |input: &Path| if input == "-" { Handle::stdin().ok() } else { input.is_file().then(|| Handle::from_path(input).ok())? };
+                let open = |input: &Path| {
+                    if input == "-" {
+                        Handle::stdin().ok()
+                    } else {
+                        input.is_file().then(|| Handle::from_path(input).ok())?
+                    }
+                };
                 if inputs.iter().filter_map(|input| open(input)).any(|input| input == existing) {
                     return Err(io::Error::other("it is also an input; choose another name"));
                 }
@@ -62,7 +69,9 @@ impl Destination {
                 }
                 fs::canonicalize(path)?
             }
-            Err(_) if path.as_os_str().as_encoded_bytes().ends_with(b"/") => return Err(io::ErrorKind::IsADirectory.into()),
+            Err(_) if path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             Err(error) => {
                 let path = std::path::absolute(path)?;
@@ -86,8 +95,14 @@ impl Destination {
         };
         let pending = match self {
             Self::Stdout => buffered(&mut io::stdout().lock()).map(|()| None),
-            Self::Stream(path) => OpenOptions::new().append(true).open(path).and_then(|mut stream| buffered(&mut stream)).map(|()| None),
-            Self::File(path) => AtomicWriteFile::open(path).and_then(|mut file| buffered(&mut file).map(|()| Some(file))),
+            Self::Stream(path) => OpenOptions::new()
+                .append(true)
+                .open(path)
+                .and_then(|mut stream| buffered(&mut stream))
+                .map(|()| None),
+            Self::File(path) => {
+                AtomicWriteFile::open(path).and_then(|mut file| buffered(&mut file).map(|()| Some(file)))
+            }
         };
         let file = match self {
             Self::Stdout => "standard output".into(),
@@ -110,6 +125,8 @@ pub struct Output {
 impl Output {
     /// Puts the file in place.
     pub fn commit(self) -> Result<(), WriteError> {
-        self.pending.map_or(Ok(()), AtomicWriteFile::commit).map_err(|error| WriteError { file: self.file, error })
+        self.pending
+            .map_or(Ok(()), AtomicWriteFile::commit)
+            .map_err(|error| WriteError { file: self.file, error })
     }
 }

@@ -9,7 +9,12 @@ use crate::read::table::records::{Row, Rows};
 use crate::read::vocabulary::Vocabulary;
 use crate::read::{Decimal, Separator};
 
-pub fn parse(text: &[u8], layout: &Layout, vocabulary: &mut Vocabulary, thread: usize) -> Result<Piece, Fault> {
+pub fn parse(
+    text: &[u8],
+    layout: &Layout,
+    vocabulary: &mut Vocabulary,
+    thread: usize,
+) -> Result<Piece, Fault> {
     let (mut ends, mut weights, mut passed) = (Vec::new(), Vec::new(), Passed::default());
     let (mut rows, mut sided) = (Rows::new(text, layout.dialect), Vec::new());
     while let Some(row) = rows.next()? {
@@ -46,7 +51,14 @@ pub fn parse(text: &[u8], layout: &Layout, vocabulary: &mut Vocabulary, thread: 
     if !weights.is_empty() {
         weights.resize(ends.len(), 1.0);
     }
-    Ok(Piece { len: ends.len(), ends: ends.into(), weights, ids: Ids::Words { thread }, lines: rows.lines, passed })
+    Ok(Piece {
+        len: ends.len(),
+        ends: ends.into(),
+        weights,
+        ids: Ids::Words { thread },
+        lines: rows.lines,
+        passed,
+    })
 }
 
 /// Counts the comments and the lines above the data.
@@ -89,9 +101,13 @@ fn check_width(row: &Row, layout: &Layout) -> Result<(), Fault> {
     } else if found > expected && !(layout.ignores_extra_fields && ids_are_whole) {
         let remedy = match separator {
             Separator::Blanks => "quote names that hold spaces, and give a weight on every line or on none",
-            Separator::Byte(_) => "quote fields that hold the separator, and give a weight on every line or on none",
+            Separator::Byte(_) => {
+                "quote fields that hold the separator, and give a weight on every line or on none"
+            }
         };
-        Err(row.fault(format_args!("found {found} fields separated by {separator} where the first rows have {expected}; {remedy}")))
+        Err(row.fault(format_args!(
+            "found {found} fields separated by {separator} where the first rows have {expected}; {remedy}"
+        )))
     } else {
         Ok(())
     }

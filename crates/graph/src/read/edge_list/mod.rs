@@ -61,7 +61,12 @@ pub fn read(mut input: Input, options: &ReadOptions, context: &Context) -> Resul
     layout.check_declared(rows)?;
     context.begin("building the graph", None);
     let names = number_nodes(&mut pieces, vocabularies)?;
-    if let Some(suspect) = passed.suspects.into_iter().zip(b"#%").find_map(|(fault, &mark)| fault.filter(|_| names.any_starts_with(mark))) {
+    if let Some(suspect) = passed
+        .suspects
+        .into_iter()
+        .zip(b"#%")
+        .find_map(|(fault, &mark)| fault.filter(|_| names.any_starts_with(mark)))
+    {
         return Err(suspect);
     }
     let (graph, merged) = build(names.len(), Pieces(pieces), options.merging)?;
@@ -88,7 +93,9 @@ fn parse_chunks(
         let (mut vocabulary, mut results) = (Vocabulary::default(), Vec::new());
         loop {
             let mut guard = lock();
-            let Some(chunk) = guard.0.as_mut().and_then(|input| input.next_chunk(size, layout.quoted).transpose()) else {
+            let Some(chunk) =
+                guard.0.as_mut().and_then(|input| input.next_chunk(size, layout.quoted).transpose())
+            else {
                 return (results, vocabulary);
             };
             let index: Option<usize> = guard.1.next();
@@ -96,7 +103,8 @@ fn parse_chunks(
             let piece = chunk.and_then(|chunk| {
                 context.alone().proceed()?;
                 context.advance(chunk.len());
-                numeric::parse(&chunk, layout).map_or_else(|| general::parse(&chunk, layout, &mut vocabulary, thread), Ok)
+                numeric::parse(&chunk, layout)
+                    .map_or_else(|| general::parse(&chunk, layout, &mut vocabulary, thread), Ok)
             });
             if piece.is_err() {
                 lock().0 = None;
@@ -104,7 +112,8 @@ fn parse_chunks(
             results.push((index, piece));
         }
     };
-    let (results, vocabularies): (Vec<_>, Vec<_>) = (0..threads).into_par_iter().with_max_len(1).map(work).unzip();
+    let (results, vocabularies): (Vec<_>, Vec<_>) =
+        (0..threads).into_par_iter().with_max_len(1).map(work).unzip();
     let mut results: Vec<_> = results.into_iter().flatten().collect();
     results.sort_by_key(|result| result.0);
 
@@ -166,6 +175,7 @@ impl EdgeSource for Pieces {
 
     fn visit(&self, piece: usize, edge: impl FnMut(u32, u32, f64)) {
         let Piece { ends, len, weights, .. } = &self.0[piece];
-        Edges { ends, weights: Some(&weights[..]).filter(|weights| !weights.is_empty()) }.visit_range(0..*len, edge);
+        Edges { ends, weights: Some(&weights[..]).filter(|weights| !weights.is_empty()) }
+            .visit_range(0..*len, edge);
     }
 }

@@ -46,7 +46,14 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
         slots[len] = [source, target];
         (len, largest) = (len + 1, largest.max(source).max(target));
     }
-    Some(Piece { ends, len, weights, ids: Ids::Numbers { largest }, lines: lines as u64, passed: Passed::default() })
+    Some(Piece {
+        ends,
+        len,
+        weights,
+        ids: Ids::Numbers { largest },
+        lines: lines as u64,
+        passed: Passed::default(),
+    })
 }
 
 /// Where the next line starts, if only spaces remain of this one.
@@ -97,7 +104,12 @@ mod tests {
     fn row() -> impl Strategy<Value = [String; 4]> {
         let id = || prop_oneof![40 => "0|[1-9][0-9]{0,8}", 1 => "[0-9]{1,11}", 1 => "[0-9:/a +#-]{0,3}"];
         let weight = prop_oneof![30 => "[1-9][0-9]?(\\.[0-9]{0,3})?(e-?[0-9])?", 1 => "0|-1|nan|inf|1e999|1e|\\+2|\\.5|1,5|"];
-        [id().boxed(), id().boxed(), weight.boxed(), prop_oneof![30 => "\n|\r\n| \n|\n\n", 1 => "\r|\t\n| 5\n|"].boxed()]
+        [
+            id().boxed(),
+            id().boxed(),
+            weight.boxed(),
+            prop_oneof![30 => "\n|\r\n| \n|\n\n", 1 => "\r|\t\n| 5\n|"].boxed(),
+        ]
     }
 
     proptest! {

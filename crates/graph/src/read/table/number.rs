@@ -23,12 +23,17 @@ impl Decimal {
         }
         let (whole, fraction) = text.split_at(text.find_byte(mark).unwrap_or(text.len()));
         let mut plain = [0; 80];
-        let grouped = [group, " ", "'", "\u{a0}", "\u{202f}", "’"].iter().any(|group| is_grouped(whole, group));
+        let grouped =
+            [group, " ", "'", "\u{a0}", "\u{202f}", "’"].iter().any(|group| is_grouped(whole, group));
         if text.len() > plain.len() || !grouped && whole.contains_str(group) {
             return None;
         }
         let whole = whole.iter().filter(|byte| !grouped || byte.is_ascii_digit() || **byte == b'-');
-        let len = plain.iter_mut().zip(whole.chain(fraction)).map(|(new, &old)| *new = if old == mark { b'.' } else { old }).count();
+        let len = plain
+            .iter_mut()
+            .zip(whole.chain(fraction))
+            .map(|(new, &old)| *new = if old == mark { b'.' } else { old })
+            .count();
         fast_float2::parse(&plain[..len]).ok()
     }
 }
@@ -68,8 +73,10 @@ pub fn decimal_mark(rows: &[Row], column: usize, separator: Separator) -> Result
 
 /// A valid weight, or what is wrong with it.
 pub fn weight(text: &[u8], decimal: Decimal) -> Result<f64, String> {
-    let refuse = |why: &str| Err(format!("the weight `{}` {why}; --unweighted ignores weights", printable(text)));
-    let written_as_zero = || !text.iter().take_while(|byte| !b"eE".contains(byte)).any(|byte| (b'1'..=b'9').contains(byte));
+    let refuse =
+        |why: &str| Err(format!("the weight `{}` {why}; --unweighted ignores weights", printable(text)));
+    let written_as_zero =
+        || !text.iter().take_while(|byte| !b"eE".contains(byte)).any(|byte| (b'1'..=b'9').contains(byte));
     match decimal.parse(text) {
         None if text.is_empty() => Err("the weight is missing; --unweighted ignores weights".into()),
         None => refuse("is not a number"),
@@ -85,5 +92,10 @@ pub fn networkx_weight(attributes: &[u8]) -> Option<&[u8]> {
     let (_, value) = ["{'weight':", ", 'weight':"].iter().find_map(|key| attributes.split_once_str(key))?;
     let value = value[..value.find_byteset(",}")?].trim();
     // NumPy 2 prints its scalars as np.float64(0.5).
-    Some(value.strip_suffix(b")").and_then(|call| call.split_once_str("(")).map_or(value, |(_, number)| number))
+    Some(
+        value
+            .strip_suffix(b")")
+            .and_then(|call| call.split_once_str("("))
+            .map_or(value, |(_, number)| number),
+    )
 }

@@ -71,7 +71,8 @@ impl Row<'_> {
     pub fn name(&self, column: usize, dialect: Dialect) -> Result<&[u8], Fault> {
         let name = self.field(column);
         check_name(name).map_err(|message| self.fault(format_args!("column {}: {message}", column + 1)))?;
-        let guarded = dialect.separator == Separator::Byte(b',') && name[0] == b'\'' && needs_formula_guard(&name[1..]);
+        let guarded =
+            dialect.separator == Separator::Byte(b',') && name[0] == b'\'' && needs_formula_guard(&name[1..]);
         Ok(&name[usize::from(guarded)..])
     }
 

@@ -9,8 +9,13 @@ const ROWS: usize = 1000;
 /// A header is looked for this far down.
 pub const TOP: usize = 12;
 /// In order of preference: names hold commas and bars more often than tabs or semicolons.
-const CANDIDATES: [Separator; 5] =
-    [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b','), Separator::Byte(b'|'), Separator::Blanks];
+const CANDIDATES: [Separator; 5] = [
+    Separator::Byte(b'\t'),
+    Separator::Byte(b';'),
+    Separator::Byte(b','),
+    Separator::Byte(b'|'),
+    Separator::Blanks,
+];
 
 pub struct Sample<'a> {
     pub dialect: Dialect,
@@ -21,7 +26,12 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     /// Splits `head` by the given separator or, failing that, by the one that makes most sense of it.
-    pub fn new(head: &'a [u8], separator: Option<Separator>, dialect: Dialect, is_header: impl Fn(&Row) -> bool) -> Self {
+    pub fn new(
+        head: &'a [u8],
+        separator: Option<Separator>,
+        dialect: Dialect,
+        is_header: impl Fn(&Row) -> bool,
+    ) -> Self {
         let split = |separator| Self::split(head, Dialect { separator, ..dialect });
         // Excel names the separator on a line of its own.
         let declared = lines(head).next().and_then(|line| match line.trim_ascii_start() {
@@ -35,19 +45,28 @@ impl<'a> Sample<'a> {
         let blanks = samples.len() - 1;
         let first = |test: &dyn Fn(&Self) -> bool| samples.iter().position(test);
         let two_columns = |sample: &Self| sample.mostly(|row| row.len() >= 2);
-        let integers = |sample: &Self| sample.mostly(|row| is_integer(row.field(0)) && is_integer(row.field(1)));
+        let integers =
+            |sample: &Self| sample.mostly(|row| is_integer(row.field(0)) && is_integer(row.field(1)));
         // `a b 0,5` and `a b {'x': 1, 'y': 2}` have commas that separate nothing.
         let commas_in_weights = samples[blanks].mostly(|row| {
             let last = row.field(2);
-            row.len() == 3 && (last.starts_with(b"{") || is_number(last)) && !row.field(0).contains(&b',') && !row.field(1).contains(&b',')
+            row.len() == 3
+                && (last.starts_with(b"{") || is_number(last))
+                && !row.field(0).contains(&b',')
+                && !row.field(1).contains(&b',')
         });
         let chosen = first(&|sample| two_columns(sample) && sample.rows.iter().take(TOP).any(&is_header))
             .or_else(|| first(&integers))
-            .or_else(|| first(&two_columns).filter(|&index| !(commas_in_weights && CANDIDATES[index] == Separator::Byte(b','))))
+            .or_else(|| {
+                first(&two_columns)
+                    .filter(|&index| !(commas_in_weights && CANDIDATES[index] == Separator::Byte(b',')))
+            })
             .unwrap_or(blanks);
         // Among integers a tab is just a blank, and files mix the two.
         let same_rows = |(a, b): (&Row, &Row)| a.len() == b.len() || a.len() == 1;
-        let tabs_as_blanks = chosen == 0 && integers(&samples[blanks]) && samples[0].rows.iter().zip(&samples[blanks].rows).all(same_rows);
+        let tabs_as_blanks = chosen == 0
+            && integers(&samples[blanks])
+            && samples[0].rows.iter().zip(&samples[blanks].rows).all(same_rows);
         samples.swap(0, if tabs_as_blanks { blanks } else { chosen });
         let [sample, ..] = samples;
         sample
@@ -59,7 +78,9 @@ impl<'a> Sample<'a> {
         let mut rows = Rows::new(head, dialect);
         while let Ok(Some(row)) = rows.next() {
             match row.comment {
-                true if sample.rows.is_empty() && sample.comments.len() < ROWS => sample.comments.push(row.clone()),
+                true if sample.rows.is_empty() && sample.comments.len() < ROWS => {
+                    sample.comments.push(row.clone())
+                }
                 true => {}
                 false if sample.rows.len() == ROWS => break,
                 false => sample.rows.push(row.clone()),

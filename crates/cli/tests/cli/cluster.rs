@@ -1,0 +1,106 @@
+//! `cluster`, `metrics` and `info`.
+
+use serde_json::json;
+
+use crate::{Folder, TRIANGLES, assert_near};
+
+#[test]
+fn labels_go_to_standard_output_and_the_summary_does_not() {
+    let run = Folder::with(&[]).feed("cluster - -k 2", format!("{TRIANGLES}p q\n"));
+    let columns: Vec<_> = run.stdout.lines().map(|line| line.rsplit_once('\t').unwrap().0).collect();
+    assert_eq!(columns, ["node\tcluster", "a\t0", "b\t0", "c\t0", "p\t-1", "q\t-1", "x\t1", "y\t1", "z\t1"]);
+    assert!(run.stdout.starts_with("node\tcluster\tconfidence\n"));
+    assert!(
+        run.stderr.contains("Modularity") && run.stderr.contains("unassigned nodes: 2"),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(Folder::with(&[]).feed("cluster - --quiet", TRIANGLES).stderr, "");
+}
+
+#[test]
+fn the_report_and_metrics_agree_with_networkx() {
+    let folder = Folder::with_samples();
+    let report = folder.json("cluster karate.txt -o labels.tsv --truth karate.truth.tsv --report -");
+    assert_eq!((&report["k"], &report["graph"]["edges"]), (&json!(2), &json!(78)));
+    assert_near(&report["graph"]["average_clustering"], 0.5706384782076823, 1e-12);
+    assert!(report["truth"]["misclassified"].as_u64().unwrap() <= 2);
+    let again = folder.json("metrics karate.txt --labels labels.tsv --truth karate.truth.tsv --json");
+    assert!(["graph", "modularity", "truth"].iter().all(|key| again[key] == report[key]));
+    assert_near(
+        &folder.json("metrics karate.txt --labels karate.truth.tsv --json")["modularity"],
+        0.3582347140039448,
+        1e-12,
+    );
+}
+
+#[test]
+fn other_tools_labels_are_matched_by_name() {
+    let signs = "z,1\ny,1\nx,1\nc,-1\nb,-1\nstranger,1\n";
+    let folder =
+        Folder::with(&[("g", TRIANGLES), ("signs", signs), ("noise", "a 0\nb 0\nc 0\nx -1\ny -1\nz -1\n")]);
+    let metrics = folder.json("metrics g --labels signs --json");
+    assert_eq!(metrics["labels"], json!({ "unlabelled_nodes": 1, "unknown_nodes": 1 }));
+    assert_eq!(
+        (&metrics["clusters"][1]["label"], &metrics["clusters"][1]["nodes"]),
+        (&json!("-1"), &json!(2))
+    );
+    assert_eq!(folder.json("metrics g --labels noise --json")["unassigned"], 3);
+}
+
+#[test]
+fn threads_and_the_order_of_lines_change_no_byte() {
+    let edge = |i: u64| (i * 7919 % 9001, (i * i + i / 5) % 9001);
+    let mut lines: Vec<String> = (0..60_000)
+        .map(|i| (edge(i), i))
+        .filter(|((u, v), i)| u % 3 == v % 3 || i % 4 == 0)
+        .map(|((u, v), i)| format!("n{u} n{v} 1.{}\n", i % 7))
+        .collect();
+    let forward = lines.concat();
+    lines.reverse();
+    let folder = Folder::with(&[("forward", &forward), ("backward", &lines.concat())]);
+    let first = folder.ok("cluster forward -k 3 --threads 1");
+    assert!(
+        first == folder.ok("cluster backward -k 3 --threads 2")
+            && first == folder.ok("cluster forward -k 3 --threads 7")
+    );
+}
+
+#[test]
+fn info_counts_what_was_merged() {
+    let info = Folder::with(&[("g", "a b\nb c\nc a\na a\nb a\nx y\n")]).json("info g --json");
+    let counts = ["nodes", "edges", "components", "self_loops_dropped", "duplicates_merged"]
+        .map(|key| info[key].as_u64().unwrap());
+    assert_eq!((counts, &info["weighted"]), ([5, 4, 2, 1, 1], &json!(false)));
+}
+
+#[test]
+fn the_embedding_has_a_unit_row_for_each_node() {
+    let folder = Folder::with_samples();
+    folder.ok("cluster lesmis.csv -k 4 --embedding rows.tsv");
+    let length =
+        |line: &str| line.split('\t').skip(1).map(|entry| entry.parse::<f64>().unwrap().powi(2)).sum::<f64>();
+    assert_eq!(
+        folder.read("rows.tsv").lines().skip(1).filter(|line| (length(line) - 1.0).abs() < 1e-5).count(),
+        77
+    );
+}
+
+#[test]
+fn each_failure_has_its_status_and_cause() {
+    let folder =
+        Folder::with(&[("g", TRIANGLES), ("bad", "1 2\n2 3\n4\n"), ("empty", ""), ("loops", "1 1\n2 2\n")]);
+    folder.fails(
+        "cluster bad",
+        1,
+        "bad:3: expected two nodes separated by blanks, but found one field\n  | 4",
+    );
+    folder.fails("cluster missing", 1, "missing: ");
+    folder.fails("cluster empty", 1, "the file is empty");
+    folder.fails("cluster loops", 1, "2 nodes but no edges");
+    folder.fails("cluster g -k 7", 1, "7 clusters of the 6 nodes");
+    folder.fails("cluster g -k 0", 2, "whole number");
+    folder.fails("cluster g -k 3 --method sign", 2, "2 clusters");
+    folder.fails("cluster - --truth -", 2, "standard input");
+    folder.fails("cluster g --max-seconds 0", 3, "--max-seconds");
+}

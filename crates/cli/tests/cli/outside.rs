@@ -1,0 +1,75 @@
+//! Tests on data that belongs to others, in the folder that `EIGENCUT_DATA` names:
+//!
+//! - `faa/out.maayan-faa`, from KONECT.
+//! - `labelled/NAME/edges.txt.gz` and `truth.tsv`, for the graphs in docs/method.md.
+//! - `large/`, with the four graphs in docs/solver.md.
+//! - `formats/`, with files as they are published, and `expected.tsv` with the columns `file flags nodes edges
+//!   components`. The flag `refuse` marks a damaged file.
+
+use crate::{Folder, assert_near, repository};
+
+/// The data appears as `data` in the folder.
+fn folder() -> Folder {
+    let (folder, data) =
+        (Folder::with(&[]), std::env::var_os("EIGENCUT_DATA").expect("EIGENCUT_DATA names the data folder"));
+    std::os::unix::fs::symlink(repository().join(data), folder.path("data")).unwrap();
+    folder
+}
+
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
+fn faa_matches_numpy_and_networkx() {
+    let folder = folder();
+    let report = folder.json("cluster data/faa/out.maayan-faa -k 2 --method sign -o labels --report -");
+    let table = [
+        (&report["graph"], [1226.0, 2408.0, 0.003206711722209275, 0.06750771494491796]),
+        (&report["clusters"][0], [706.0, 1312.0, 0.005271934583006851, 0.06904608529697963]),
+        (&report["clusters"][1], [520.0, 824.0, 0.006106417667111308, 0.0748724840239436]),
+    ];
+    for (group, row) in table {
+        ["nodes", "edges", "density", "average_clustering"]
+            .iter()
+            .zip(row)
+            .for_each(|(key, value)| assert_near(&group[key], value, 1e-13));
+    }
+    assert!(
+        folder.json("cluster data/faa/out.maayan-faa -k 2 -o labels --report -")["modularity"]
+            .as_f64()
+            .unwrap()
+            > 0.41
+    );
+    let values = &folder.json("eigen data/faa/out.maayan-faa -k 4 --json")["values"];
+    for (index, expected) in
+        [9.209273178394, 7.829713811921, 7.339090261632, 6.785090148607].into_iter().enumerate()
+    {
+        assert_near(&values[index], expected, 1e-11);
+    }
+}
+
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
+fn k_and_the_groups_of_labelled_graphs() {
+    for (name, k, least_ami) in
+        [("challenge-5k", 19, 0.999), ("challenge-50k", 44, 0.999), ("polblogs", 2, 0.7)]
+    {
+        let files = format!("data/labelled/{name}/edges.txt.gz --truth data/labelled/{name}/truth.tsv");
+        let report = folder().json(&format!("cluster {files} --no-metrics -o labels --report -"));
+        assert!(
+            report["k"] == k && report["truth"]["ami"].as_f64().unwrap() > least_ami,
+            "{name}: {} {}",
+            report["k"],
+            report["truth"]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
+fn crowded_spectra_converge() {
+    for name in ["power.graph", "copter2.graph"] {
+        assert_eq!(
+            folder().json(&format!("eigen data/large/{name} -k 20 --operator regularized --json"))["converged"],
+            true
+        );
+    }
+}
