@@ -18,7 +18,7 @@ fn values(operator: &dyn Operator<f64>, request: Request<f64>) -> Vec<f64> {
 }
 
 #[test]
-fn no_copy_is_missed_under_either_guard() {
+fn arpack_misses_no_copy_under_either_guard() {
     let expected = [vec![14.0], vec![12.0; 14], vec![10.0]].concat();
     assert_eq!(values(&hypercube(14), Request::largest(16)), expected);
     assert_eq!(
@@ -36,7 +36,7 @@ fn no_copy_is_missed_under_either_guard() {
 }
 
 #[test]
-fn other_ends_and_exhausted_spaces() {
+fn arpack_at_other_ends_and_in_exhausted_spaces() {
     assert_eq!(
         values(&hypercube(9), Request { which: Which::Smallest, ..Request::largest(3) }),
         [-9.0, -7.0, -7.0]
@@ -50,7 +50,7 @@ fn other_ends_and_exhausted_spaces() {
 }
 
 #[test]
-fn solves_from_many_threads_give_the_same_bits() {
+fn arpack_from_many_threads_gives_the_same_bits() {
     let solve = |_| {
         solve_with(&Arpack, &hypercube(10), &Request::largest(4), &Context::default())
             .unwrap()
@@ -64,7 +64,7 @@ fn solves_from_many_threads_give_the_same_bits() {
 }
 
 #[test]
-fn a_limit_stops_it_and_the_next_solve_is_unharmed() {
+fn a_limit_stops_arpack_and_the_next_solve_is_unharmed() {
     let ramp = Closure::new(3000, |x: &[f64], y: &mut [f64]| (0..3000).for_each(|i| y[i] = i as f64 * x[i]));
     let result = solve_with(
         &Arpack,

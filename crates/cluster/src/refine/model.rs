@@ -73,6 +73,21 @@ impl Model {
         self.flows.chunks(self.k()).map(|row| row.iter().sum::<f64>() + 1.0).collect()
     }
 
+    pub fn mean_degrees(&self) -> Vec<f64> {
+        self.volumes().iter().zip(&self.sizes).map(|(volume, size)| volume / size.max(0.5)).collect()
+    }
+
+    /// Whether degrees vary within clusters little more than chance makes them. The graph then needs no degree
+    /// correction, and a node's degree says something about its cluster.
+    pub fn explains_degrees(&self, graph: &Graph, labels: &[u32], noise: Noise, context: &Context) -> bool {
+        let means = self.mean_degrees();
+        let spread = |node: usize| {
+            (graph.degree(node) - means[labels[node] as usize]).powi(2) / means[labels[node] as usize]
+        };
+        context.total(parallel::sum(context.owned(labels.len()), spread)) * noise.evidence
+            < 1.5 * labels.len() as f64
+    }
+
     /// The model cut down to 2k numbers: c_rr, and u such that c_rs is about u_r·u_s for r ≠ s.
     pub fn outline(&self) -> (Vec<f64>, Vec<f64>) {
         let (k, volumes) = (self.k(), self.volumes());

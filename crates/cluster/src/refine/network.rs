@@ -32,6 +32,8 @@ pub struct Network<'a, const L: usize> {
     noise: Noise,
     /// Whether all nodes are active, so that the model can be learnt from them.
     learns: bool,
+    /// Whether a node's degree is evidence for its cluster.
+    degrees_tell: bool,
     /// For each owned node, its degree and the evidence from its inactive neighbours.
     degrees: Vec<f32>,
     fixed: Vec<[f32; L]>,
@@ -39,6 +41,7 @@ pub struct Network<'a, const L: usize> {
     beliefs: Vec<[f32; L]>,
     /// For each arc, the logarithms of the incoming and then of the outgoing message.
     messages: Buffer<[f32; L]>,
+    priors: Vec<[f32; L]>,
     field: Vec<[f32; L]>,
     context: &'a Context<'a>,
 }
@@ -80,7 +83,9 @@ impl<'a, const L: usize> Network<'a, L> {
             learns: active.len() == whole.node_count(),
             model: fit.model.clone(),
             noise: fit.noise,
+            priors: vec![[0.0; L]; runs],
             field: vec![[0.0; L]; runs],
+            degrees_tell: fit.model.explains_degrees(whole, &fit.labels, fit.noise, context),
             graph,
             owned,
             runs,
@@ -157,12 +162,19 @@ impl<'a, const L: usize> Network<'a, L> {
         let (runs, graph, first) = (self.runs, &self.graph, self.owned.start);
         let previous = self.context.gather(&self.beliefs, graph.node_count() * runs);
         let (affinities, as_used) = Affinities::of(&self.model);
-        // The field cancels the common part of the messages, so it must be damped just as they are.
+        let (mut priors, mut field) = (self.model.log_priors(), field(&as_used, volumes));
+        if self.degrees_tell {
+            // The Poisson log-likelihood of a degree d is d·ln μ − μ.
+            for (r, mean) in self.model.mean_degrees().into_iter().enumerate() {
+                priors[r] -= self.noise.evidence * mean;
+                field[r] += mean.ln();
+            }
+        }
+        // Large parts of these cancel each other and the messages, so they are damped just as the messages are.
         let evidence = (1.0 - DAMPING) * self.noise.evidence as f32;
-        update(&mut self.field, &padded(field(&as_used, volumes), 0.0), |old, new| {
-            DAMPING * old + evidence * new
-        });
-        let (priors, field) = (padded(self.model.log_priors(), NEVER), &self.field);
+        update(&mut self.field, &padded(field, 0.0), |old, new| DAMPING * old + evidence * new);
+        update(&mut self.priors, &padded(priors, NEVER), |old, new| DAMPING * old + (1.0 - DAMPING) * new);
+        let (priors, field) = (&self.priors, &self.field);
         let sweep = Sweep {
             affinities,
             priors,

@@ -91,7 +91,7 @@ impl<const L: usize> Affinities<L> {
 /// What one sweep reads. Beliefs and messages are logarithms.
 pub struct Sweep<'a, const L: usize> {
     pub affinities: Affinities<L>,
-    pub priors: Vec<[f32; L]>,
+    pub priors: &'a [[f32; L]],
     pub field: &'a [[f32; L]],
     pub beliefs: &'a [[f32; L]],
     pub graph: &'a Graph,
@@ -140,7 +140,7 @@ impl<const L: usize> Sweep<'_, L> {
                     self.affinities.tally(weight as f32 / dot(ours, to_us), ours, theirs, &mut pairs);
                 }
             }
-            update(belief, &self.priors, |sum, prior| sum + prior);
+            update(belief, self.priors, |sum, prior| sum + prior);
             update(belief, self.field, |sum, field| sum + degree * field);
         }
         pairs
