@@ -60,7 +60,7 @@ impl Driver {
     }
 
     /// The vector to multiply and the place for the result, or `None` when ARPACK has finished.
-    pub fn next_product(&mut self) -> Result<Option<(&mut [f64], &mut [f64])>, Error> {
+    pub fn next_product(&mut self) -> Result<Option<[&mut [f64]; 2]>, Error> {
         // SAFETY: every array has the length that dsaupd documents for this n and ncv, and the turn is held.
         unsafe {
             dsaupd_c(
@@ -92,8 +92,7 @@ impl Driver {
         }
         let ranges =
             [self.ipntr[0], self.ipntr[1]].map(|first| first as usize - 1..(first + self.n) as usize - 1);
-        let [input, output] = self.workd.get_disjoint_mut(ranges).map_err(|_| failure("dsaupd", self.ido))?;
-        Ok(Some((input, output)))
+        self.workd.get_disjoint_mut(ranges).map(Some).map_err(|_| failure("dsaupd", self.ido))
     }
 
     /// The basis, column after column. It starts with the eigenvectors or, if ARPACK did not converge, with

@@ -69,7 +69,7 @@ fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, E
     loop {
         let mut driver =
             Driver::new(start, target.returned, basis_size(target.returned), target.by_magnitude, tolerance)?;
-        while let Some((input, output)) = driver.next_product()? {
+        while let Some([input, output]) = driver.next_product()? {
             x.values_mut().iter_mut().zip(&*input).for_each(|(x, &input)| *x = T::of(input));
             problem.recur(Recurrence::PRODUCT, &x, &mut y);
             for ((output, &y), input) in output.iter_mut().zip(y.values()).zip(&*input) {

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use eigencut::eigen::{AnyPrecision, Lanczos, Request};
-use eigencut::graph::read::{Decimal, Format, Loaded, ReadOptions, Separator};
-use eigencut::graph::{Merging, Symmetrize};
+use eigencut::graph::read::{Decimal, Loaded, ReadOptions, Separator};
+use eigencut::graph::{Format, Merging, Symmetrize};
 use eigencut::{Context, read_graph};
+use eigencut_lab::parse::count;
 
 use crate::status::Usage;
 
@@ -63,7 +64,13 @@ pub struct GraphArgs {
 enum FormatName {
     #[value(aliases = ["edgelist", "csv", "tsv"])]
     Edges,
+    #[value(alias = "matrix-market")]
+    Mtx,
     Metis,
+    Gml,
+    Graphml,
+    Pajek,
+    Ecsr,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -90,6 +97,11 @@ impl GraphArgs {
             format: self.format.map(|format| match format {
                 FormatName::Edges => Format::EdgeList,
                 FormatName::Metis => Format::Metis,
+                FormatName::Mtx => Format::MatrixMarket,
+                FormatName::Gml => Format::Gml,
+                FormatName::Graphml => Format::GraphMl,
+                FormatName::Pajek => Format::Pajek,
+                FormatName::Ecsr => Format::Ecsr,
             }),
             unweighted: self.unweighted,
             merging: Merging { symmetrize, keep_self_loops: self.keep_self_loops },
@@ -141,14 +153,6 @@ impl SolverArgs {
                     .into(),
             )),
         }
-    }
-}
-
-/// A whole number from 1, which may be written as `1e6` or `1_000`.
-pub fn count(text: &str) -> Result<usize, String> {
-    match text.replace('_', "").parse::<f64>() {
-        Ok(number) if (1.0..=9e15).contains(&number) && number.fract() == 0.0 => Ok(number as usize),
-        _ => Err("expected a whole number from 1 up".into()),
     }
 }
 

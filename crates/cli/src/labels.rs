@@ -5,20 +5,61 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use eigencut::eigen::{Block, Real};
-use eigencut::graph::Names;
-use eigencut::graph::write::write_rows;
+use eigencut::graph::read::Loaded;
+use eigencut::graph::write::{Attribute, as_text, push, push_field, write_graphml, write_rows};
+use eigencut::graph::{Names, extensions};
 use eigencut::{Clustering, UNASSIGNED};
 
-pub fn write_labels(out: &mut dyn Write, names: &Names, found: &Clustering) -> io::Result<()> {
-    out.write_all(b"node\tcluster\tconfidence\n")?;
-    write_rows(out, names.len(), 1 << 14, |node, row| {
-        row.extend_from_slice(&names.get(node));
-        row.push(b'\t');
-        push_cluster(row, found.labels[node]);
-        row.push(b'\t');
-        push_confidence(row, found.confidence[node]);
-        row.push(b'\n');
-    })
+/// The extension of `path` chooses the format. Any that is not known gets tab-separated text.
+pub fn write_labels(out: &mut dyn Write, path: &Path, loaded: &Loaded, found: &Clustering) -> io::Result<()> {
+    const RUN: usize = 1 << 14;
+    let Loaded { graph, names, .. } = loaded;
+    let cluster = |node: usize, row: &mut Vec<u8>| push_cluster(row, found.labels[node]);
+    let confidence = |node: usize, row: &mut Vec<u8>| push_confidence(row, found.confidence[node]);
+    match &*extensions(path).0 {
+        "graphml" => {
+            let attributes = [
+                Attribute { name: "cluster", kind: "int", push: &cluster },
+                Attribute { name: "confidence", kind: "double", push: &confidence },
+            ];
+            write_graphml(out, graph, names, &attributes)
+        }
+        "json" => {
+            write_rows(out, names.len(), RUN, |node, row| {
+                let name = serde_json::Value::from(as_text(&names.get(node)));
+                push(
+                    row,
+                    format_args!("{}\n{{\"node\": {name}, \"cluster\": ", if node == 0 { '[' } else { ',' }),
+                );
+                cluster(node, row);
+                row.extend_from_slice(b", \"confidence\": ");
+                confidence(node, row);
+                row.push(b'}');
+            })?;
+            out.write_all(b"\n]\n")
+        }
+        extension => {
+            let separator = separator_for(extension);
+            writeln!(out, "node{0}cluster{0}confidence", char::from(separator))?;
+            write_rows(out, names.len(), RUN, |node, row| {
+                push_name(row, &names.get(node), separator);
+                row.push(separator);
+                cluster(node, row);
+                row.push(separator);
+                confidence(node, row);
+                row.push(b'\n');
+            })
+        }
+    }
+}
+
+pub fn separator_for(extension: &str) -> u8 {
+    if extension == "csv" { b',' } else { b'\t' }
+}
+
+/// Between tabs, names are verbatim.
+fn push_name(row: &mut Vec<u8>, name: &[u8], separator: u8) {
+    if separator == b'\t' { row.extend_from_slice(name) } else { push_field(row, name, separator) }
 }
 
 fn push_cluster(row: &mut Vec<u8>, label: u32) {
@@ -33,24 +74,27 @@ fn push_confidence(row: &mut Vec<u8>, confidence: f32) {
     row.extend_from_slice(&[digit(1000), b'.', digit(100), digit(10), digit(1)]);
 }
 
-/// Writes NumPy's format if `path` ends in `.npy`, and otherwise tab-separated text with the nodes' names.
+/// Writes NumPy's format if `path` ends in `.npy`, and otherwise a table with the nodes' names.
 pub fn write_vectors<T: Real + LowerExp>(
     out: &mut dyn Write,
     path: &Path,
     names: &Names,
     vectors: &Block<T>,
 ) -> io::Result<()> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
+    let extension = extensions(path).0;
+    if extension == "npy" {
         return write_npy(out, vectors);
     }
-    let titles: String = (1..=vectors.width()).map(|column| format!("\tv{column}")).collect();
+    let separator = separator_for(&extension);
+    let titles: String =
+        (1..=vectors.width()).map(|column| format!("{}v{column}", char::from(separator))).collect();
     writeln!(out, "node{titles}")?;
     write_rows(out, names.len(), 256, |node, row| {
-        row.extend_from_slice(&names.get(node));
+        push_name(row, &names.get(node), separator);
         vectors
             .row(node)
             .iter()
-            .for_each(|entry| write!(row, "\t{entry:e}").expect("a vector takes any bytes"));
+            .for_each(|entry| push(row, format_args!("{}{entry:e}", char::from(separator))));
         row.push(b'\n');
     })
 }

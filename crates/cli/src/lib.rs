@@ -24,6 +24,8 @@ Examples:
   eigencut cluster edges.csv.gz -k 16 --report report.json
   eigencut metrics edges.txt --labels labels.tsv   measure any tool's labels
   eigencut info edges.txt                          see how a file is read
+  eigencut generate sbm --nodes 1e6 -a 6 -b 1 | eigencut cluster - -k 2
+  eigencut experiment threshold --out runs/threshold
 
 Exit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 not converged.";
 

@@ -6,6 +6,8 @@ use eigencut::clustering::Error as ClusterError;
 use eigencut::eigen::{Error as SolverError, Limit};
 use eigencut::graph::read::ReadError;
 use eigencut::runtime::Stopped;
+use eigencut::sbm::Error as ModelError;
+use eigencut_lab::Error as LabError;
 
 /// A request that makes no sense, whatever the files hold.
 #[derive(Debug, thiserror::Error)]
@@ -21,8 +23,16 @@ pub fn report(error: &anyhow::Error) -> u8 {
         Limit::Precision => "\nTry a larger --tol.",
     });
     let _ = writeln!(std::io::stderr(), "error: {error:#}{}", advice.unwrap_or_default());
-    let misused =
-        error.is::<Usage>() || matches!(error.downcast_ref(), Some(ClusterError::SignNeedsTwo { .. }));
+    let impossible = |error: &ModelError| matches!(error, ModelError::Impossible(_));
+    let misused = match error.downcast_ref() {
+        Some(LabError::Parameters(_)) => true,
+        Some(LabError::Model(error)) => impossible(error),
+        _ => {
+            error.is::<Usage>()
+                || error.downcast_ref().is_some_and(impossible)
+                || matches!(error.downcast_ref(), Some(ClusterError::SignNeedsTwo { .. }))
+        }
+    };
     match advice {
         Some(_) => 3,
         None => 1 + u8::from(misused),
@@ -36,7 +46,9 @@ fn limit_reached(error: &anyhow::Error) -> Option<Limit> {
     };
     let timed_out =
         error.downcast_ref::<ReadError>().is_some_and(|error| error.io == Some(ErrorKind::TimedOut));
-    match error.downcast_ref() {
+    let in_experiment =
+        if let Some(LabError::Cluster(error)) = error.downcast_ref() { Some(error) } else { None };
+    match error.downcast_ref().or(in_experiment) {
         Some(ClusterError::Solver(error)) => of_solver(error),
         Some(ClusterError::Stopped(Stopped::OutOfTime)) => Some(Limit::Time),
         _ => error.downcast_ref().and_then(of_solver).or(timed_out.then_some(Limit::Time)),

@@ -117,9 +117,7 @@ impl<T: Real> Block<T> {
         context.max(&mut scores);
         let signs: Vec<T> =
             scores.iter().map(|score| T::of(if score % 2.0 == 0.0 { 1.0 } else { -1.0 })).collect();
-        self.update_rows(|_, row| {
-            row.iter_mut().zip(&signs).for_each(|(entry, &sign)| *entry = *entry * sign)
-        });
+        self.update_rows(|_, row| row.iter_mut().zip(&signs).for_each(|(entry, &sign)| *entry *= sign));
     }
 
     /// The block as a faer matrix.

@@ -60,7 +60,7 @@ impl<T: Real, const W: usize> Probe<T, W> {
         let norms =
             Self::dots(problem, block, block).map(|dot| if dot <= T::NEGLIGIBLE { 0.0 } else { dot.sqrt() });
         let inverse = norms.map(|norm| T::of(if norm > 0.0 { 1.0 / norm } else { 0.0 }));
-        block.update_rows(|_, row| (0..W).for_each(|j| row[j] = row[j] * inverse[j]));
+        block.update_rows(|_, row| (0..W).for_each(|j| row[j] *= inverse[j]));
         norms
     }
 }

@@ -21,3 +21,4 @@ pub use eigencut_eigen as eigen;
 pub use eigencut_graph::read::read_graph;
 pub use eigencut_graph::{self as graph, Graph};
 pub use eigencut_runtime::{self as runtime, Context};
+pub use eigencut_sbm as sbm;

@@ -13,6 +13,8 @@
 mod build;
 mod components;
 mod convert;
+mod ecsr;
+mod format;
 mod graph;
 mod names;
 pub mod read;
@@ -21,5 +23,6 @@ pub mod write;
 
 pub use build::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build};
 pub use components::Components;
+pub use format::{Format, extensions};
 pub use graph::{Graph, MAX_NODES};
-pub use names::{Name, Names, needs_formula_guard};
+pub use names::{Name, Names};

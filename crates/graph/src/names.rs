@@ -191,7 +191,7 @@ pub(crate) fn check_name(name: &[u8]) -> Result<(), &'static str> {
 
 /// Whether CSV output puts an apostrophe before this name: because a spreadsheet would run it as a formula,
 /// or because it would otherwise be mistaken for a name that was guarded.
-pub fn needs_formula_guard(name: &[u8]) -> bool {
+pub(crate) fn needs_formula_guard(name: &[u8]) -> bool {
     let bare = &name[name.iter().take_while(|&&byte| byte == b'\'').count()..];
     matches!(bare, [b'=' | b'+' | b'-' | b'@', ..]) && !(bare.starts_with(b"-") && is_integer(bare))
 }

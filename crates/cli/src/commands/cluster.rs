@@ -6,11 +6,12 @@ use clap::ValueEnum;
 use eigencut::clustering::Error;
 use eigencut::metrics::{Metrics, measure};
 use eigencut::{Clustering, Method, Options, cluster};
+use eigencut_lab::parse::count;
 use serde_json::{Value, json};
 
 use super::metrics::Groups;
 use crate::Session;
-use crate::args::{GraphArgs, SolverArgs, count};
+use crate::args::{GraphArgs, SolverArgs};
 use crate::labels::{write_labels, write_vectors};
 use crate::outputs::{self, Outputs};
 use crate::summary::{self, thousands};
@@ -35,7 +36,7 @@ pub struct Args {
     #[arg(short, value_name = "N|auto", default_value = "auto", value_parser = clusters)]
     k: ClusterCount,
 
-    /// Where the labels go [default: standard output]
+    /// Where the labels go, as .tsv, .csv, .json or .graphml [default: standard output]
     #[arg(short, long, value_name = "LABELS")]
     output: Option<PathBuf>,
 
@@ -111,7 +112,8 @@ impl Args {
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let (options, context) = (args.options()?, &session.context);
     let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth))?;
-    let labels_to = outputs.claim(args.output.as_deref().unwrap_or(Path::new("-")))?;
+    let labels_path = args.output.as_deref().unwrap_or(Path::new("-"));
+    let labels_to = outputs.claim(labels_path)?;
     let report_to = outputs.claim_optional(args.report.as_ref())?;
     let embedding_to = outputs.claim_optional(args.embedding.as_ref())?;
 
@@ -123,7 +125,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let (agreement_text, agreement) = truth.map(|truth| truth.compare(&found.labels)).unzip();
 
     session.progress.begin_unseen("writing");
-    outputs.write(&labels_to, |out| write_labels(out, &loaded.names, &found))?;
+    outputs.write(&labels_to, |out| write_labels(out, labels_path, &loaded, &found))?;
     if let (Some(to), Some(path), Some(rows)) = (&embedding_to, &args.embedding, &found.embedding) {
         outputs.write(to, |out| write_vectors(out, path, &loaded.names, rows))?;
     }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use eigencut::clustering::{GraphOperator, Matrix};
 use eigencut::eigen::{Accuracy, Error, Request, Which, solve_with};
+use eigencut_lab::parse::count;
 use serde_json::json;
 
-use crate::args::{GraphArgs, SolverArgs, count};
+use crate::args::{GraphArgs, SolverArgs};
 use crate::labels::write_vectors;
 use crate::outputs::{self, Outputs};
 use crate::{Session, summary};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use eigencut::UNASSIGNED;
 use eigencut::graph::Names;
 use eigencut::graph::read::{printable, read_labels};
+use eigencut::graph::write::as_text;
 use eigencut::metrics::{agreement, measure};
 use serde_json::{Value, json};
 
@@ -45,9 +46,10 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
 
     if args.json {
         let mut report = json!(metrics);
-        names.iter().enumerate().for_each(|(cluster, name)| {
-            report["clusters"][cluster]["label"] = String::from_utf8_lossy(name).into()
-        });
+        names
+            .iter()
+            .enumerate()
+            .for_each(|(cluster, name)| report["clusters"][cluster]["label"] = as_text(name).into());
         report["labels"] = clusters.coverage();
         if let Some(truth) = &truth {
             report["truth"] = truth.compare(&clusters.labels).1;

@@ -1,7 +1,10 @@
 //! The subcommands, one to a file.
 
 mod cluster;
+mod convert;
 mod eigen;
+mod experiment;
+mod generate;
 mod info;
 mod metrics;
 
@@ -13,6 +16,9 @@ pub enum Command {
     Eigen(eigen::Args),
     Metrics(metrics::Args),
     Info(info::Args),
+    Convert(convert::Args),
+    Generate(generate::Args),
+    Experiment(experiment::Args),
 }
 
 impl Command {
@@ -22,6 +28,9 @@ impl Command {
             Self::Eigen(args) => eigen::run(args, session),
             Self::Metrics(args) => metrics::run(args, session),
             Self::Info(args) => info::run(args, session),
+            Self::Convert(args) => convert::run(args, session),
+            Self::Generate(args) => generate::run(args, session),
+            Self::Experiment(args) => experiment::run(args, session),
         }
     }
 }

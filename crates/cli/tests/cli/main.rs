@@ -2,6 +2,9 @@
 
 mod cluster;
 mod eigen;
+mod experiments;
+mod formats;
+mod generate;
 mod outputs;
 #[cfg(unix)]
 mod outside;

@@ -73,3 +73,29 @@ fn crowded_spectra_converge() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
+fn published_files_have_their_counts_also_after_conversion() {
+    let folder = folder();
+    let table = folder.read("data/formats/expected.tsv");
+    assert!(table.lines().count() > 1);
+    for row in table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
+        let (path, flags) = (format!("data/formats/{}", row[0]), row[1]);
+        if !flags.is_empty() {
+            folder.fails(&format!("info {path}"), 1, &format!("{path}:"));
+        }
+        if flags != "refuse" {
+            folder.ok(&format!("convert {path} g.ecsr {flags}"));
+            for info in
+                [folder.json(&format!("info {path} {flags} --json")), folder.json("info g.ecsr --json")]
+            {
+                assert_eq!(
+                    ["nodes", "edges", "components"].map(|key| info[key].to_string()),
+                    row[2..5],
+                    "{path}"
+                );
+            }
+        }
+    }
+}

@@ -1,24 +1,31 @@
 //! What the formats that declare their nodes have in common.
 
-use eigencut_runtime::{Context, memory};
+use eigencut_runtime::Context;
 
 use super::error::{Fault, printable};
 use super::input::{Input, lines};
 use super::table::number::{Decimal, weight};
 use super::{Loaded, ReadOptions};
-use crate::{BuildError, Edges, MAX_NODES, Names, build};
+use crate::{BuildError, Edges, MAX_NODES, Merging, Names, Symmetrize, build};
+
+/// The deepest nesting of lists or elements.
+pub const MAX_NESTING: usize = 256;
+/// A file may declare this many nodes beyond 16 for each of its edges, so that memory follows its size.
+const SPARE_NODES: usize = 10_000_000;
 
 /// Edges as a sequential parser meets them.
 pub struct EdgeBuffer<'a> {
     options: &'a ReadOptions,
     pub ends: Vec<[u32; 2]>,
     /// Empty until an edge has a weight. Edges without one then count 1.
-    pub weights: Vec<f64>,
+    weights: Vec<f64>,
+    /// Whether each entry stands for both directions, so that there are no opposite arcs to combine.
+    pub symmetric: bool,
 }
 
 impl<'a> EdgeBuffer<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
-        Self { options, ends: Vec::new(), weights: Vec::new() }
+        Self { options, ends: Vec::new(), weights: Vec::new(), symmetric: false }
     }
 
     pub fn push(&mut self, ends: [u32; 2], written: Option<&[u8]>) -> Result<(), String> {
@@ -32,11 +39,16 @@ impl<'a> EdgeBuffer<'a> {
 
     pub fn finish(mut self, names: Names, format: &str, context: &Context) -> Result<Loaded, Fault> {
         context.begin("building the graph", None);
-        memory::require(names.len() as u64 * 12).map_err(|error| Fault::new(error.to_string()))?;
+        let (nodes, listed) = (names.len(), self.ends.len());
+        if nodes > SPARE_NODES + 16 * listed {
+            let limit = format!("the limit is {SPARE_NODES} plus 16 for each edge");
+            return Err(Fault::new(format!("{nodes} nodes are declared for only {listed} edges; {limit}")));
+        }
+        let symmetrize = if self.symmetric { Symmetrize::Max } else { self.options.merging.symmetrize };
         let weighted = !self.weights.is_empty();
         self.weights.resize(if weighted { self.ends.len() } else { 0 }, 1.0);
         let edges = Edges { ends: &self.ends, weights: weighted.then_some(&self.weights) };
-        let (graph, merged) = build(names.len(), edges, self.options.merging)?;
+        let (graph, merged) = build(names.len(), edges, Merging { symmetrize, ..self.options.merging })?;
         Ok(Loaded { graph, names, merged, reading: vec![format.into()] })
     }
 }

@@ -8,6 +8,7 @@ use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
+use eigencut_runtime::Frozen;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memmap2::Mmap;
 
@@ -99,13 +100,18 @@ impl Input {
         Ok(&available[..len.min(available.len())])
     }
 
-    /// The first lines, without consuming them. Fails if they are not text.
-    pub fn head(&mut self) -> Result<&[u8], Fault> {
+    /// Fails if the first bytes are not text.
+    pub fn check_text(&mut self) -> Result<(), Fault> {
         if self.peek(HEAD)?.contains(&0) {
             return Err(Fault::new(
                 "this is not a text file, or it is UTF-16 without a byte-order mark; save it as UTF-8",
             ));
         }
+        Ok(())
+    }
+
+    /// The first lines, without consuming them.
+    pub fn head(&mut self) -> Result<&[u8], Fault> {
         let len = self.whole_lines(HEAD, false)?;
         self.peek(len)
     }
@@ -156,8 +162,18 @@ impl Input {
         }
     }
 
+    /// All the bytes, on an 8-byte boundary. A mapped file is not copied.
+    pub fn into_bytes(self) -> Result<Frozen<u8>, Fault> {
+        if let Body::Mapped { map, .. } = self.body {
+            return Ok(Frozen::within(map, |map| map));
+        }
+        let mut bytes = Vec::new();
+        self.into_reader().read_to_end(&mut bytes)?;
+        let words: Vec<u64> = bytemuck::pod_collect_to_vec(&bytes);
+        Ok(Frozen::within(Arc::new(words), |words| &bytemuck::cast_slice(words)[..bytes.len()]))
+    }
+
     /// The remaining text as a stream.
-    #[allow(dead_code)]
     pub fn into_reader(self) -> Box<dyn BufRead> {
         match self.body {
             Body::Mapped { map, position } => {
@@ -172,7 +188,7 @@ impl Input {
 
 /// The usual extension of a compressed file or archive that starts like this.
 fn packaging(start: &[u8]) -> Option<&'static str> {
-    let kind = infer::get(start)?.extension();
+    let kind = infer::get(start).filter(|_| !start.starts_with(&crate::ecsr::MAGIC))?.extension();
     ["gz", "bz2", "zst", "xz", "zip", "7z", "tar", "xlsx", "xls", "ods"].contains(&kind).then_some(kind)
 }
 

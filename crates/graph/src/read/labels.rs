@@ -94,6 +94,7 @@ fn columns(head: &[u8], names: &Names) -> Result<Columns, Fault> {
 }
 
 fn parse(mut input: Input, names: &Names) -> Result<LabelFile, Fault> {
+    input.check_text()?;
     let columns = columns(input.head()?, names)?;
     let mut of_node = vec![None; names.len()];
     let (mut words, mut unknown_nodes, mut lines) = (Vocabulary::default(), 0, 0);

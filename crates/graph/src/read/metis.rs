@@ -6,7 +6,7 @@ use super::declared::{EdgeBuffer, count, for_each_line, node, node_count, tokens
 use super::error::Fault;
 use super::input::Input;
 use super::{Loaded, ReadOptions};
-use crate::{Merging, Names, Symmetrize};
+use crate::Names;
 
 #[derive(Clone, Copy)]
 struct Header {
@@ -45,11 +45,6 @@ impl Header {
 }
 
 pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
-    // Both ends list each edge, so the two directions are no separate arcs to combine.
-    let options = &ReadOptions {
-        merging: Merging { symmetrize: Symmetrize::Max, ..options.merging },
-        ..options.clone()
-    };
     let (mut header, mut rows, mut edges) = (None::<Header>, 0, EdgeBuffer::new(options));
     for_each_line(input, context, |line, number| {
         let blank = line.trim_ascii().is_empty();
@@ -92,6 +87,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
             ),
         ));
     }
+    edges.symmetric = true;
     let mut loaded = edges.finish(Names::counting(1, nodes), "METIS", context)?;
     // In a consistent file, every arc has merged with its reverse.
     let unexpected =

@@ -3,9 +3,14 @@
 mod declared;
 mod edge_list;
 mod error;
+mod gml;
+mod graphml;
 mod input;
 mod labels;
+mod matrix_market;
 mod metis;
+mod pajek;
+mod roster;
 mod table;
 mod vocabulary;
 
@@ -21,29 +26,7 @@ pub use self::input::MAX_LINE;
 pub use self::labels::{LabelFile, read_labels};
 pub use self::table::number::Decimal;
 pub use self::table::records::Separator;
-use crate::{Graph, Merged, Merging, Names};
-
-/// A kind of graph file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// One edge a line, CSV included.
-    EdgeList,
-    /// One node's neighbours a line.
-    Metis,
-}
-
-impl Format {
-    /// The format that a file's name stands for, looking through `.gz`, `.bz2` and `.zst`.
-    pub fn of_path(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_string_lossy().to_lowercase();
-        let name = [".gz", ".bz2", ".zst"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
-        match name.rsplit_once('.')?.1 {
-            "txt" | "tsv" | "csv" | "edges" | "edgelist" | "el" => Some(Self::EdgeList),
-            "graph" | "mgraph" | "metis" => Some(Self::Metis),
-            _ => None,
-        }
-    }
-}
+use crate::{Format, Graph, Merged, Merging, Names};
 
 /// How to read a graph. Whatever is left open is worked out from the file.
 #[derive(Clone, Debug, Default)]
@@ -107,14 +90,36 @@ fn parse(
     context: &Context,
 ) -> Result<Loaded, Fault> {
     context.begin("reading", input.len());
-    if input.head()?.trim_ascii().is_empty() && input.peek(1 << 20)?.trim_ascii().is_empty() {
+    let start = input.peek(1 << 12)?;
+    let format = options.format.or(Format::of_content(start)).or(by_name).unwrap_or(Format::EdgeList);
+    if start.trim_ascii().is_empty() && input.peek(1 << 20)?.trim_ascii().is_empty() {
         return Err(Fault::new("the file is empty"));
     }
+    if format != Format::Ecsr {
+        input.check_text()?;
+    }
     let layers = std::mem::take(&mut input.layers);
-    let mut loaded = match options.format.or(by_name).unwrap_or(Format::EdgeList) {
+    let mut loaded = match format {
         Format::EdgeList => edge_list::read(input, options, context)?,
+        Format::MatrixMarket => matrix_market::read(input, options, context)?,
         Format::Metis => metis::read(input, options, context)?,
+        Format::Gml => gml::read(input, options, context)?,
+        Format::GraphMl => graphml::read(input, options, context)?,
+        Format::Pajek => pajek::read(input, options, context)?,
+        Format::Ecsr => read_ecsr(input, options)?,
     };
+    if loaded.names.is_empty() {
+        return Err(Fault::new("the file has no nodes"));
+    }
     loaded.reading.splice(1..1, layers.into_iter().map(String::from));
     Ok(loaded)
+}
+
+fn read_ecsr(input: Input, options: &ReadOptions) -> Result<Loaded, Fault> {
+    let (stored, names) = crate::ecsr::read(input.into_bytes()?).map_err(Fault::new)?;
+    let graph = if options.unweighted { stored.unweighted() } else { stored.clone() };
+    let graph = if options.merging.keep_self_loops { graph } else { graph.without_loops() };
+    let merged =
+        Merged { self_loops_dropped: stored.loop_count() - graph.loop_count(), ..Default::default() };
+    Ok(Loaded { graph, names, merged, reading: vec![".ecsr".into()] })
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
+use crate::extensions;
 use crate::read::printable;
 
 /// A failure to write, with the file's name.
@@ -86,12 +87,17 @@ impl Destination {
         Ok(Self::File(file))
     }
 
-    /// Runs `write`. A file appears only when the result is [committed](Output::commit). A reader that closes
+    /// Runs `write`, compressing if the name ends in `.gz`, `.bz2` or `.zst`.
+    ///
+    /// A file appears only when the result is [committed](Output::commit). A reader that closes
     /// its pipe has had all that it wants, which is no error.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Output, WriteError> {
         let buffered = |sink: &mut dyn Write| {
-            let mut sink = BufWriter::with_capacity(1 << 16, sink);
-            write(&mut sink).and_then(|()| sink.flush())
+            let packing = if let Self::File(path) = self { extensions(path).1 } else { "" };
+            packed(sink, packing, |sink| {
+                let mut sink = BufWriter::with_capacity(1 << 16, sink);
+                write(&mut sink).and_then(|()| sink.flush())
+            })
         };
         let pending = match self {
             Self::Stdout => buffered(&mut io::stdout().lock()).map(|()| None),
@@ -112,6 +118,29 @@ impl Destination {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(WriteError { file, error }),
             pending => Ok(Output { pending: pending.unwrap_or_default(), file }),
         }
+    }
+}
+
+fn packed(
+    sink: &mut dyn Write,
+    packing: &str,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    match packing {
+        "gz" => {
+            let mut packer = flate2::write::GzEncoder::new(sink, Default::default());
+            write(&mut packer).and_then(|()| packer.try_finish())
+        }
+        "bz2" => {
+            let mut packer = bzip2::write::BzEncoder::new(sink, Default::default());
+            write(&mut packer).and_then(|()| packer.try_finish())
+        }
+        "zst" => {
+            let mut packer = zstd::Encoder::new(sink, 0)?;
+            packer.include_checksum(true)?;
+            write(&mut packer).and_then(|()| packer.do_finish())
+        }
+        _ => write(sink),
     }
 }
 

@@ -87,16 +87,20 @@ impl Layout {
             named(row) || known_ends(&owned(row)).is_some()
         });
         let certain = |row: &Row, below: &[Row]| named(row) || has_known_words(row, below);
-        let Top { titles, header, data } = Top::of(&sample, options.header, certain, differs_from_data)?;
-        if let (None, None, Some(first)) = (header, options.header, data.first()) {
+        // SNAP and NumPy put the header in a comment.
+        let commented = sample.comments.last().filter(|row| {
+            sample.rows.first().is_some_and(|first| first.len() == row.len())
+                && (named(row) || known_ends(&owned(row)).is_some())
+        });
+        let is_ours = commented.is_some_and(|row| {
+            row.text.starts_with(b"# source target") && sample.rows[0].field(0) != b"source"
+        });
+        let said = options.header.or(is_ours.then_some(false));
+        let Top { titles, header, data } = Top::of(&sample, said, certain, differs_from_data)?;
+        if let (None, None, Some(first)) = (header, said, data.first()) {
             refuse_half_header(first, &data[1..])?;
         }
 
-        // SNAP and NumPy put the header in a comment.
-        let commented = sample.comments.last().filter(|row| {
-            data.first().is_some_and(|first| first.len() == row.len())
-                && (named(row) || known_ends(&owned(row)).is_some())
-        });
         let names = header.or(commented).map(|row| column_names(row, data));
         let width = match (&names, sample.dialect.separator) {
             (Some(names), Separator::Blanks) if header.is_some() => {

@@ -55,13 +55,15 @@ impl<'a> Sample<'a> {
                 && !row.field(0).contains(&b',')
                 && !row.field(1).contains(&b',')
         });
-        let chosen = first(&|sample| two_columns(sample) && sample.rows.iter().take(TOP).any(&is_header))
-            .or_else(|| first(&integers))
-            .or_else(|| {
-                first(&two_columns)
-                    .filter(|&index| !(commas_in_weights && CANDIDATES[index] == Separator::Byte(b',')))
-            })
-            .unwrap_or(blanks);
+        let chosen = first(&|sample| {
+            two_columns(sample) && sample.rows.iter().take(TOP).chain(sample.comments.last()).any(&is_header)
+        })
+        .or_else(|| first(&integers))
+        .or_else(|| {
+            first(&two_columns)
+                .filter(|&index| !(commas_in_weights && CANDIDATES[index] == Separator::Byte(b',')))
+        })
+        .unwrap_or(blanks);
         // Among integers a tab is just a blank, and files mix the two.
         let same_rows = |(a, b): (&Row, &Row)| a.len() == b.len() || a.len() == 1;
         let tabs_as_blanks = chosen == 0

@@ -1,0 +1,224 @@
+//! `eigencut generate`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::ArgGroup;
+use eigencut::graph::write::{Writer, push, write_rows};
+use eigencut::graph::{Names, extensions};
+use eigencut::sbm::theory::{Standing, standing};
+use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates, Sample};
+use eigencut_lab::parse::count;
+
+use super::convert::writer_for;
+use crate::labels::separator_for;
+use crate::outputs::Outputs;
+use crate::status::Usage;
+use crate::{Session, summary};
+
+const EXAMPLES: &str = "\
+Examples:
+  eigencut generate sbm --nodes 1e6 --blocks 2 -a 6 -b 1 | eigencut cluster - -k 2
+  eigencut generate sbm --nodes 1e5 --blocks 20 --degree-in 12 --degree-out 4 --power-law 2.5 -o g.ecsr --truth t.tsv
+  eigencut generate sbm --sizes 300,700 --rates 0.1,0.01/0.01,0.05 -o g.txt";
+
+/// Generate a random graph
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    kind: Kind,
+}
+
+#[derive(clap::Subcommand)]
+enum Kind {
+    Sbm(Sbm),
+}
+
+/// A stochastic block model, in which every pair of nodes is an independent draw
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(group(ArgGroup::new("within").required(true).args(["a", "p", "degree_in", "rates"])))]
+#[command(group(ArgGroup::new("between").args(["b", "q", "degree_out", "rates"])))]
+struct Sbm {
+    /// The number of nodes
+    #[arg(long, value_name = "N", value_parser = count, required_unless_present = "sizes")]
+    nodes: Option<usize>,
+
+    /// The number of blocks, of equal size [default: 2]
+    #[arg(long, value_name = "K", value_parser = count)]
+    blocks: Option<usize>,
+
+    /// The size of each block
+    #[arg(long, value_delimiter = ',', value_parser = count, value_name = "N,N,…")]
+    sizes: Vec<usize>,
+
+    /// Let each node pick its block independently
+    #[arg(long, conflicts_with = "sizes")]
+    independent: bool,
+
+    /// The probability within blocks is A·ln n/n
+    #[arg(short, requires = "b", conflicts_with_all = ["q", "degree_out"])]
+    a: Option<f64>,
+
+    /// The probability between blocks is B·ln n/n
+    #[arg(short)]
+    b: Option<f64>,
+
+    /// The probability within blocks
+    #[arg(short, requires = "q", conflicts_with_all = ["b", "degree_out"])]
+    p: Option<f64>,
+
+    /// The probability between blocks
+    #[arg(short)]
+    q: Option<f64>,
+
+    /// A node's mean number of neighbours in its own block
+    #[arg(long, value_name = "D", requires = "degree_out", conflicts_with_all = ["b", "q"])]
+    degree_in: Option<f64>,
+
+    /// A node's mean number of neighbours in all other blocks
+    #[arg(long, value_name = "D")]
+    degree_out: Option<f64>,
+
+    /// A symmetric matrix of probabilities, with / between its rows
+    #[arg(long, value_name = "P,P/P,P", value_parser = matrix)]
+    rates: Option<Matrix>,
+
+    /// Give the degrees a power law with this exponent
+    #[arg(long, value_name = "EXPONENT")]
+    power_law: Option<f64>,
+
+    /// The ratio of the power law's largest value to its smallest
+    #[arg(long, value_name = "RATIO", default_value_t = 100.0, requires = "power_law")]
+    degree_range: f64,
+
+    /// Number each block's nodes consecutively
+    #[arg(long)]
+    no_shuffle: bool,
+
+    /// Seeds the graph
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+
+    /// Where the graph goes, in the format of its extension [default: an edge list on standard output]
+    #[arg(short, long, value_name = "GRAPH")]
+    output: Option<PathBuf>,
+
+    /// Write each node's block
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+struct Matrix(Vec<Vec<f64>>);
+
+fn matrix(text: &str) -> Result<Matrix, std::num::ParseFloatError> {
+    text.split(['/', ';'])
+        .map(|row| row.split(',').map(|rate| rate.trim().parse()).collect())
+        .collect::<Result<_, _>>()
+        .map(Matrix)
+}
+
+impl Sbm {
+    fn model(&self) -> anyhow::Result<BlockModel> {
+        let nodes = self
+            .nodes
+            .unwrap_or_else(|| self.sizes.iter().fold(0, |total, &size| total.saturating_add(size)));
+        let k = self.blocks.or(self.rates.as_ref().map(|matrix| matrix.0.len())).unwrap_or(2);
+        let blocks = match self.sizes.len() {
+            0 if self.independent => Blocks::Independent(k),
+            0 => Blocks::Equal(k),
+            given if self.blocks.is_some_and(|k| k != given) => {
+                return Err(Usage(format!("--blocks is {k}, but --sizes lists {given}")).into());
+            }
+            _ => Blocks::Sizes(self.sizes.clone()),
+        };
+        let rates = match (
+            self.a.zip(self.b),
+            self.p.zip(self.q),
+            self.degree_in.zip(self.degree_out),
+            &self.rates,
+        ) {
+            (Some((a, b)), ..) => Rates::logarithmic(a, b, nodes)?,
+            (_, Some((p, q)), ..) => Rates::Planted { p, q },
+            (_, _, Some((inside, outside)), _) => Rates::from_degrees(inside, outside, nodes, &blocks)?,
+            (.., Some(matrix)) => Rates::Matrix(matrix.0.clone()),
+            _ => {
+                return Err(Usage(
+                    "give the rates as -a and -b, -p and -q, --degree-in and --degree-out, or --rates".into(),
+                )
+                .into());
+            }
+        };
+        let power_law = self.power_law.map(|exponent| PowerLaw { exponent, range: self.degree_range });
+        Ok(BlockModel { nodes, blocks, rates, power_law, shuffle: !self.no_shuffle })
+    }
+}
+
+pub fn run(Args { kind: Kind::Sbm(args) }: &Args, session: &Session) -> anyhow::Result<()> {
+    let (model, path) = (args.model()?, args.output.as_deref().unwrap_or(Path::new("-")));
+    let (writer, mut outputs) = (writer_for(path)?, Outputs::new([])?);
+    let (graph_to, truth_to) = (outputs.claim(path)?, outputs.claim_optional(args.truth.as_ref())?);
+    let began = Instant::now();
+    let sample = model.sample(args.seed)?;
+    session.tell(&describe(&model, &sample));
+
+    if let Writer::EdgeList(separator) = writer {
+        // At the head of a pipe, the next command shows the progress.
+        let context = if args.output.is_some() { session.context } else { Default::default() };
+        outputs.write(&graph_to, |out| sample.write_edges(out, separator, &context))?;
+    } else {
+        session.context.begin("generating", None);
+        let graph = sample.graph()?;
+        session.tell(&format!(
+            "Drew {} edges in {:.3} s\n",
+            summary::thousands(graph.edge_count()),
+            began.elapsed().as_secs_f64()
+        ));
+        outputs.write(&graph_to, |out| writer.write(out, &graph, &Names::counting(0, model.nodes)))?;
+    }
+    if let Some((to, path)) = truth_to.as_ref().zip(args.truth.as_ref()) {
+        let (blocks, separator) = (sample.blocks(), char::from(separator_for(&extensions(path).0)));
+        outputs.write(to, |out| {
+            write_rows(out, blocks.len(), 1 << 14, |node, row| {
+                push(row, format_args!("{node}{separator}{}\n", blocks[node]))
+            })
+        })?;
+    }
+    outputs.commit()
+}
+
+fn describe(model: &BlockModel, sample: &Sample) -> String {
+    let (n, k) = (model.nodes, model.blocks.count());
+    let mut text = format!("Block model: {} nodes, {} blocks", summary::thousands(n), summary::thousands(k));
+    if let Rates::Planted { p, q } = model.rates {
+        text += &format!(", p = {p:.4e}, q = {q:.4e}");
+    }
+    let Some(Standing { exact_recovery, signal_to_noise }) = standing(model, sample) else {
+        return text + "\nThresholds: not worked out for one block, or for over 100 unequal ones\n";
+    };
+    let side = |ratio: f64| if ratio > 1.0 { "above" } else { "below" };
+    let is_symmetric = matches!(
+        (&model.blocks, &model.rates),
+        (Blocks::Equal(_) | Blocks::Independent(_), Rates::Planted { .. })
+    );
+    text += &match exact_recovery {
+        Some(ratio) if is_symmetric => {
+            format!(
+                "\nExact recovery: {} the threshold (|√a − √b| = {:.3}, against √{k} = {:.3})",
+                side(ratio),
+                (ratio * k as f64).sqrt(),
+                (k as f64).sqrt()
+            )
+        }
+        Some(ratio) => format!(
+            "\nExact recovery: {} the threshold (Chernoff–Hellinger divergence {ratio:.3}, against 1)",
+            side(ratio)
+        ),
+        None => "\nExact recovery: not worked out under degree correction".into(),
+    };
+    text + &format!(
+        "\nBetter than chance: {} the Kesten–Stigum bound (signal to noise {signal_to_noise:.3}, against 1)\n",
+        side(signal_to_noise)
+    )
+}

@@ -1,0 +1,148 @@
+//! Small versions of the experiments, against values from NumPy and SciPy. Tolerances are four standard errors.
+
+use std::collections::HashMap;
+
+use crate::Folder;
+
+type Row = HashMap<String, String>;
+
+fn results(folder: &Folder, arguments: &str, plots: &[&str]) -> Vec<Row> {
+    folder.ok(&format!("experiment {arguments} --out out"));
+    assert!(plots.iter().all(|plot| folder.read(&format!("out/{plot}.svg")).trim_end().ends_with("</svg>")));
+    let text = folder.read("out/results.csv");
+    let mut lines = text.lines().map(|line| line.split(',').map(String::from));
+    let header = lines.next().unwrap();
+    lines.map(|fields| header.clone().zip(fields).collect()).collect()
+}
+
+fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap()
+}
+
+/// `expected` was itself measured on `reference_trials` trials.
+#[track_caller]
+fn assert_share(row: &Row, expected: f64, reference_trials: f64) {
+    let trials = number(row, "trials");
+    let error = (expected * (1.0 - expected) * (1.0 / trials + 1.0 / reference_trials)).sqrt();
+    assert!(
+        (number(row, "exact") / trials - expected).abs() <= 4.0 * error,
+        "{row:?} is far from {expected}"
+    );
+}
+
+/// `deviation` is that of one trial.
+#[track_caller]
+fn assert_error(row: &Row, expected: f64, deviation: f64) {
+    assert!(
+        (number(row, "mean_error") - expected).abs() <= 4.0 * deviation / number(row, "trials").sqrt(),
+        "{row:?} is far from {expected}"
+    );
+}
+
+#[test]
+fn the_threshold_follows_the_reference_and_the_oracle() {
+    let rows = results(
+        &Folder::with(&[]),
+        "threshold --nodes 300 --gaps 1.1,1.3 --trials 120",
+        &["threshold", "error", "exponent"],
+    );
+    assert_eq!(rows.iter().map(|row| &row["method"]).collect::<Vec<_>>(), ["sign", "auto", "sign", "auto"]);
+    rows.iter()
+        .zip([0.174, 0.356, 0.720, 0.822])
+        .for_each(|(row, expected)| assert_share(row, expected, 1000.0));
+}
+
+#[test]
+fn the_phase_diagram_has_both_phases() {
+    let rows = results(&Folder::with(&[]), "phase -a 3,14 -b 2 --trials 5", &["phase"]);
+    assert_eq!(rows.iter().map(|row| &row["exact"]).collect::<Vec<_>>(), ["0", "0", "5", "5"]);
+}
+
+#[test]
+fn dense_graphs_with_and_without_noise() {
+    assert_error(
+        &results(&Folder::with(&[]), "dense -p 0.53 -q 0.47 --trials 20", &["dense"])[0],
+        0.14,
+        0.03,
+    );
+    let rows = results(
+        &Folder::with(&[]),
+        "noise --sigmas 0,0.6 --trials 15 --grid-p 0.6 --grid-q 0.4",
+        &["noise", "grid"],
+    );
+    assert_error(&rows[0], 0.013, 0.006);
+    assert_error(&rows[1], 0.110, 0.025);
+    let rows = results(&Folder::with(&[]), "histogram --trials 10", &["histogram"]);
+    assert_error(&rows[0], 0.003, 0.0023);
+    assert_eq!(rows[1]["exact"], "10");
+}
+
+#[test]
+fn synchronisation_fails_past_its_threshold() {
+    let rows = results(&Folder::with(&[]), "z2 --ratios 0.9,1.2 --trials 40", &["z2"]);
+    assert_share(&rows[0], 0.97, 200.0);
+    assert_share(&rows[1], 0.22, 200.0);
+}
+
+#[test]
+fn weyl_and_davis_kahan_hold() {
+    let rows = results(&Folder::with(&[]), "perturbation --trials 1", &["perturbation"]);
+    let bounds: Vec<_> = rows.iter().filter(|row| !row["theorem"].ends_with("order")).collect();
+    assert!(bounds.len() > 40 && bounds.iter().all(|row| number(row, "worst_ratio") <= 1.0));
+    let turned = |row: &&Row| row["study"] == "small gap" && row["quantity"] == "sine of the angle";
+    assert_eq!(
+        rows.iter()
+            .filter(turned)
+            .filter(|row| (number(row, "measured") - 0.5f64.sqrt()).abs() < 1e-6)
+            .count(),
+        4
+    );
+}
+
+#[test]
+fn any_small_graph_stands_in_for_the_air_routes() {
+    let folder = Folder::with_samples();
+    let rows = results(&folder, "faa karate.txt", &["graph", "histogram"]);
+    assert_eq!((rows.len(), &*rows[2]["nodes"], &*rows[2]["edges"]), (6, "34", "78"));
+    folder.fails("experiment faa lesmis.csv --out out", 1, "other parameters");
+}
+
+const SMALL: &str = "experiment threshold --nodes 100 --gaps 1,1.3 --trials 4";
+
+#[test]
+fn a_run_that_was_cut_short_ends_the_same() {
+    let folder = Folder::with(&[]);
+    folder.ok(&format!("{SMALL} --out out --threads 3"));
+    let (whole, trials) = (folder.read("out/results.csv"), folder.read("out/trials.tsv"));
+    std::fs::write(
+        folder.path("out/trials.tsv"),
+        &trials[..trials.match_indices('\n').nth(3).unwrap().0 - 1],
+    )
+    .unwrap();
+    folder.ok(&format!("{SMALL} --out out --threads 1"));
+    assert_eq!(
+        (folder.read("out/results.csv"), folder.read("out/trials.tsv").len()),
+        (whole.clone(), trials.len())
+    );
+
+    folder.fails(&format!("{SMALL} --out out --seed 1"), 1, "other parameters");
+    folder.fails("experiment z2 --out out", 1, "other parameters");
+    folder.fails(&format!("{SMALL} --out ."), 1, "other files");
+    assert_eq!((folder.read("out/results.csv"), folder.names().len()), (whole, 1));
+}
+
+#[test]
+fn trials_saved_in_format_1_are_used() {
+    let folder = Folder::with(&[
+        (
+            "parameters.json",
+            r#"{"format":1,"experiment":"threshold","seed":0,"parameters":{"nodes":[100],"b":2.0,"gaps":[1.0],"trials":[2]}}"#,
+        ),
+        ("trials.tsv", "0\t1\t30\t0\n0\t0\t10\t0\n"),
+    ]);
+    folder.ok("experiment threshold --nodes 100 --gaps 1 --trials 2 --out .");
+    assert!(
+        folder.read("results.csv").contains(",sign,2,0,0.2,")
+            && folder.read("results.csv").contains(",auto,2,2,0,")
+    );
+}

@@ -1,0 +1,192 @@
+//! The binary format, which is used in place. docs/formats.md gives the layout.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use eigencut_runtime::Frozen;
+use rayon::prelude::*;
+
+use crate::names::{Order, Table, check_name};
+use crate::{Graph, MAX_NODES, Names};
+
+pub const MAGIC: [u8; 8] = *b"\x89ECSR\r\n\x1a";
+const VERSION: u32 = 1;
+const WEIGHTED: u32 = 1;
+const TEXT_NAMES: u32 = 2;
+
+const _: () =
+    assert!(cfg!(target_endian = "little"), "the arrays are used in place, and they are little-endian");
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    version: u32,
+    flags: u32,
+    nodes: u64,
+    arcs: u64,
+    name_bytes: u64,
+    first_name: u64,
+}
+
+fn checksum(sections: &[&[u8]]) -> [u8; 4] {
+    let of_piece = |piece: &[u8]| {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(piece);
+        hasher
+    };
+    let pieces: Vec<_> =
+        sections.par_iter().flat_map(|section| section.par_chunks(1 << 22).map(of_piece)).collect();
+    let mut whole = crc32fast::Hasher::new();
+    pieces.iter().for_each(|piece| whole.combine(piece));
+    whole.finalize().to_le_bytes()
+}
+
+pub fn write(out: &mut dyn Write, graph: &Graph, names: &Names) -> io::Result<()> {
+    let (first_name, name_offsets, name_bytes): (u32, &[u64], &[u8]) = match &names.0 {
+        Table::Counting { first, .. } => (*first, &[], &[]),
+        Table::Text { offsets, bytes, .. } => (0, offsets, bytes),
+    };
+    let header = Header {
+        magic: MAGIC,
+        version: VERSION,
+        flags: u32::from(graph.weights.is_some()) * WEIGHTED
+            + u32::from(!name_offsets.is_empty()) * TEXT_NAMES,
+        nodes: graph.node_count() as u64,
+        arcs: graph.targets.len() as u64,
+        name_bytes: name_bytes.len() as u64,
+        first_name: first_name.into(),
+    };
+    let sections = [
+        bytemuck::bytes_of(&header),
+        bytemuck::cast_slice(&graph.offsets),
+        bytemuck::cast_slice(graph.weights().unwrap_or_default()),
+        bytemuck::cast_slice(name_offsets),
+        bytemuck::cast_slice(&graph.targets),
+        name_bytes,
+    ];
+    sections.iter().try_for_each(|section| out.write_all(section))?;
+    out.write_all(&checksum(&sections))
+}
+
+/// Checks every byte of `file`, which starts on an 8-byte boundary, and makes a graph that borrows it.
+pub fn read(file: Frozen<u8>) -> Result<(Graph, Names), String> {
+    let damaged = |what: &str| format!("this .ecsr file is damaged: {what}");
+    let header: Header = bytemuck::pod_read_unaligned(
+        file.get(..size_of::<Header>()).ok_or_else(|| damaged("it is cut off"))?,
+    );
+    if header.magic != MAGIC {
+        return Err("this is not an .ecsr file".into());
+    }
+    if header.version != VERSION {
+        return Err(format!(
+            "this .ecsr file has version {}, and this release reads version {VERSION}; upgrade eigencut",
+            header.version
+        ));
+    }
+    let [weighted, text_names] = [WEIGHTED, TEXT_NAMES].map(|flag| header.flags & flag != 0);
+    let [rows, arcs] = [u128::from(header.nodes) + 1, header.arcs.into()];
+    let sizes = [
+        8 * rows,
+        8 * arcs * u128::from(weighted),
+        8 * rows * u128::from(text_names),
+        4 * arcs,
+        header.name_bytes.into(),
+    ];
+    let expected = size_of::<Header>() as u128 + sizes.iter().sum::<u128>() + 4;
+    if expected != file.len() as u128 {
+        return Err(damaged(&format!(
+            "it has {} bytes where its header promises {expected}, so it may be cut off",
+            file.len()
+        )));
+    }
+    let (content, stored) = file.split_at(file.len() - 4);
+    if checksum(&[content]) != stored {
+        return Err(damaged("its checksum does not match"));
+    }
+
+    // A checksum vouches for the transfer, and not for the program that wrote the file.
+    let mut sections = Sections { file: Arc::new(file), position: size_of::<Header>() };
+    let (offsets, weights, name_offsets) =
+        (sections.next(sizes[0]), sections.next(sizes[1]), sections.next(sizes[2]));
+    let (targets, name_bytes) = (sections.next(sizes[3]), sections.next(sizes[4]));
+    let nodes = header.nodes as usize;
+    if header.flags > WEIGHTED + TEXT_NAMES
+        || nodes > MAX_NODES
+        || header.first_name.saturating_add(header.nodes) > 1 << 32
+    {
+        return Err(damaged("its header is impossible"));
+    }
+    let graph = checked(Graph { offsets, targets, weights: weighted.then_some(weights), loops: 0 });
+    let names = if text_names {
+        checked_names(name_offsets, name_bytes)
+    } else {
+        Some(Names::counting(header.first_name as u32, nodes))
+    };
+    Ok((
+        graph.ok_or_else(|| damaged("its rows are not those of an undirected graph"))?,
+        names.ok_or_else(|| damaged("its names are not valid and in order"))?,
+    ))
+}
+
+struct Sections {
+    file: Arc<Frozen<u8>>,
+    position: usize,
+}
+
+impl Sections {
+    fn next<T: Pod>(&mut self, bytes: u128) -> Frozen<T> {
+        let range = self.position..self.position + bytes as usize;
+        self.position = range.end;
+        Frozen::within(Arc::clone(&self.file), |file| bytemuck::cast_slice(&file[range]))
+    }
+}
+
+fn divides(offsets: &[u64], len: usize) -> bool {
+    offsets[0] == 0
+        && offsets[offsets.len() - 1] == len as u64
+        && offsets.par_windows(2).all(|pair| pair[0] <= pair[1])
+}
+
+/// Symmetry is checked in one sequential pass: each arc adds a hash of its edge, and its reverse takes it away.
+fn checked(graph: Graph) -> Option<Graph> {
+    let n = graph.node_count();
+    let is_weight = |weight: &f64| *weight > 0.0 && weight.is_finite();
+    if !divides(&graph.offsets, graph.targets.len())
+        || !graph.weights().unwrap_or_default().par_iter().all(is_weight)
+    {
+        return None;
+    }
+    let mix = |value: u64| {
+        let product = u128::from(value ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    let of_row = |u: usize| {
+        let row = graph.neighbors(u);
+        let (mut balance, mut loops) = (0u64, 0);
+        for (v, weight) in graph.edges(u) {
+            let hash = mix(mix((u.min(v) as u64) << 32 | u.max(v) as u64) ^ weight.to_bits());
+            balance = balance.wrapping_add(hash.wrapping_mul(u.cmp(&v) as i64 as u64));
+            loops += usize::from(u == v);
+        }
+        (row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < n))
+            .then_some((balance, loops))
+    };
+    let (balance, loops) = (0..n)
+        .into_par_iter()
+        .map(of_row)
+        .try_reduce(|| (0, 0), |a, b| Some((a.0.wrapping_add(b.0), a.1 + b.1)))?;
+    (balance == 0).then_some(Graph { loops, ..graph })
+}
+
+fn checked_names(offsets: Frozen<u64>, bytes: Frozen<u8>) -> Option<Names> {
+    if !divides(&offsets, bytes.len()) {
+        return None;
+    }
+    let names = || offsets.windows(2).map(|ends| &bytes[ends[0] as usize..ends[1] as usize]);
+    let order = Order::of(names());
+    let valid = names().all(|name| check_name(name).is_ok())
+        && names().is_sorted_by(|a, b| order.compare(a, b).is_lt());
+    valid.then_some(Names(Table::Text { offsets, bytes, order }))
+}

@@ -1,0 +1,14 @@
+//! Experiments on spectral methods. Each calls eigencut's own generator, solver and metrics, saves its trials as
+//! they finish, and writes a table and plots.
+
+mod experiment;
+mod experiments;
+mod layout;
+mod matrix;
+pub mod parse;
+mod plot;
+mod statistics;
+mod store;
+
+pub use experiment::Error;
+pub use experiments::Named;

@@ -1,0 +1,181 @@
+//! Drawing with plotters.
+
+use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
+use plotters::prelude::*;
+
+use super::{Axis, Corner, Heat, Marks, Panel, Series, cell_edges};
+use crate::Error;
+
+const FONT: &str = "Helvetica, Arial, sans-serif";
+const PANEL: (u32, u32) = (520, 400);
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const PALETTE: [RGBColor; 6] = [
+    RGBColor(0, 114, 178),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(213, 94, 0),
+    RGBColor(86, 180, 233),
+];
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+
+/// The panels in rows of two, or of three if there are more than four, above a caption.
+pub fn figure(panels: &[Panel], caption: &str) -> Result<String, Error> {
+    let columns = if panels.len() > 4 { 3 } else { panels.len().min(2) };
+    let rows = panels.len().div_ceil(columns);
+    let height = PANEL.1 * rows as u32;
+    let mut svg = String::new();
+    let draw = |page: Area| {
+        page.fill(&WHITE)?;
+        let (top, bottom) = page.split_vertically(height);
+        panels
+            .iter()
+            .zip(top.split_evenly((rows, columns)))
+            .try_for_each(|(panel, area)| draw_panel(panel, &area))?;
+        bottom.draw_text(caption, &(FONT, 15).into_font().color(&RGBColor(70, 70, 70)), (14, 4))?;
+        page.present()
+    };
+    let page = SVGBackend::with_string(&mut svg, (PANEL.0 * columns as u32, height + 26)).into_drawing_area();
+    draw(page).map_err(|error| Error::Plot(error.to_string()))?;
+    Ok(svg)
+}
+
+fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
+    let (area, side) = area.split_horizontally(PANEL.0 - if panel.heat.is_some() { 84 } else { 0 });
+    let has_axes = !panel.x.label.is_empty();
+    let mut chart = ChartBuilder::on(&area)
+        .caption(&panel.title, (FONT, 19))
+        .margin(12)
+        .x_label_area_size(if has_axes { 44 } else { 0 })
+        .y_label_area_size(if has_axes { 62 } else { 0 })
+        .build_cartesian_2d(panel.x.clone(), panel.y.clone())?;
+    if has_axes {
+        let mut mesh = chart.configure_mesh();
+        mesh.x_desc(&panel.x.label)
+            .y_desc(&panel.y.label)
+            .x_labels(8)
+            .y_labels(8)
+            .label_style((FONT, 15))
+            .axis_desc_style((FONT, 17));
+        mesh.light_line_style(TRANSPARENT).max_light_lines(0).bold_line_style(BLACK.mix(0.08)).draw()?;
+    }
+    if let Some(heat) = &panel.heat {
+        draw_heat(heat, &mut chart, &side)?;
+    }
+    panel.series.iter().try_for_each(|series| draw_series(series, panel, &mut chart))?;
+    if panel.series.iter().all(|series| series.label.is_empty()) {
+        return Ok(());
+    }
+    let position = match panel.legend {
+        Corner::UpperLeft => SeriesLabelPosition::UpperLeft,
+        Corner::UpperRight => SeriesLabelPosition::UpperRight,
+        Corner::LowerLeft => SeriesLabelPosition::LowerLeft,
+        Corner::LowerRight => SeriesLabelPosition::LowerRight,
+    };
+    chart
+        .configure_series_labels()
+        .position(position)
+        .label_font((FONT, 15))
+        .background_style(WHITE.mix(0.85))
+        .border_style(BLACK.mix(0.2))
+        .draw()
+}
+
+fn draw_heat(heat: &Heat, chart: &mut Chart, side: &Area) -> Drawn {
+    let shade = |value: f64| ViridisRGB::get_color((value / heat.top).clamp(0.0, 1.0)).filled();
+    let (xs, ys): (Vec<f64>, Vec<f64>) = heat.cells.iter().map(|cell| (cell.0, cell.1)).unzip();
+    let (xs, ys) = (cell_edges(xs), cell_edges(ys));
+    chart.draw_series(heat.cells.iter().map(|&(x, y, value)| {
+        let (i, j) = (xs.partition_point(|&edge| edge < x), ys.partition_point(|&edge| edge < y));
+        Rectangle::new([(xs[i - 1], ys[j - 1]), (xs[i], ys[j])], shade(value))
+    }))?;
+    let (across, along) = (Axis::linear("", 0.0..1.0), Axis::linear("", 0.0..heat.top));
+    let mut bar = ChartBuilder::on(side)
+        .margin_top(42)
+        .margin_bottom(56)
+        .margin_right(10)
+        .right_y_label_area_size(58)
+        .build_cartesian_2d(across, along)?;
+    bar.configure_mesh()
+        .disable_mesh()
+        .disable_x_axis()
+        .y_labels(6)
+        .y_desc(heat.label)
+        .label_style((FONT, 15))
+        .axis_desc_style((FONT, 17))
+        .draw()?;
+    let level = |step: i32| heat.top * f64::from(step) / 64.0;
+    bar.draw_series(
+        (0..64).map(|step| Rectangle::new([(0.0, level(step)), (1.0, level(step + 1))], shade(level(step)))),
+    )
+    .map(drop)
+}
+
+/// A disc, a square, a triangle or a diamond, so that series differ in more than colour.
+fn marker(index: usize, (x, y): (i32, i32)) -> Vec<(i32, i32)> {
+    let corners: &[(i32, i32)] = match index % 4 {
+        0 => &[(4, 2), (2, 4), (-2, 4), (-4, 2), (-4, -2), (-2, -4), (2, -4), (4, -2)],
+        1 => &[(4, 4), (-4, 4), (-4, -4), (4, -4)],
+        2 => &[(5, 4), (-5, 4), (0, -5)],
+        _ => &[(5, 0), (0, 5), (-5, 0), (0, -5)],
+    };
+    corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect()
+}
+
+fn draw_series(series: &Series, panel: &Panel, chart: &mut Chart) -> Drawn {
+    let index = series.color;
+    let color = if index == super::BLACK { BLACK } else { PALETTE[index % PALETTE.len()] };
+    let is_visible = |&(x, y): &(f64, f64)| panel.x.clamp(x) == x && panel.y.clamp(y) == y;
+    let visible = |points: &[(f64, f64)]| points.iter().copied().filter(is_visible).collect::<Vec<_>>();
+    // On a heat map, a white edge keeps a line visible against every colour.
+    if let (Some(_), Marks::Line(points) | Marks::Dashed(points)) = (&panel.heat, &series.marks) {
+        chart.draw_series(LineSeries::new(visible(points), WHITE.stroke_width(5)))?;
+    }
+    let drawn = match &series.marks {
+        Marks::Measured(points) => {
+            let points = || points.iter().filter(|(x, y)| is_visible(&(*x, y.value)));
+            chart.draw_series(points().map(|&(x, y)| PathElement::new([(x, y.low), (x, y.high)], color)))?;
+            chart.draw_series(points().map(|&(x, y)| {
+                EmptyElement::at((x, y.value)) + Polygon::new(marker(index, (0, 0)), color.filled())
+            }))?
+        }
+        Marks::Line(points) => chart.draw_series(LineSeries::new(visible(points), color.stroke_width(2)))?,
+        Marks::Dashed(points) => {
+            chart.draw_series(DashedLineSeries::new(visible(points), 6, 5, color.stroke_width(2)))?
+        }
+        Marks::Bars(width, bars) => {
+            let bar = |&(x, height): &(f64, f64)| {
+                Rectangle::new([(x - width / 2.0, 0.0), (x + width / 2.0, height)], color.mix(0.65).filled())
+            };
+            chart.draw_series(bars.iter().filter(|bar| bar.1 > 0.0).map(bar))?
+        }
+        Marks::Dots(points) => {
+            chart.draw_series(points.iter().map(|&point| Circle::new(point, 2, color.filled())))?
+        }
+        Marks::Links(links) => {
+            chart.draw_series(links.iter().map(|&ends| PathElement::new(ends, color.mix(0.15))))?
+        }
+    };
+    if !series.label.is_empty() {
+        let drawn = drawn.label(&series.label);
+        match series.marks {
+            Marks::Line(_) | Marks::Links(_) => {
+                drawn.legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], color.stroke_width(2)))
+            }
+            Marks::Dashed(_) => drawn.legend(move |(x, y)| {
+                DashedPathElement::new(vec![(x, y), (x + 20, y)], 6, 4, color.stroke_width(2))
+            }),
+            Marks::Measured(_) => {
+                drawn.legend(move |(x, y)| Polygon::new(marker(index, (x + 10, y)), color.filled()))
+            }
+            Marks::Bars(..) | Marks::Dots(_) => {
+                drawn.legend(move |(x, y)| Polygon::new(marker(1, (x + 10, y)), color.filled()))
+            }
+        };
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! Figures as data, and drawing them as SVG.
+
+mod axis;
+mod draw;
+
+pub use self::axis::Axis;
+pub use self::draw::figure;
+use crate::statistics::Estimate;
+
+/// The colour of theory that belongs to no one series.
+pub const BLACK: usize = usize::MAX;
+
+pub type Curve = Vec<(f64, f64)>;
+
+pub enum Marks {
+    /// Points with confidence intervals.
+    Measured(Vec<(f64, Estimate)>),
+    Line(Curve),
+    Dashed(Curve),
+    /// Bars of one width, by centre and height.
+    Bars(f64, Curve),
+    Dots(Curve),
+    /// Faint straight lines.
+    Links(Vec<[(f64, f64); 2]>),
+}
+
+pub struct Series {
+    /// Empty to stay out of the legend.
+    pub label: String,
+    /// An index into the palette. It also picks the shape of a point.
+    pub color: usize,
+    pub marks: Marks,
+}
+
+impl Marks {
+    pub fn series(self, label: impl Into<String>, color: usize) -> Series {
+        Series { label: label.into(), color, marks: self }
+    }
+}
+
+/// Values on a grid, shown as colours from 0 to `top`.
+pub struct Heat {
+    pub label: &'static str,
+    pub top: f64,
+    /// (x, y, value).
+    pub cells: Vec<(f64, f64, f64)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Corner {
+    UpperLeft,
+    UpperRight,
+    LowerLeft,
+    LowerRight,
+}
+
+/// One chart. Axes without labels are not drawn.
+pub struct Panel {
+    pub title: String,
+    pub x: Axis,
+    pub y: Axis,
+    pub heat: Option<Heat>,
+    pub series: Vec<Series>,
+    pub legend: Corner,
+}
+
+impl Panel {
+    pub fn new(title: impl Into<String>, x: Axis, y: Axis, series: Vec<Series>, legend: Corner) -> Self {
+        Self { title: title.into(), x, y, heat: None, series, legend }
+    }
+
+    /// A heat map whose axes end with its cells.
+    pub fn heat_map(title: impl Into<String>, [x, y]: [&str; 2], heat: Heat, series: Vec<Series>) -> Self {
+        let axis = |label: &str, centers: Vec<f64>| {
+            let edges = cell_edges(centers);
+            Axis::linear(label, edges[0]..edges[edges.len() - 1])
+        };
+        let (xs, ys) = heat.cells.iter().map(|cell| (cell.0, cell.1)).unzip();
+        Self { heat: Some(heat), ..Self::new(title, axis(x, xs), axis(y, ys), series, Corner::UpperLeft) }
+    }
+}
+
+/// The boundaries of the cells around these centres.
+fn cell_edges(mut centers: Vec<f64>) -> Vec<f64> {
+    centers.sort_by(f64::total_cmp);
+    centers.dedup();
+    let inner: Vec<f64> = centers.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
+    let (first, last) = (centers[0], centers[centers.len() - 1]);
+    let (before, after) =
+        (inner.first().map_or(0.01, |edge| edge - first), inner.last().map_or(0.01, |edge| last - edge));
+    [&[first - before], &inner[..], &[last + after]].concat()
+}
+
+/// A function at many points across `range`.
+pub fn curve(range: &std::ops::Range<f64>, function: impl Fn(f64) -> f64) -> Curve {
+    (0..=160)
+        .map(|step| range.start + (range.end - range.start) * f64::from(step) / 160.0)
+        .map(|x| (x, function(x)))
+        .collect()
+}

@@ -1,0 +1,28 @@
+//! What the fuzz targets share.
+
+use std::io::Cursor;
+use std::sync::Once;
+
+use eigencut_graph::read::{Loaded, ReadOptions, read_graph_from};
+use eigencut_graph::write::Writer;
+use eigencut_graph::{Components, Format};
+
+fn parse(bytes: Vec<u8>, options: &ReadOptions) -> Option<Loaded> {
+    // With one thread, which is this one, the coverage of a run is repeatable.
+    static POOL: Once = Once::new();
+    POOL.call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
+    read_graph_from(Cursor::new(bytes), "fuzz", options, &Default::default()).ok()
+}
+
+/// Reads the bytes in this format. Whatever is accepted must be a sound graph, which the binary reader checks.
+pub fn read(format: Format, bytes: &[u8]) -> Option<Loaded> {
+    let options = ReadOptions { format: Some(format), unweighted: bytes.len() % 4 == 0, ..Default::default() };
+    let loaded = parse(bytes.to_vec(), &options)?;
+    if loaded.graph.node_count() < 10_000 {
+        let mut stored = Vec::new();
+        Writer::Ecsr.write(&mut stored, &loaded.graph, &loaded.names).unwrap();
+        let again = parse(stored, &ReadOptions::default()).unwrap();
+        assert!(again.names == loaded.names && Components::of(&again.graph) == Components::of(&loaded.graph));
+    }
+    Some(loaded)
+}
