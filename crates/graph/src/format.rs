@@ -68,7 +68,11 @@ impl Format {
                 Some(Self::GraphMl)
             }
             b"*vertices" | b"*network" => Some(Self::Pajek),
-            b"graph" | b"graph[" | b"creator" | b"version" if opens_graph() => Some(Self::Gml),
+            word if [&b"graph"[..], b"creator", b"version"].iter().any(|key| word.starts_with(key))
+                && opens_graph() =>
+            {
+                Some(Self::Gml)
+            }
             _ => None,
         }
     }

@@ -106,6 +106,15 @@ fn many_pieces_and_buckets() {
 }
 
 #[test]
+fn rows_of_every_length_are_sorted_and_merged() {
+    for length in 1..200 {
+        let ends: Vec<[u32; 2]> = (0..length).map(|i| [0, 1 + i * i * 31 % 101]).collect();
+        let expected: std::collections::BTreeSet<u32> = ends.iter().map(|edge| edge[1]).collect();
+        assert!(Graph::from_edges(102, &ends).unwrap().neighbors(0).iter().eq(&expected));
+    }
+}
+
+#[test]
 fn bad_edges_are_errors() {
     assert_eq!(Graph::from_edges(2, &[[0, 2]]), Err(BuildError::NoSuchNode { node: 2, nodes: 2 }));
     assert_eq!(

@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use eigencut_graph::write::write_rows;
 use eigencut_graph::{EdgeSource, Graph, Merging, build};
-use eigencut_runtime::{Context, memory};
+use eigencut_runtime::{Context, memory, prefetch};
 use rand::{RngExt, SeedableRng};
-use rand_distr::Exp1;
+use rand_distr::{Distribution, Exp1};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::layout::Layout;
@@ -19,6 +19,7 @@ use crate::{BlockModel, Error, Rates, derive_seed};
 
 /// About how many candidate edges a tile has at most, unless one row has more.
 const TILE: f64 = 65_536.0;
+const BATCH: usize = 2048;
 
 /// One graph from a [`BlockModel`]. It holds the nodes, and draws the same edges again each time.
 #[derive(Clone, Debug)]
@@ -114,6 +115,45 @@ impl Sample {
         })
     }
 
+    /// Hands over the edges of one tile in batches, as pairs of positions.
+    fn draw(&self, index: usize, take: &mut dyn FnMut(&mut [[u32; 2]])) {
+        let (tile, propensities) = (&self.tiles[index], &self.layout.propensities[..]);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(derive_seed(self.seed, index as u64));
+        let mut batch = Vec::new();
+        self.rectangles(tile, |Rectangle { columns, rate, bound }| {
+            if bound == 0.0 {
+                return;
+            }
+            // ⌊E/−ln(1 − p)⌋ is geometric if E is exponential. The cast saturates, so a tiny p ends the loop.
+            let (mean_gap, width) = (-(-bound).ln_1p().recip(), columns.len() as u64);
+            let (mut row, mut column) = (tile.rows.start as u64, 0u64);
+            loop {
+                let exponential: f64 = Exp1.sample(&mut random);
+                column = column.saturating_add((exponential * mean_gap) as u64);
+                if column >= width {
+                    (row, column) = (row.saturating_add(column / width), column % width);
+                    if row >= tile.rows.end as u64 {
+                        return;
+                    }
+                }
+                let (u, v) = (row as usize, columns.start + column as usize);
+                if u < v
+                    && (propensities.is_empty()
+                        || random.random::<f64>() * bound < rate * propensities[u] * propensities[v])
+                {
+                    prefetch(&self.layout.nodes, v);
+                    batch.push([u as u32, v as u32]);
+                    if batch.len() == BATCH {
+                        take(&mut batch);
+                        batch.clear();
+                    }
+                }
+                column += 1;
+            }
+        });
+        take(&mut batch);
+    }
+
     /// Covers the columns from the tile's first row on.
     fn rectangles(&self, tile: &Tile, mut visit: impl FnMut(Rectangle)) {
         let (layout, own, k) = (&self.layout, tile.block, self.layout.blocks);
@@ -152,33 +192,11 @@ impl EdgeSource for &Sample {
     }
 
     fn visit(&self, piece: usize, mut edge: impl FnMut(u32, u32, f64)) {
-        let (tile, nodes, propensities) =
-            (&self.tiles[piece], &self.layout.nodes[..], &self.layout.propensities[..]);
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(derive_seed(self.seed, piece as u64));
-        self.rectangles(tile, |Rectangle { columns, rate, bound }| {
-            if bound == 0.0 {
-                return;
-            }
-            // ⌊E/−ln(1 − p)⌋ is geometric if E is exponential. The cast saturates, so a tiny p ends the loop.
-            let (mean_gap, width) = (-(-bound).ln_1p().recip(), columns.len() as u64);
-            let (mut row, mut column) = (tile.rows.start as u64, 0u64);
-            loop {
-                column = column.saturating_add((random.sample::<f64, _>(Exp1) * mean_gap) as u64);
-                if column >= width {
-                    (row, column) = (row.saturating_add(column / width), column % width);
-                    if row >= tile.rows.end as u64 {
-                        return;
-                    }
-                }
-                let (u, v) = (row as usize, columns.start + column as usize);
-                if u < v
-                    && (propensities.is_empty()
-                        || random.random::<f64>() * bound < rate * propensities[u] * propensities[v])
-                {
-                    edge(nodes[u], nodes[v], 1.0);
-                }
-                column += 1;
-            }
+        let nodes = &self.layout.nodes[..];
+        self.draw(piece, &mut |batch| {
+            // Renaming is a random read. In a loop of its own, many are in flight.
+            batch.as_flattened_mut().iter_mut().for_each(|end| *end = nodes[*end as usize]);
+            batch.iter().for_each(|&[u, v]| edge(u, v, 1.0));
         });
     }
 }

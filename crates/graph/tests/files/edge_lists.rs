@@ -85,6 +85,8 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("a,b\n\"c,d\ne,f\n", "g:2: a quote is opened"),
         ("a;b;1,234\n", "--decimal"),
         ("1 2 1247658439\n", "Unix times"),
+        ("1,2.0\n2,3.0\n3,1.0\n", "both `3` and `3.0`"),
+        ("1,2\n2,3\n3,NaN\n", "missing value"),
         ("a knows b\n", "--columns"),
         ("x,#tag\n#tag,y\n", "g:2: is this a comment"),
         ("# Nodes: 3 Edges: 3\n1 2\n2 3\n", "g:1: this comment declares 3 edges"),

@@ -112,9 +112,9 @@ impl Layout {
         let names = names.filter(|names| names.len() == width || known_ends(names).is_some());
         let banner = Banner::of(&sample.comments);
         let (ends, weight) = match (&options.columns[..], &names) {
-            ([], Some(names)) => named_columns(names),
-            ([], None) if options.unweighted || banner.unweighted => ([0, 1], unnamed_weight(data, false)?),
-            ([], None) => ([0, 1], unnamed_weight(data, true)?),
+            ([], Some(names)) if header.is_some() || says_more(names) => named_columns(names),
+            ([], _) if options.unweighted || banner.unweighted => ([0, 1], unnamed_weight(data, false)?),
+            ([], _) => ([0, 1], unnamed_weight(data, true)?),
             (columns, names) => chosen_columns(columns, names.as_deref().unwrap_or_default(), width)?,
         };
         let weights = match weight.filter(|_| !options.unweighted) {
@@ -298,6 +298,12 @@ fn named_columns(names: &[Vec<u8>]) -> ([usize; 2], Option<usize>) {
     // pandas numbers columns that have no names.
     let nameless = names.get(first + 2).is_some_and(|name| name == b"2").then_some(first + 2);
     (ends, weight.or(nameless).filter(|column| !ends.contains(column)))
+}
+
+/// A comment is only a hint. It overrules the usual reading if it moves a column or calls the third one a time.
+fn says_more(names: &[Vec<u8>]) -> bool {
+    let is_time = |name: &Vec<u8>| ["time", "date", "year"].iter().any(|part| word(name).contains(part));
+    named_columns(names) != ([0, 1], None) || names.get(2).is_some_and(is_time)
 }
 
 /// Without names, a third column of numbers is the weights.

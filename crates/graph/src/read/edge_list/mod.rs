@@ -1,5 +1,6 @@
 //! Edge lists. Threads take chunks of lines in turn; each tries the fast numeric parser, then the general one.
 
+mod audit;
 mod general;
 mod layout;
 mod numeric;
@@ -69,10 +70,12 @@ pub fn read(mut input: Input, options: &ReadOptions, context: &Context) -> Resul
     {
         return Err(suspect);
     }
+    let remark = audit::audit(&names)?;
     let (graph, merged) = build(names.len(), Pieces(pieces), options.merging)?;
     let mut reading = layout.describe(&graph, &names);
     reading.extend((passed.comments > 0).then(|| format!("comment lines: {}", passed.comments)));
     reading.extend((passed.headers > 0).then(|| format!("repeats of the header: {}", passed.headers)));
+    reading.extend(remark);
     Ok(Loaded { graph, names, merged, reading })
 }
 

@@ -63,6 +63,9 @@ impl<'a> Sample<'a> {
             first(&two_columns)
                 .filter(|&index| !(commas_in_weights && CANDIDATES[index] == Separator::Byte(b',')))
         })
+        .or_else(|| {
+            first(&|sample| !two_columns(&samples[blanks]) && sample.rows.iter().any(|row| row.len() >= 2))
+        })
         .unwrap_or(blanks);
         // Among integers a tab is just a blank, and files mix the two.
         let same_rows = |(a, b): (&Row, &Row)| a.len() == b.len() || a.len() == 1;

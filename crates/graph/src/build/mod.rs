@@ -1,0 +1,169 @@
+//! From edges in any order to sorted rows.
+
+mod buckets;
+mod merge;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use self::buckets::{Part, Plan};
+use self::merge::Weighted;
+use crate::graph::offsets_of;
+use crate::{Graph, MAX_NODES};
+
+/// Edges in pieces, which [`build`] visits twice and in parallel.
+pub trait EdgeSource: Sync {
+    /// The number of pieces.
+    fn pieces(&self) -> usize;
+
+    /// About how many edges there are in all.
+    fn estimate(&self) -> usize;
+
+    /// Whether the weights mean anything.
+    fn weighted(&self) -> bool;
+
+    /// Calls `edge(source, target, weight)` for each edge of a piece, the same ones every time.
+    fn visit(&self, piece: usize, edge: impl FnMut(u32, u32, f64));
+}
+
+/// Edges in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Edges<'a> {
+    /// The two ends of each edge.
+    pub ends: &'a [[u32; 2]],
+    /// A weight for each edge, or none.
+    pub weights: Option<&'a [f64]>,
+}
+
+impl Edges<'_> {
+    const PIECE: usize = 1 << 18;
+
+    #[inline(always)]
+    pub(crate) fn visit_range(&self, range: Range<usize>, mut edge: impl FnMut(u32, u32, f64)) {
+        let ends = &self.ends[range.clone()];
+        match self.weights {
+            None => ends.iter().for_each(|&[u, v]| edge(u, v, 1.0)),
+            Some(weights) => {
+                ends.iter().zip(&weights[range]).for_each(|(&[u, v], &weight)| edge(u, v, weight))
+            }
+        }
+    }
+}
+
+impl EdgeSource for Edges<'_> {
+    fn pieces(&self) -> usize {
+        self.ends.len().div_ceil(Self::PIECE)
+    }
+
+    fn estimate(&self) -> usize {
+        self.ends.len()
+    }
+
+    fn weighted(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    fn visit(&self, piece: usize, edge: impl FnMut(u32, u32, f64)) {
+        self.visit_range(piece * Self::PIECE..self.ends.len().min((piece + 1) * Self::PIECE), edge);
+    }
+}
+
+/// How the weights of u → v and v → u combine when both are given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Symmetrize {
+    /// The larger.
+    #[default]
+    Max,
+    /// Their sum.
+    Sum,
+    /// Their mean, in which a missing direction counts as zero: (A + Aᵀ)/2.
+    Mean,
+}
+
+/// The rules for merging edges. Weights of one ordered pair always add up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Merging {
+    /// For opposite arcs.
+    pub symmetrize: Symmetrize,
+    /// Whether self-loops stay.
+    pub keep_self_loops: bool,
+}
+
+/// What became of the input edges that are not edges of the graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Merged {
+    /// Edges from a node to itself.
+    pub self_loops_dropped: usize,
+    /// Edges of weight zero.
+    pub zero_weights_dropped: usize,
+    /// Edges that repeat or reverse another.
+    pub duplicates_merged: usize,
+}
+
+/// Why edges make no graph.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages describe the variants")]
+pub enum BuildError {
+    #[error("a graph may have at most {MAX_NODES} nodes")]
+    TooManyNodes,
+    #[error("an edge ends at node {node}, but there are only {nodes} nodes")]
+    NoSuchNode { node: u32, nodes: usize },
+    #[error("the edge from {from} to {to} has weight {weight}, but weights must be finite and not negative")]
+    Weight { from: u32, to: u32, weight: f64 },
+    #[error("the weights of a repeated edge add up to more than the largest floating-point number")]
+    WeightOverflow,
+    #[error("an adjacency matrix must be square, not {rows} by {columns}")]
+    NotSquare { rows: usize, columns: usize },
+}
+
+impl Graph {
+    /// A graph without weights. Repeated and opposite edges become one, and self-loops are dropped.
+    pub fn from_edges(nodes: usize, ends: &[[u32; 2]]) -> Result<Self, BuildError> {
+        Ok(build(nodes, Edges { ends, weights: None }, Merging::default())?.0)
+    }
+
+    /// A graph with weights, merged by the default [`Merging`].
+    ///
+    /// # Panics
+    /// If there are fewer weights than edges.
+    pub fn from_weighted_edges(nodes: usize, ends: &[[u32; 2]], weights: &[f64]) -> Result<Self, BuildError> {
+        Ok(build(nodes, Edges { ends, weights: Some(weights) }, Merging::default())?.0)
+    }
+}
+
+/// Builds a graph in time linear in the nodes and edges, but for sorting each row. The result does not
+/// depend on the order of the edges.
+pub fn build(nodes: usize, source: impl EdgeSource, merging: Merging) -> Result<(Graph, Merged), BuildError> {
+    if nodes > MAX_NODES {
+        return Err(BuildError::TooManyNodes);
+    }
+    let plan = Plan::new(nodes, &source, merging)?;
+    let (lengths, targets, weights) = if source.weighted() {
+        let (lengths, arcs) = plan.rows::<Weighted>(source);
+        let weights: Vec<f64> = arcs.par_iter().map(|arc| arc.weight).collect();
+        if weights.par_iter().any(|weight| weight.is_infinite()) {
+            return Err(BuildError::WeightOverflow);
+        }
+        (
+            lengths,
+            arcs.par_iter().map(|arc| arc.target as u32).collect::<Vec<_>>().into(),
+            Some(weights.into()),
+        )
+    } else {
+        let (lengths, targets) = plan.rows::<u32>(source);
+        (lengths, targets.into(), None)
+    };
+    let mut graph = Graph { offsets: offsets_of(&lengths).into(), targets, weights, loops: 0 };
+    if merging.keep_self_loops {
+        graph.loops =
+            (0..nodes).into_par_iter().filter(|&node| graph.neighbors(node).contains(&(node as u32))).count();
+    }
+    let total = |count: fn(&Part) -> usize| plan.parts.iter().map(count).sum::<usize>();
+    let merged = Merged {
+        self_loops_dropped: total(|part| part.self_loops),
+        zero_weights_dropped: total(|part| part.zero_weights),
+        duplicates_merged: total(|part| part.edges) - graph.edge_count() - graph.loops,
+    };
+    Ok((graph, merged))
+}

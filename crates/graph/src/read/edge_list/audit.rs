@@ -1,0 +1,48 @@
+//! Damage that a table of numeric ids takes in a data frame or a spreadsheet, and that only shows in all its names.
+
+use crate::Names;
+use crate::names::{Order, Table, is_integer};
+use crate::read::error::{Fault, printable};
+
+const MISSING: [&str; 9] = ["nan", "na", "n/a", "<na>", "null", "none", "inf", "-inf", "\\n"];
+
+/// Fails if the names are almost surely not what was meant, and returns a remark if a few stand out.
+pub fn audit(names: &Names) -> Result<Option<String>, Fault> {
+    if !matches!(names.0, Table::Text { order: Order::Bytes, .. }) {
+        return Ok(None);
+    }
+    // One empty cell makes pandas write a whole column as 1.0, 2.0 and so on.
+    let (mut floats, mut twins, mut example) = (0, 0, String::new());
+    for name in names.iter() {
+        if let Some(whole) = name.strip_suffix(b".0").filter(|whole| is_integer(whole)) {
+            floats += 1;
+            if names.find(whole).is_some() {
+                (twins, example) = (twins + 1, printable(whole));
+            }
+        }
+    }
+    if twins >= 2 && 4 * twins >= floats {
+        return Err(Fault::new(format!(
+            "both `{example}` and `{example}.0` are ids, and would be two nodes; write all ids the same way"
+        )));
+    }
+
+    let words: Vec<_> = names.iter().filter(|name| !is_integer(name)).take(4).collect();
+    if words.len() > 3 || names.len() < 4 * words.len() {
+        return Ok(None);
+    }
+    let is_missing = |word: &[u8]| {
+        MISSING.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes()))
+            || matches!(word, [b'#', .., b'!' | b'?'] | b"#N/A")
+    };
+    if let Some(word) = words.iter().find(|word| is_missing(word)) {
+        return Err(Fault::new(format!(
+            "`{}` stands among numeric ids, and looks like a missing value; delete or mend those rows",
+            printable(word)
+        )));
+    }
+    Ok(Some(format!(
+        "all ids are whole numbers except `{}`",
+        words.iter().map(|word| printable(word)).collect::<Vec<_>>().join("`, `")
+    )))
+}
