@@ -10,6 +10,7 @@ mod summary;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use clap::Parser;
@@ -81,7 +82,25 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let context = Context { monitor: Some(&progress), deadline, team: None };
     let session = Session { context, progress: &progress, quiet: cli.quiet };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
-    let result = pool.map_err(Into::into).and_then(|pool| pool.install(|| cli.command.run(&session)));
+    let result = std::thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        if let Some(limit) = cli.max_seconds {
+            let progress = &progress;
+            scope.spawn(move || enforce(limit, &ended, progress));
+        }
+        pool?.install(|| cli.command.run(&session))
+    });
     progress.finish();
     result.map_or_else(|error| status::report(&error), |()| 0)
+}
+
+/// Work stops by itself at the deadline and says how far it got, but a few steps, such as a dense decomposition,
+/// cannot. If one overruns by much, this ends the process, unless the results are already being written.
+fn enforce(limit: Duration, ended: &Receiver<()>, progress: &Progress) {
+    let patience = limit.saturating_add((limit / 4).max(Duration::from_secs(2)));
+    if ended.recv_timeout(patience) == Err(RecvTimeoutError::Timeout) && !progress.is_writing() {
+        progress.finish();
+        let error = eigencut::clustering::Error::from(eigencut::runtime::Stopped::OutOfTime);
+        std::process::exit(status::report(&error.into()).into());
+    }
 }

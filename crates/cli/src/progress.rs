@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use eigencut::runtime::Monitor;
 use indicatif::{ProgressBar, ProgressStyle};
 
+const WRITING: &str = "writing";
+
 pub struct Progress {
     visible: bool,
     state: Mutex<State>,
@@ -41,8 +43,16 @@ impl Progress {
         }
     }
 
-    /// Begins a stage that is timed but not shown, because it may print to the same terminal.
-    pub fn begin_unseen(&self, stage: &'static str) {
+    /// Begins the last stage, which is timed but not shown, because it may print to the same terminal.
+    pub fn begin_writing(&self) {
+        self.begin_unseen(WRITING);
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.state().current.as_ref().is_some_and(|current| current.0 == WRITING)
+    }
+
+    fn begin_unseen(&self, stage: &'static str) {
         self.finish();
         self.state().current = Some((stage, Instant::now(), ProgressBar::hidden()));
     }

@@ -1,14 +1,14 @@
 //! The sign method: two groups from the signs of one eigenvector.
 
 use eigencut_eigen::{
-    Accuracy, Block, Error as SolverError, Guard, Limit, Operator, Real, Request, Solution, Solver,
-    solve_with,
+    Accuracy, Block, Error as SolverError, Guard, Operator, Real, Request, Solution, Solver, solve_with,
 };
 use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 
 use crate::parts::Part;
 use crate::refine::rate;
+use crate::spectrum::needs_f64;
 use crate::split::{Split, weigh};
 use crate::{Error, GraphOperator, Matrix, Notice, Options, UNASSIGNED};
 
@@ -41,7 +41,7 @@ pub fn signs(
 ) -> Result<Signs, Error> {
     context.begin("solving for eigenvectors", None);
     let mut state = match State::solve::<f32>(options.solver, single, rank, 1e-5, None, options, context) {
-        Err(SolverError::NotConverged(unconverged)) if unconverged.limit == Limit::Precision => None,
+        Err(error) if needs_f64(&error) => None,
         first => Some(first?),
     };
     let mut tolerance = 1e-5;

@@ -67,7 +67,7 @@ impl Spectrum {
         let request = Request { spare, which, accuracy, guard, ..options.request(count) };
         let (mut values, vectors, residuals) =
             match solve_with::<f32>(options.solver, single, &request, context) {
-                Err(SolverError::NotConverged(unconverged)) if unconverged.limit == Limit::Precision => {
+                Err(error) if needs_f64(&error) => {
                     let request = Request { spare, which, accuracy, guard, ..options.request(count) };
                     let Solution { values, vectors, residuals, .. } =
                         solve_with::<f64>(options.solver, &double(), &request, context)?;
@@ -106,4 +106,12 @@ impl Spectrum {
 pub fn tie(values: &[f64], k: usize) -> Option<Notice> {
     let gap = values[k - 1] - values.get(k)?;
     (gap <= 1e-3 * (values[0] - values[k])).then_some(Notice::Tie { k })
+}
+
+/// Whether a solve in `f32` failed for want of digits or of range.
+pub fn needs_f64(error: &SolverError) -> bool {
+    match error {
+        SolverError::NotConverged(reached) => reached.limit == Limit::Precision,
+        other => matches!(other, SolverError::NotFinite),
+    }
 }

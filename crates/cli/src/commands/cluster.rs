@@ -124,7 +124,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let metrics = (is_seen && !args.no_metrics).then(|| measure(&loaded.graph, &found.labels, context));
     let (agreement_text, agreement) = truth.map(|truth| truth.compare(&found.labels)).unzip();
 
-    session.progress.begin_unseen("writing");
+    session.progress.begin_writing();
     outputs.write(&labels_to, |out| write_labels(out, labels_path, &loaded, &found))?;
     if let (Some(to), Some(path), Some(rows)) = (&embedding_to, &args.embedding, &found.embedding) {
         outputs.write(to, |out| write_vectors(out, path, &loaded.names, rows))?;

@@ -42,7 +42,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let mut outputs = Outputs::new([&args.graph.path])?;
     let to = outputs.claim(&args.output)?;
     let loaded = args.graph.load(&session.context)?;
-    session.progress.begin_unseen("writing");
+    session.progress.begin_writing();
     outputs.write(&to, |out| writer.write(out, &loaded.graph, &loaded.names))?;
     outputs.commit()?;
 

@@ -115,6 +115,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let result =
         solve_with::<f64>(solver, &GraphOperator::new(&loaded.graph, matrix, context), &request, context);
     let seconds = session.progress.seconds();
+    session.progress.begin_writing();
     let (values, residuals, products) = match &result {
         Ok(found) => (&found.values, &found.residuals, found.products),
         Err(Error::NotConverged(reached)) => (&reached.values, &reached.residuals, reached.products),

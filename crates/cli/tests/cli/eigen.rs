@@ -78,6 +78,16 @@ fn a_limit_gives_status_3_and_no_result() {
 }
 
 #[test]
+fn the_time_limit_ends_a_step_that_cannot_stop() {
+    let folder = Folder::with(&[]);
+    let mut waiting = folder.command("eigen - -k 1 --max-seconds 0");
+    let mut child =
+        waiting.stdin(std::process::Stdio::piped()).stderr(std::process::Stdio::null()).spawn().unwrap();
+    let _never_written = child.stdin.take();
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
 fn impossible_requests_are_refused() {
     let folder = Folder::with(&[("path", "1 2\n2 3\n3 4\n"), ("large", &cycle(400_000))]);
     folder.fails("eigen path -k 5", 1, "5 eigenvalues were asked for, but a matrix of 4 rows");

@@ -239,6 +239,18 @@ fn weights_count_and_their_scale_does_not() {
 }
 
 #[test]
+fn weights_beyond_the_range_of_f32() {
+    let edges = union([clique(100), clique(100)], &[[0, 100], [1, 200]]);
+    let graph = with_weights(&edges, |edge| if edge + 1 == edges.len() { 1e-200 } else { 1.0 });
+    for method in [Method::Auto, Method::Normalized, Method::Bethe] {
+        assert_eq!(
+            misclassified(&by(method, &graph, Some(2)).labels[..200], &runs(&[(0, 100), (1, 100)])),
+            0
+        );
+    }
+}
+
+#[test]
 fn every_method_finds_plain_blocks() {
     let (edges, truth) = planted(&[400, 400], 0.08, 0.01, 5);
     for method in [Method::Auto, Method::Sign, Method::Normalized, Method::Bethe] {

@@ -1,6 +1,8 @@
 //! Edge lists. Threads take chunks of lines in turn; each tries the fast numeric parser, then the general one.
 
 mod audit;
+mod banner;
+mod columns;
 mod general;
 mod layout;
 mod numeric;

@@ -104,7 +104,7 @@ fn panel(study: &Study, title: &str, shown: &[usize], points: &[Measured<Setting
         .iter()
         .filter(|&&value| value > 0.0)
         .fold((f64::INFINITY, 0.0f64), |(low, high), &value| (low.min(value), high.max(value)));
-    let y = Axis::log("measured (points) and theory (lines)", [low * (low / high).powf(0.45), high]);
+    let y = Axis::log("measured (points) and theory (lines)", [low * (low / high).powf(0.7), high]);
     Panel::new(title, Axis::log(study.x.0, study.x.1.iter().copied()), y, series, Corner::LowerLeft)
 }
 
