@@ -41,11 +41,11 @@ pub fn input(loaded: &Loaded) -> String {
 }
 
 /// The evidence for k.
-pub fn choice(choice: &Choice) -> String {
+pub fn choice(choice: &Choice, clusters: usize) -> String {
     let Choice { k, eigenvalues, above_noise, capped, alternatives } = choice;
-    let mut text = format!("Chose k = {k}");
+    let mut text = format!("Chose k = {k}{}", if *k == clusters { "" } else { " for the largest component" });
     if eigenvalues.is_empty() {
-        return text + ": the graph is too thin to hold more than noise\n";
+        return text + "\n";
     }
     text += &format!(
         ". Eigenvalues above the noise, which ends at 1: {}{above_noise}",
@@ -57,7 +57,7 @@ pub fn choice(choice: &Choice) -> String {
             alternatives.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")
         );
     }
-    let first = k.saturating_sub(8);
+    let first = k.min(&eigenvalues.len()).saturating_sub(8);
     text += if first > 0 { "\n  …" } else { "\n " };
     for (index, value) in eigenvalues.iter().enumerate().take(k + 5).skip(first) {
         text += &format!("{} {value:.3}", if index == *k { " |" } else { "" });

@@ -52,7 +52,12 @@ impl Bethe {
         };
         let diagonal = context.owned(graph.node_count()).into_par_iter().map(own).collect();
         let diagonal = context.gather_vec(diagonal, graph.node_count());
-        Self { couplings: graph.map_weights(|weight| coupling(weight).1), factor: 1.0, diagonal, radius }
+        Self {
+            couplings: graph.map_weights(|_, _, weight| coupling(weight).1),
+            factor: 1.0,
+            diagonal,
+            radius,
+        }
     }
 
     /// I − M^−½·H·M^−½, where M is the diagonal of H. Its eigenvalues above 1 are H's negative ones, and those

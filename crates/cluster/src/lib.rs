@@ -29,6 +29,7 @@ pub mod refine;
 mod sign;
 mod spectrum;
 mod split;
+mod temper;
 
 pub use assign::assign;
 pub use choose::Choice;

@@ -56,7 +56,7 @@ impl fmt::Display for Notice {
                 write!(formatter, "an eigenvector sits on about {nodes} nodes, so a cluster may reflect a local feature")
             }
             Self::NoBetterThanRandom => formatter.write_str("the groups are no better than a random graph's"),
-            Self::NoGroups => formatter.write_str("no groups stand out from what a random graph would show, so there is one cluster; -k forces a split"),
+            Self::NoGroups => formatter.write_str("no groups stand out from what a random graph would show, so there is one cluster; -k forces a split, and --method bethe also looks for groups that avoid their own kind"),
             Self::Bipartite => formatter.write_str("the graph is bipartite, and the clusters mix its two sides; --method bethe separates them"),
             Self::ZeroEntries { nodes } => {
                 write!(formatter, "nodes left unassigned because the second eigenvector is zero there, to working precision: {nodes}")

@@ -8,6 +8,7 @@ use eigencut_runtime::{Context, memory};
 
 use crate::parts::{Part, Plan, plan};
 use crate::split::{Split, split};
+use crate::temper::temper;
 use crate::{Clustering, Error, Method, Notice, Options, UNASSIGNED, sign};
 
 /// Clusters `graph`. The result depends on the graph, the options and the seed, and not on the threads.
@@ -20,6 +21,8 @@ pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Cl
         let (part, split) = sign::split(&graph, options, context)?;
         return join(graph.node_count(), Plan::of_one(part), vec![split], options);
     }
+
+    let graph = if options.method == Method::Normalized { graph } else { temper(&graph, context) };
 
     // Crumbs are set aside, and k is shared out among the other components.
     context.begin("finding components", None);

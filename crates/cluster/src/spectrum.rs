@@ -87,7 +87,7 @@ impl Spectrum {
             || self.values[k] + self.residuals[k] < 0.75 * self.values[k - 1] && self.values[k - 1] > 0.0
     }
 
-    /// 1/Σv⁴, the number of nodes that a vector sits on, for the first k, ascending.
+    /// 1/Σv⁴, the number of nodes that a vector sits on, for the first k.
     pub fn supports(&self, k: usize, context: &Context) -> Vec<f64> {
         let (width, entries) = (self.vectors.width(), self.vectors.values());
         let mut fourths = parallel::sums(0..self.vectors.rows(), 1 << 12, k, &|rows, sums| {
@@ -96,10 +96,13 @@ impl Spectrum {
             }
         });
         context.sum(&mut fourths);
-        let mut supports: Vec<f64> = fourths.into_iter().map(f64::recip).collect();
-        supports.sort_by(f64::total_cmp);
-        supports
+        fourths.into_iter().map(f64::recip).collect()
     }
+}
+
+/// Whether a vector on this many nodes can describe one of k clusters: it has 3% of an average one.
+pub fn is_spread(support: f64, nodes: usize, k: usize) -> bool {
+    support >= 0.03 * nodes as f64 / k as f64
 }
 
 /// A notice if the k-th of these descending values cannot be told from the next.

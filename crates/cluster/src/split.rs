@@ -8,13 +8,11 @@ use crate::bethe::Bethe;
 use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
 use crate::refine::{Beliefs, Fit, Shape, climb, propagate, rate};
-use crate::spectrum::{Spectrum, Wanted, tie};
+use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
 
 /// Up to this many arcs times vectors, trying several embeddings takes no more than seconds.
 const THOROUGH: usize = 40_000_000;
-/// A vector is localised if it sits on less than this share of an average cluster.
-const LOCALIZED: f64 = 0.03;
 
 /// The clusters of one [`Part`], in the order of its nodes.
 #[derive(Default)]
@@ -31,19 +29,35 @@ pub fn split(whole: &Graph, part: &Part, options: &Options, context: &Context) -
     if k == 1 {
         return Ok(Split { labels: vec![0; n], confidence: vec![1.0; n], ..Default::default() });
     }
-    let graph = whole.subgraph(&part.nodes).with_unit_mean_weight();
-    let task = Task { graph: &graph, loopless: &graph.without_loops(), k, options, context };
-    let Candidate { fit, eigenvalues, coordinates, mut notices, .. } = match options.method {
-        Method::Normalized => task.textbook()?,
-        Method::Bethe => task.bethe()?,
-        Method::Auto | Method::Sign => task.regularized()?,
-    };
+    let mut graph = whole.subgraph(&part.nodes).with_unit_mean_weight();
+    let mut best = partition(&graph, k, options, context)?;
+    // If heavy edges still hold the eigenvectors, try the square roots of the weights, and then theirs.
+    for power in [0.5, 0.25] {
+        if !best.spread && graph.weights().is_some() && options.method != Method::Normalized {
+            let softer = graph.map_weights(|_, _, weight| weight.powf(power)).with_unit_mean_weight();
+            let candidate = partition(&softer, k, options, context)?;
+            if candidate.spread {
+                (graph, best) = (softer, candidate);
+            }
+        }
+    }
+    let Candidate { fit, eigenvalues, coordinates, mut notices, .. } = best;
     // Beliefs are the best guide where the model holds. Where it is known not to, they only rate the labels.
     let may_move = options.method != Method::Normalized && fit.shape() == Shape::Free;
-    let Beliefs { labels, confidence, notice } = weigh(task.loopless, fit, may_move, options, context)?;
+    let Beliefs { labels, confidence, notice } =
+        weigh(&graph.without_loops(), fit, may_move, options, context)?;
     notices.extend(notice);
     notices.extend((options.method != Method::Bethe && graph.is_bipartite()).then_some(Notice::Bipartite));
     Ok(Split { labels, confidence, eigenvalues, coordinates, notices })
+}
+
+fn partition(graph: &Graph, k: usize, options: &Options, context: &Context) -> Result<Candidate, Error> {
+    let task = Task { graph, loopless: &graph.without_loops(), k, options, context };
+    match options.method {
+        Method::Normalized => task.textbook(),
+        Method::Bethe => task.bethe(),
+        Method::Auto | Method::Sign => task.regularized(),
+    }
 }
 
 /// Belief propagation. It can be fairly sure of groups in a random graph too, so a middling result must also
@@ -153,10 +167,11 @@ impl Task<'_> {
     fn candidate(&self, spectrum: Spectrum, weights: &[f64], shape: Shape) -> Result<Candidate, Error> {
         let Self { k, options, context, .. } = *self;
         let n = self.graph.node_count();
-        let supports = spectrum.supports(k, context);
-        let is_spread = |support: f64| support >= LOCALIZED * n as f64 / k as f64;
+        let mut supports = spectrum.supports(k, context);
+        supports.sort_by(f64::total_cmp);
+        let spread = |support: f64| is_spread(support, n, k);
         let localized =
-            (!is_spread(supports[0])).then(|| Notice::Localized { nodes: supports[0].round() as usize });
+            (!spread(supports[0])).then(|| Notice::Localized { nodes: supports[0].round() as usize });
         let notices = tie(&spectrum.values, k).into_iter().chain(localized).collect();
 
         let embedding = embed(spectrum.vectors, weights);
@@ -169,7 +184,7 @@ impl Task<'_> {
         };
         let mut eigenvalues = spectrum.values;
         eigenvalues.truncate(weights.len().max(k + 1));
-        Ok(Candidate { fit, spread: is_spread(supports[(k - 2) / 2]), eigenvalues, coordinates, notices })
+        Ok(Candidate { fit, spread: spread(supports[(k - 2) / 2]), eigenvalues, coordinates, notices })
     }
 }
 

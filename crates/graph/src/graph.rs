@@ -92,19 +92,26 @@ impl Graph {
         if (largest * mean - 1.0).abs() < 1e-13 {
             self.clone()
         } else {
-            self.map_weights(|weight| weight / largest / mean)
+            self.map_weights(|_, _, weight| weight / largest / mean)
         }
     }
 
-    /// The same edges with new weights, which are clamped to be positive and finite. A graph without weights
-    /// stays so.
-    pub fn map_weights(&self, new: impl Fn(f64) -> f64 + Sync) -> Self {
+    /// The same edges with the weights `new(u, v, weight)`, where u ≤ v. They are clamped to be positive and finite.
+    /// A graph without weights stays so.
+    pub fn map_weights(&self, new: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
         let weights = self.weights().map(|old| {
-            let mut weights = Buffer::zeroed(old.len());
-            weights
-                .par_iter_mut()
-                .zip(old)
-                .for_each(|(weight, &old)| *weight = new(old).clamp(f64::MIN_POSITIVE, f64::MAX));
+            let (mut weights, spans) = (Buffer::zeroed(old.len()), self.spans(0..self.node_count()));
+            let parts = parallel::split(
+                &mut weights,
+                spans.iter().map(|span| (self.offsets[span.end] - self.offsets[span.start]) as usize),
+            );
+            spans.into_par_iter().zip(parts).for_each(|(span, part)| {
+                let arcs =
+                    span.flat_map(|u| self.edges(u).map(move |(v, weight)| (u.min(v), u.max(v), weight)));
+                arcs.enumerate().for_each(|(arc, (u, v, weight))| {
+                    part[arc] = new(u, v, weight).clamp(f64::MIN_POSITIVE, f64::MAX)
+                });
+            });
             weights.into()
         });
         Self { weights, ..self.clone() }

@@ -157,7 +157,8 @@ fn describe(found: &Clustering, metrics: Option<&Metrics>) -> Value {
 }
 
 fn summarize(found: &Clustering, metrics: Option<&Metrics>, agreement: Option<String>) -> String {
-    let mut text = found.choice.as_ref().map(summary::choice).unwrap_or_default();
+    let mut text =
+        found.choice.as_ref().map(|choice| summary::choice(choice, found.sizes.len())).unwrap_or_default();
     let (k, unassigned, confidence) =
         (thousands(found.sizes.len()), thousands(found.unassigned()), found.mean_confidence());
     text += &format!("Clusters: {k}; unassigned nodes: {unassigned}; mean confidence: {confidence:.3}\n");

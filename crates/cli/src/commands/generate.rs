@@ -218,7 +218,7 @@ fn describe(model: &BlockModel, sample: &Sample) -> String {
         None => "\nExact recovery: not worked out under degree correction".into(),
     };
     text + &format!(
-        "\nBetter than chance: {} the Kesten–Stigum bound (signal to noise {signal_to_noise:.3}, against 1)\n",
+        "\nDetection: {} the Kesten–Stigum bound (signal to noise {signal_to_noise:.3}, against 1)\n",
         side(signal_to_noise)
     )
 }

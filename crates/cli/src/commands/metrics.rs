@@ -88,9 +88,9 @@ impl Groups {
     /// Numbers the clusters from the largest down, and returns their labels. −1 is unassigned, unless the
     /// labels are signs.
     fn renumber(&mut self) -> Vec<Vec<u8>> {
-        let signs =
-            self.names.len() == 2 && [&b"1"[..], b"+1"].iter().any(|one| self.names.find(one).is_some());
-        let unassigned = self.names.find(b"-1").filter(|_| !signs);
+        let signs = self.names.len() == 2
+            && [&b"1"[..], b"+1", b"1.0"].iter().any(|one| self.names.find(one).is_some());
+        let unassigned = self.names.find(b"-1").or(self.names.find(b"-1.0")).filter(|_| !signs);
         let mut sizes = vec![0usize; self.names.len()];
         self.labels
             .iter()

@@ -239,6 +239,30 @@ fn weights_count_and_their_scale_does_not() {
 }
 
 #[test]
+fn heavy_tails_do_not_drown_the_groups() {
+    let ((edges, truth), mut random) = (planted(&[400; 3], 0.05, 0.008, 9), SplitMix64::seed_from_u64(9));
+    let outliers = with_weights(&edges, |edge| if edge % 3000 == 7 { 1e4 } else { 1.0 });
+    let pareto = with_weights(&edges, |_| random.random::<f64>().powf(-1.5));
+    for graph in [outliers, pareto] {
+        let (accuracy, confidence) =
+            accuracy_and_confidence(&outcomes(&by(Method::Auto, &graph, None), &truth));
+        assert!(accuracy > 0.93 && (accuracy - confidence).abs() < 0.05, "{accuracy} at {confidence}");
+    }
+}
+
+#[test]
+fn k_is_found_where_a_count_above_noise_misleads() {
+    // Three patches of a mesh with diagonals, and a ring of small cliques.
+    let patch = [grid(20, 20), (0..380).filter(|i| i % 20 < 19).map(|i| [i, i + 21]).collect()].concat();
+    assert_eq!(clusters(&union(vec![patch; 3], &[[10, 410], [790, 810]]), None).sizes, [400; 3]);
+    let links: Edges = (0..30).map(|i| [4 * i, (4 * i + 5) % 120]).collect();
+    assert_eq!(clusters(&union(vec![clique(4); 30], &links), None).sizes, [4; 30]);
+    // The small block has a fifth of the degree.
+    let (edges, truth) = planted(&[1800, 200], 0.02, 0.002, 9);
+    assert!(misclassified(&by(Method::Auto, &graph(&edges), None).labels, &truth) < 8);
+}
+
+#[test]
 fn weights_beyond_the_range_of_f32() {
     let edges = union([clique(100), clique(100)], &[[0, 100], [1, 200]]);
     let graph = with_weights(&edges, |edge| if edge + 1 == edges.len() { 1e-200 } else { 1.0 });

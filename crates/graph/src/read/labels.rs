@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::error::{Fault, ReadError, printable};
 use super::input::Input;
-use super::table::header::{Top, column_names, find_column, index_columns};
+use super::table::header::{Top, column_names, find_column, index_columns, word};
 use super::table::number::is_number;
 use super::table::records::{Dialect, Row, Rows, Separator};
 use super::table::sample::Sample;
@@ -90,6 +90,16 @@ fn columns(head: &[u8], names: &Names) -> Result<Columns, Fault> {
         let label = find_column(&titles, &LABEL_WORDS).unwrap_or(first + 1);
         [if label == first { first + 1 } else { first }, label]
     });
+    // In Gephi's tables, `Label` is the name to display.
+    let repeats =
+        |index: usize| data[..index].iter().any(|earlier| earlier.field(label) == data[index].field(label));
+    if titles.len() > first + 2
+        && titles.get(label).is_some_and(|title| word(title) == "label")
+        && data.len() > 2
+        && !(0..data.len()).any(repeats)
+    {
+        return Err(header.fault("no two rows share a label; name the column of the groups `cluster`"));
+    }
     Ok(Columns { dialect: sample.dialect, node, label, width: Some(titles.len()), first_line })
 }
 
@@ -124,7 +134,7 @@ fn parse(mut input: Input, names: &Names) -> Result<LabelFile, Fault> {
         let example =
             names.iter().next().map_or_else(String::new, |name| format!(", such as `{}`", printable(&name)));
         return Err(Fault::new(format!(
-            "no row gives a label to a node of the graph{example}; rows are `node label`"
+            "no row gives a label to a node of the graph{example}; rows are `node label`, with ids spelled as in the graph"
         )));
     }
     let (labels, positions) = Vocabulary::merge(&[words])?;
@@ -138,7 +148,7 @@ fn label<'a>(row: &'a Row, columns: &Columns) -> Result<Option<&'a [u8]>, Fault>
     let has_cell = matches!(separator, Separator::Byte(byte) if row.text.contains(&byte));
     let overflows = match columns.width {
         Some(width) => row.len() > width,
-        None => !row.fields().skip(2).all(is_number),
+        None => row.len() > 3 || !row.fields().skip(2).all(is_number),
     };
     match row.field(columns.label) {
         _ if overflows => Err(row.fault(format_args!(

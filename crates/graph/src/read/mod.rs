@@ -64,7 +64,7 @@ pub struct Loaded {
 
 /// Reads the file at `path`, or standard input for `-`.
 pub fn read_graph(path: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, ReadError> {
-    let read = || parse(Input::open(path)?, Format::of_path(path), options, context);
+    let read = || parse(Input::open(path)?, path, options, context);
     read().map_err(|fault| fault.in_file(&display_name(path)))
 }
 
@@ -75,7 +75,7 @@ pub fn read_graph_from(
     options: &ReadOptions,
     context: &Context,
 ) -> Result<Loaded, ReadError> {
-    let read = || parse(Input::stream(Box::new(stream))?, Format::of_path(Path::new(name)), options, context);
+    let read = || parse(Input::stream(Box::new(stream))?, Path::new(name), options, context);
     read().map_err(|fault| fault.in_file(name))
 }
 
@@ -83,15 +83,18 @@ fn display_name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { path.display().to_string() }
 }
 
-fn parse(
-    mut input: Input,
-    by_name: Option<Format>,
-    options: &ReadOptions,
-    context: &Context,
-) -> Result<Loaded, Fault> {
+fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     context.begin("reading", input.len());
     let start = input.peek(1 << 12)?;
-    let format = options.format.or(Format::of_content(start)).or(by_name).unwrap_or(Format::EdgeList);
+    let (format, extension) =
+        (options.format.or(Format::of_content(start)).or(Format::of_path(name)), crate::extensions(name).0);
+    // These could pass for edge lists.
+    if format.is_none() && ["lgl", "adjlist", "dot", "gv", "json"].contains(&&*extension) {
+        return Err(Fault::new(format!(
+            ".{extension} files cannot be read; export an edge list or GraphML, or use --format"
+        )));
+    }
+    let format = format.unwrap_or(Format::EdgeList);
     if start.trim_ascii().is_empty() && input.peek(1 << 20)?.trim_ascii().is_empty() {
         return Err(Fault::new("the file is empty"));
     }

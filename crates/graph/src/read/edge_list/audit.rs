@@ -2,6 +2,7 @@
 
 use crate::Names;
 use crate::names::{Order, Table, is_integer};
+use crate::read::Decimal;
 use crate::read::error::{Fault, printable};
 
 const MISSING: [&str; 9] = ["nan", "na", "n/a", "<na>", "null", "none", "inf", "-inf", "\\n"];
@@ -21,10 +22,17 @@ pub fn audit(names: &Names) -> Result<Option<String>, Fault> {
             }
         }
     }
+    // R writes 100000 as 1e+05.
+    for name in names.iter().filter(|name| name.windows(2).any(|pair| pair.eq_ignore_ascii_case(b"e+"))) {
+        let whole = Decimal::Point.parse(&name).map(|number| number.to_string());
+        if let Some(whole) =
+            whole.filter(|whole| is_integer(whole.as_bytes()) && names.find(whole.as_bytes()).is_some())
+        {
+            return Err(two_spellings(&whole, &printable(&name)));
+        }
+    }
     if twins >= 2 && 4 * twins >= floats {
-        return Err(Fault::new(format!(
-            "both `{example}` and `{example}.0` are ids, and would be two nodes; write all ids the same way"
-        )));
+        return Err(two_spellings(&example, &format!("{example}.0")));
     }
 
     let words: Vec<_> = names.iter().filter(|name| !is_integer(name)).take(4).collect();
@@ -45,4 +53,10 @@ pub fn audit(names: &Names) -> Result<Option<String>, Fault> {
         "all ids are whole numbers except `{}`",
         words.iter().map(|word| printable(word)).collect::<Vec<_>>().join("`, `")
     )))
+}
+
+fn two_spellings(one: &str, other: &str) -> Fault {
+    Fault::new(format!(
+        "both `{one}` and `{other}` are ids, and would be two nodes; write all ids the same way"
+    ))
 }

@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use crate::read::Decimal;
 use crate::read::error::{Fault, printable};
 use crate::read::table::header::{find_column, index_columns, word};
 use crate::read::table::number::is_number;
@@ -116,7 +117,13 @@ pub fn differs_from_data(row: &Row, below: &[Row]) -> bool {
         })
     };
     let textual = |column: usize| !is_number(row.field(column)) && !recurs(column);
-    row.field(0).is_empty() && row.len() > 2
+    // pandas' default header, told from an edge by the decimal point in all the weights below.
+    let is_numbering = row.text == b"0,1,2"
+        && below.len() > 1
+        && below.iter().all(|other| other.field(2).contains(&b'.'))
+        && below.iter().any(|other| other.field(2).ends_with(b".0") || below.len() >= 20);
+    is_numbering
+        || row.field(0).is_empty() && row.len() > 2
         || textual(0) && textual(1) && (0..row.len()).any(heads_numbers)
         || is_number(row.field(0))
             && row
@@ -135,18 +142,39 @@ pub fn refuse_half_header(first: &Row, below: &[Row]) -> Result<(), Fault> {
     Ok(())
 }
 
+/// A table of numbers that is very wide, or square with zeros down its diagonal, is an adjacency matrix.
+pub fn refuse_matrix(data: &[Row]) -> Result<(), Fault> {
+    let Some(first) = data.first().filter(|_| data.iter().all(|row| row.fields().skip(1).all(is_number)))
+    else {
+        return Ok(());
+    };
+    let names = first.len().wrapping_sub(data.len());
+    let is_zero = |field: &[u8]| Decimal::Point.parse(field) == Some(0.0);
+    let square = data.len() >= 3
+        && names <= 1
+        && data.iter().enumerate().all(|(index, row)| is_zero(row.field(index + names)));
+    if square || first.len() > 16 {
+        return Err(first.fault("this looks like an adjacency matrix; save it as Matrix Market or as one edge a line, or else use --columns"));
+    }
+    Ok(())
+}
+
 pub fn named_columns(names: &[Vec<u8>]) -> ([usize; 2], Option<usize>) {
     let weight = find_column(names, &WEIGHT_WORDS[..3])
         .or_else(|| names.iter().position(|name| word(name).starts_with("weight")))
-        .or_else(|| find_column(names, &WEIGHT_WORDS));
+        .or_else(|| find_column(names, &WEIGHT_WORDS))
+        .or_else(|| {
+            names.iter().position(|name| word(name).ends_with("weight") || word(name).ends_with("score"))
+        });
     let is_serial = |name: &Vec<u8>| ["id", "edgeid", "edge", "row", "no"].contains(&&*word(name));
     let first = index_columns(names)
         .max(usize::from(names.len() > 2 + usize::from(weight.is_some()) && is_serial(&names[0])));
     let mut free = (first..).filter(|&column| names.len() - first == 2 || Some(column) != weight);
     let ends =
         known_ends(names).unwrap_or_else(|| [(); 2].map(|()| free.next().expect("the range is endless")));
-    // pandas numbers columns that have no names.
-    let nameless = names.get(first + 2).is_some_and(|name| name == b"2").then_some(first + 2);
+    // pandas and R number columns that have no names.
+    let nameless =
+        names.get(first + 2).is_some_and(|name| name == b"2" || name == b"V3").then_some(first + 2);
     (ends, weight.or(nameless).filter(|column| !ends.contains(column)))
 }
 

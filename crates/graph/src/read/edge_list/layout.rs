@@ -3,7 +3,7 @@
 use super::banner::Banner;
 use super::columns::{
     chosen_columns, differs_from_data, has_known_words, known_ends, named_columns, names_columns, owned,
-    refuse_half_header, says_more, unnamed_weight,
+    refuse_half_header, refuse_matrix, says_more, unnamed_weight,
 };
 use crate::read::error::{Fault, printable};
 use crate::read::table::header::{Top, column_names};
@@ -74,6 +74,9 @@ impl Layout {
             (None, _) => data.first().map_or(2, Row::len).max(2),
         };
         let names = names.filter(|names| names.len() == width || known_ends(names).is_some());
+        if options.columns.is_empty() && names.as_ref().is_none_or(|names| known_ends(names).is_none()) {
+            refuse_matrix(data)?;
+        }
         let banner = Banner::of(&sample.comments);
         let (ends, weight) = match (&options.columns[..], &names) {
             ([], Some(names)) if header.is_some() || says_more(names) => named_columns(names),

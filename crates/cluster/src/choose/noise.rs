@@ -1,54 +1,26 @@
-//! Choosing the number of clusters of a connected graph.
+//! Which eigenvalues stand above what a random graph would show.
 
-use eigencut_eigen::{Accuracy, Density, Error as SolverError, Limit, Request, Which, solve, survey};
+use eigencut_eigen::{Accuracy, Density, Error as SolverError, Limit, Which, survey};
 use eigencut_graph::Graph;
 use eigencut_runtime::Context;
-use serde::Serialize;
 
+use super::FOLLOWERS;
 use crate::bethe::Bethe;
 use crate::refine::Noise;
 use crate::spectrum::{Spectrum, Wanted};
-use crate::{Error, GraphOperator, Matrix, Method, Options};
+use crate::{Error, Method, Options};
 
+/// Up to this many nodes, nothing can stand out from noise.
+const TINY: usize = 24;
 /// The most eigenvalues that are examined.
 const MOST: usize = 256;
 /// The number examined when a survey shows that far more than [`MOST`] lie above the noise.
 const COARSE: usize = 56;
-/// A gap is measured against the mean of this many that follow it.
-const FOLLOWERS: usize = 4;
 /// An eigenvalue just above the noise takes long to emerge, and a looser tolerance would be met without it.
 const FINE: f64 = 1e-4;
 /// The budget of one solve, in arcs times vectors times iterations, and the iterations that it gets regardless.
 const EFFORT: usize = 20_000_000_000;
 const LEAST_ITERATIONS: usize = 36;
-/// Up to this many nodes, nothing can stand out from noise.
-const TINY: usize = 24;
-
-/// The number of clusters, and the evidence for it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Choice {
-    /// The number chosen.
-    pub k: usize,
-    /// Leading eigenvalues of the normalised Bethe Hessian, on a scale at which noise ends at 1.
-    pub eigenvalues: Vec<f64>,
-    /// How many of them stand above the noise.
-    pub above_noise: usize,
-    /// Whether the eigenvalues went on above the noise, past those that were examined.
-    pub capped: bool,
-    /// Other plausible numbers, the clearest first.
-    pub alternatives: Vec<usize>,
-}
-
-pub fn choose(graph: &Graph, options: &Options, context: &Context) -> Result<Choice, Error> {
-    let scale = NoiseScale::new(graph, options, context);
-    let (values, capped) =
-        if scale.bethe.radius > 1.0 { scale.through_noise()? } else { (Vec::new(), false) };
-    let mut choice = Choice::from_eigenvalues(values, capped, scale.threshold);
-    if choice.k == 1 && graph.node_count() <= TINY {
-        choice.k = plain_groups(&graph.without_loops(), context)?;
-    }
-    Ok(choice)
-}
 
 /// Whether eigenvalue k + 1 is well above the noise too.
 pub fn has_more_groups(graph: &Graph, k: usize, options: &Options, context: &Context) -> Result<bool, Error> {
@@ -67,18 +39,18 @@ pub fn looks_random(graph: &Graph, options: &Options, context: &Context) -> Resu
 }
 
 /// The spectrum of the normalised Bethe Hessian, on the scale at which noise ends at 1.
-struct NoiseScale<'a> {
+pub struct NoiseScale<'a> {
     bethe: Bethe,
     /// Where the noise ends before scaling. It is below 1 in a dense graph, whose entries vary less.
     edge: f64,
     /// Noise crosses 1 by about n^−⅔ (Tracy and Widom), from a mean that lies O(1/n) below it.
-    threshold: f64,
+    pub threshold: f64,
     options: &'a Options<'a>,
     context: &'a Context<'a>,
 }
 
 impl<'a> NoiseScale<'a> {
-    fn new(graph: &Graph, options: &'a Options<'a>, context: &'a Context<'a>) -> Self {
+    pub fn new(graph: &Graph, options: &'a Options<'a>, context: &'a Context<'a>) -> Self {
         let (graph, n) = (graph.without_loops().with_unit_mean_weight(), graph.node_count() as f64);
         let threshold = 1.0 + (1.2 * n.powf(-2.0 / 3.0) - 2.2 / n).max(0.0);
         Self {
@@ -119,7 +91,10 @@ impl<'a> NoiseScale<'a> {
 
     /// The leading eigenvalues, down to a few within the noise if they can be had, and whether there are more
     /// above the noise than were examined.
-    fn through_noise(&self) -> Result<(Vec<f64>, bool), Error> {
+    pub fn through_noise(&self) -> Result<(Vec<f64>, bool), Error> {
+        if self.bethe.radius == 1.0 {
+            return Ok((Vec::new(), false));
+        }
         self.context.begin("choosing k", None);
         let Density { nodes, counts } =
             survey(&self.bethe.operator::<f32>(self.context), self.options.seed, self.context)?;
@@ -142,41 +117,4 @@ impl<'a> NoiseScale<'a> {
             count = if above < count { count + FOLLOWERS } else { 2 * count };
         }
     }
-}
-
-impl Choice {
-    /// In a block model the eigenvalues above the noise end at a clear gap, and their count is k. In a real graph
-    /// they run smoothly into the noise, and the clearest gap further up says more, if there is one.
-    fn from_eigenvalues(eigenvalues: Vec<f64>, capped: bool, threshold: f64) -> Self {
-        let above_noise = eigenvalues.partition_point(|&value| value > threshold);
-        // Where the list ends short of the noise, the edge of the noise stands in for it.
-        let edge = eigenvalues.last().map_or(1.0, |last| last.min(1.0));
-        let value = |index: usize| eigenvalues.get(index).copied().unwrap_or(edge);
-        let gap = |k: usize| value(k - 1) - value(k);
-        let clarity = |k: usize| gap(k) / ((value(k) - value(k + FOLLOWERS)) / FOLLOWERS as f64 + 1e-4);
-        let examined = if capped { above_noise.saturating_sub(FOLLOWERS + 1) } else { above_noise };
-        let mut levels: Vec<usize> = (2..=examined).collect();
-        levels.sort_by(|&a, &b| clarity(b).total_cmp(&clarity(a)));
-
-        let count = (!capped).then_some(above_noise.max(1));
-        let coarse = levels.iter().copied().find(|&k| clarity(k) >= 3.0 && gap(k) >= 0.05 * value(k - 1));
-        let k = count
-            .filter(|&k| k == 1 || clarity(k) >= 5.0)
-            .or(coarse)
-            .or(count)
-            .or(levels.first().copied())
-            .unwrap_or(1);
-        let mut alternatives: Vec<usize> =
-            levels.into_iter().filter(|&other| other != k && clarity(other) >= 2.5).take(3).collect();
-        alternatives.extend(count.filter(|count| *count != k && !alternatives.contains(count)));
-        Self { k, eigenvalues, above_noise, capped, alternatives }
-    }
-}
-
-/// A few loosely joined cliques have as many normalised eigenvalues near 1, and no other positive one to speak of.
-fn plain_groups(graph: &Graph, context: &Context) -> Result<usize, Error> {
-    let operator = GraphOperator::<f64>::new(graph, Matrix::Normalized, context);
-    let values = solve(&operator, &Request::largest(graph.node_count()), context)?.values;
-    let near_one = values.partition_point(|&value| value > 0.65);
-    Ok(if values[near_one] < 0.1 { near_one } else { 1 })
 }
