@@ -10,13 +10,16 @@ use eigencut_graph::{Components, Format};
 fn parse(bytes: Vec<u8>, options: &ReadOptions) -> Option<Loaded> {
     // With one thread, which is this one, the coverage of a run is repeatable.
     static POOL: Once = Once::new();
-    POOL.call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
+    POOL.call_once(|| {
+        rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap()
+    });
     read_graph_from(Cursor::new(bytes), "fuzz", options, &Default::default()).ok()
 }
 
 /// Reads the bytes in this format. Whatever is accepted must be a sound graph, which the binary reader checks.
 pub fn read(format: Format, bytes: &[u8]) -> Option<Loaded> {
-    let options = ReadOptions { format: Some(format), unweighted: bytes.len() % 4 == 0, ..Default::default() };
+    let options =
+        ReadOptions { format: Some(format), unweighted: bytes.len() % 4 == 0, ..Default::default() };
     let loaded = parse(bytes.to_vec(), &options)?;
     if loaded.graph.node_count() < 10_000 {
         let mut stored = Vec::new();

@@ -2,8 +2,7 @@
 
 #![allow(unsafe_code)]
 
-/// How many cache lines ahead a stream of random reads asks for them. The processor's own window reaches about a
-/// third as far, and waits on memory for twice as long.
+/// How many cache lines ahead a stream of random reads asks for them. The processor's own window is much shorter.
 pub const LOOKAHEAD: usize = 128;
 
 /// Starts to bring `values[index]` into the second-level cache. An index out of bounds does no harm.

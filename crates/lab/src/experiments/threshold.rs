@@ -46,10 +46,14 @@ impl Threshold {
     ) -> Vec<Series> {
         let mut series = vec![Marks::Line(Vec::new()).series("oracle", BLACK)];
         for (color, (&nodes, points)) in self.nodes.iter().zip(measured.chunks(self.gaps.len())).enumerate() {
+            let nudge =
+                0.008 * (x.range.end - x.range.start) * (color as f64 - (self.nodes.len() - 1) as f64 / 2.0);
             series.push(Marks::Line(curve(&x.range, |gap| oracle(self.at(nodes, gap)))).series("", color));
             series.push(
-                Marks::Measured(self.gaps.iter().copied().zip(points.iter().map(&estimate)).collect())
-                    .series(format!("n = {nodes}"), color),
+                Marks::Measured(
+                    self.gaps.iter().map(|gap| gap + nudge).zip(points.iter().map(&estimate)).collect(),
+                )
+                .series(format!("n = {nodes}"), color),
             );
         }
         series
@@ -111,7 +115,7 @@ impl Experiment for Threshold {
                 x.clone(),
                 Axis::linear("share of exact recoveries", -0.03..1.03),
                 series,
-                Corner::LowerRight,
+                Corner::UpperLeft,
             ));
 
             let series = self.series(measured, &x, |point| point.error_rate(method), Recovery::oracle_error);
@@ -141,7 +145,7 @@ impl Experiment for Threshold {
             ));
         }
         let caption = format!(
-            "Two equal blocks, b = {}. Bars are 95% intervals. The oracle knows every label but the one that it guesses.",
+            "Two equal blocks, b = {}. Bars are 95% intervals, nudged apart sideways. The oracle knows every label but the one that it guesses.",
             self.b
         );
         Ok(vec![

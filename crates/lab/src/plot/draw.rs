@@ -74,7 +74,6 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
         Corner::UpperLeft => SeriesLabelPosition::UpperLeft,
         Corner::UpperRight => SeriesLabelPosition::UpperRight,
         Corner::LowerLeft => SeriesLabelPosition::LowerLeft,
-        Corner::LowerRight => SeriesLabelPosition::LowerRight,
     };
     chart
         .configure_series_labels()

@@ -51,7 +51,6 @@ pub enum Corner {
     UpperLeft,
     UpperRight,
     LowerLeft,
-    LowerRight,
 }
 
 /// One chart. Axes without labels are not drawn.
@@ -93,8 +92,8 @@ fn cell_edges(mut centers: Vec<f64>) -> Vec<f64> {
 
 /// A function at many points across `range`.
 pub fn curve(range: &std::ops::Range<f64>, function: impl Fn(f64) -> f64) -> Curve {
-    (0..=160)
-        .map(|step| range.start + (range.end - range.start) * f64::from(step) / 160.0)
+    (0..=80)
+        .map(|step| range.start + (range.end - range.start) * f64::from(step) / 80.0)
         .map(|x| (x, function(x)))
         .collect()
 }
