@@ -18,8 +18,11 @@ pub fn assign(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context:
     assert!((1..=nodes).contains(&k), "k is from 1 to the number of nodes");
     context.begin("k-means", None);
     let (points, lengths) = sample(embedding, nodes, k, seed, context);
-    let starts = (EFFORT / (points.rows.values().len() * k)).clamp(2, 10);
+    let starts =
+        (EFFORT / (points.rows.values().len() * k)).clamp(if k > points.rows.width() { 1 } else { 2 }, 10);
     let fit = |start: usize| match start {
+        // Fewer coordinates than clusters have too few pivots.
+        0 if k > points.rows.width() => points.relocate(points.lloyd(points.spread_start(k, seed)), seed),
         0 => points.lloyd(points.pivoted_start(k, &lengths)),
         _ => points.lloyd(points.spread_start(k, seed.wrapping_add(start as u64))),
     };

@@ -7,6 +7,8 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use crate::{argmax, lot};
+
 const MAX_ROUNDS: usize = 50;
 /// Lloyd's method stops when a round lowers the inertia by less than this share.
 const SETTLED: f64 = 1e-4;
@@ -132,7 +134,7 @@ impl Points {
                     .zip(tried)
                     .for_each(|(inertia, distance)| *inertia += weight * f64::from(distance.min(*closest)));
             }
-            let best = crate::argmax(inertias.iter().map(|inertia| -inertia));
+            let best = argmax(inertias.iter().map(|inertia| -inertia));
             closest
                 .iter_mut()
                 .zip(tried.chunks_exact(trials))
@@ -140,6 +142,42 @@ impl Points {
             chosen.push(candidates[best]);
         }
         self.pick(&chosen)
+    }
+
+    /// Lloyd's method cannot leave a state with two centres in one cluster and one between two others. So while it
+    /// helps, the centre that is cheapest to merge away moves into the cluster that is served worst.
+    pub fn relocate(&self, mut fit: Fit, seed: u64) -> Fit {
+        let (k, mut failures) = (fit.centers.nrows(), 0);
+        for attempt in 0..k as u64 {
+            let nearest = nearest(&self.rows, fit.centers.as_ref());
+            let cost = |point: usize| self.weights[point] * f64::from(nearest[point].1);
+            let (mut masses, mut inertias) = (vec![0.0; k], vec![0.0; k]);
+            for (point, &(center, _)) in nearest.iter().enumerate() {
+                masses[center as usize] += self.weights[point];
+                inertias[center as usize] += cost(point);
+            }
+            let merging = |a: usize, b: usize| {
+                f64::from((fit.centers.row(a) - fit.centers.row(b)).squared_norm_l2())
+                    / (1.0 / masses[a] + 1.0 / masses[b])
+            };
+            let spare = argmax((0..k).map(|a| -(0..a).map(|b| merging(a, b)).fold(f64::INFINITY, f64::min)));
+            // The largest of cost over an exponential number picks a point with probability in proportion to cost.
+            let worst = argmax(inertias.into_iter()) as u32;
+            let ticket = |point: usize| {
+                if nearest[point].0 == worst { cost(point) / -lot(seed ^ attempt, point).ln() } else { 0.0 }
+            };
+            let mut centers = fit.centers.clone();
+            centers.row_mut(spare).copy_from(self.rows.view().row(argmax((0..nearest.len()).map(ticket))));
+            let moved = self.lloyd(centers);
+            if moved.inertia < fit.inertia * (1.0 - SETTLED) {
+                (fit, failures) = (moved, 0);
+            } else if failures == 1 {
+                break;
+            } else {
+                failures += 1;
+            }
+        }
+        fit
     }
 
     /// Lloyd's method. A centre that loses all its points moves to the point that is served worst.
@@ -157,7 +195,7 @@ impl Points {
                 inertia += weight * f64::from(distance);
             }
             for center in (0..k).filter(|&center| masses[center] == 0.0) {
-                let worst = crate::argmax(nearest.iter().map(|nearest| nearest.1.into()));
+                let worst = argmax(nearest.iter().map(|nearest| nearest.1.into()));
                 nearest[worst].1 = 0.0;
                 sums[center * width..]
                     .iter_mut()

@@ -27,6 +27,7 @@ mod pipeline;
 mod product;
 pub mod refine;
 mod sign;
+mod sketch;
 mod spectrum;
 mod split;
 mod temper;
@@ -45,9 +46,15 @@ fn argmax(values: impl Iterator<Item = f64>) -> usize {
     values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
 }
 
-/// A number in [0, 1) that depends on the seed and the node alone, whichever thread or process asks.
-fn lot(seed: u64, node: usize) -> f64 {
+/// Bits that depend on the seed and the node alone, whichever thread or process asks.
+#[inline]
+fn random_bits(seed: u64, node: usize) -> u64 {
     use rand::{RngExt, SeedableRng};
     let key = rand_xoshiro::SplitMix64::seed_from_u64(seed).random::<u64>() ^ node as u64;
     rand_xoshiro::SplitMix64::seed_from_u64(key).random()
+}
+
+/// Those bits as a number in [0, 1).
+fn lot(seed: u64, node: usize) -> f64 {
+    (random_bits(seed, node) >> 11) as f64 / (1u64 << 53) as f64
 }

@@ -5,6 +5,7 @@ use eigencut_eigen::{
 };
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
+use rayon::prelude::*;
 
 use crate::{Error, GraphOperator, Matrix, Notice, Options};
 
@@ -89,14 +90,37 @@ impl Spectrum {
 
     /// 1/Σv⁴, the number of nodes that a vector sits on, for the first k.
     pub fn supports(&self, k: usize, context: &Context) -> Vec<f64> {
-        let (width, entries) = (self.vectors.width(), self.vectors.values());
-        let mut fourths = parallel::sums(0..self.vectors.rows(), 1 << 12, k, &|rows, sums| {
-            for row in entries[rows.start * width..rows.end * width].chunks_exact(width) {
-                sums.iter_mut().zip(row).for_each(|(sum, &entry)| *sum += f64::from(entry * entry).powi(2));
+        self.reciprocal_sums(k, |_, square| square * square, context)
+    }
+
+    /// Whether most of the first k vectors sit on nodes of at least twice the mean degree, by the harmonic mean.
+    /// A larger τ would only favour those further.
+    pub fn sits_on_dense_spots(&self, graph: &Graph, k: usize, context: &Context) -> bool {
+        let degrees: Vec<f64> =
+            context.owned(graph.node_count()).into_par_iter().map(|node| graph.degree(node)).collect();
+        let mean =
+            context.total(parallel::sum(0..degrees.len(), |row| degrees[row])) / graph.node_count() as f64;
+        let typical = self.reciprocal_sums(k, |row, square| square / degrees[row], context);
+        2 * typical.iter().filter(|&&degree| degree >= 2.0 * mean).count() > k
+    }
+
+    /// 1/Σ term(row, v²) for each of the first k vectors.
+    fn reciprocal_sums(
+        &self,
+        k: usize,
+        term: impl Fn(usize, f64) -> f64 + Sync,
+        context: &Context,
+    ) -> Vec<f64> {
+        let mut sums = parallel::sums(0..self.vectors.rows(), 1 << 12, k, &|rows, sums| {
+            for row in rows {
+                let entries = self.vectors.row(row);
+                sums.iter_mut()
+                    .zip(entries)
+                    .for_each(|(sum, &entry)| *sum += term(row, (entry * entry).into()));
             }
         });
-        context.sum(&mut fourths);
-        fourths.into_iter().map(f64::recip).collect()
+        context.sum(&mut sums);
+        sums.into_iter().map(f64::recip).collect()
     }
 }
 

@@ -1,13 +1,14 @@
 //! Cutting one connected graph into k clusters.
 
-use eigencut_eigen::{Block, Which};
+use eigencut_eigen::{Block, Solver, Which};
 use eigencut_graph::Graph;
-use eigencut_runtime::Context;
+use eigencut_runtime::{Context, parallel};
 
 use crate::bethe::Bethe;
 use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
 use crate::refine::{Beliefs, Fit, Shape, climb, propagate, rate};
+use crate::sketch::{Sketch, sketch};
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
 
@@ -116,11 +117,20 @@ impl Task<'_> {
         let (graph, k) = (self.graph, self.k);
         let generous = k + k / 2 + 5;
         let thorough = (graph.targets().len() + 8 * graph.node_count()) * generous <= THOROUGH;
-        let (count, taus) =
-            if thorough { (generous, &[0.03, 0.1, 0.3, 1.0, 3.0][..]) } else { (k, &[0.1, 1.0, 3.0][..]) };
+        if !thorough
+            && Solver::<f32>::has_blocks(self.options.solver)
+            && let Some(Sketch { fit, eigenvalues, coordinates }) =
+                sketch(self.loopless, k, self.options, self.context)?
+        {
+            return Ok(Candidate { fit, spread: true, eigenvalues, coordinates, notices: Vec::new() });
+        }
+        let (count, taus) = match thorough {
+            true => (generous, vec![0.03, 0.1, 0.3, 1.0, 3.0]),
+            false => (k, vec![evenness(graph, self.context).clamp(0.1, 0.5), 1.0, 3.0]),
+        };
         let finer = thorough && has_more_groups(self.loopless, k, self.options, self.context)?;
         let (shape, mut best) = (if finer { Shape::Planted } else { Shape::Free }, None);
-        for &tau in taus {
+        for tau in taus {
             let spectrum = Spectrum::of_matrix(
                 graph,
                 Matrix::Regularized(tau),
@@ -129,6 +139,7 @@ impl Task<'_> {
                 self.options,
                 self.context,
             )?;
+            let is_last = !thorough && spectrum.sits_on_dense_spots(graph, k, self.context);
             let clear = spectrum.has_clear_gap(k);
             let kept = if clear { k } else { (spectrum.values.len() - 1).min(generous - 1) };
             if thorough && !clear {
@@ -137,7 +148,8 @@ impl Task<'_> {
             }
             let weights = excess(&spectrum.values, kept, 0.5);
             best = Candidate::better_of(best, self.candidate(spectrum, &weights, shape)?);
-            if best.as_ref().is_some_and(|best| best.spread) && (clear || !thorough || tau >= 1.0) {
+            if is_last || best.as_ref().is_some_and(|best| best.spread) && (clear || !thorough || tau >= 1.0)
+            {
                 break;
             }
         }
@@ -186,6 +198,14 @@ impl Task<'_> {
         eigenvalues.truncate(weights.len().max(k + 1));
         Ok(Candidate { fit, spread: spread(supports[(k - 2) / 2]), eigenvalues, coordinates, notices })
     }
+}
+
+/// The mean degree over that of an edge's end. The more hubs there are, the smaller it is, and so should τ be.
+fn evenness(graph: &Graph, context: &Context) -> f64 {
+    let owned = context.owned(graph.node_count());
+    let [sum, squares] = [1, 2]
+        .map(|power| context.total(parallel::sum(owned.clone(), |node| graph.degree(node).powi(power))));
+    sum * sum / (squares * graph.node_count() as f64)
 }
 
 /// Weights for the first `kept` vectors: a power of how far each eigenvalue exceeds the first one left out.

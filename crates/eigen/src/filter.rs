@@ -6,7 +6,7 @@
 //! short Lanczos probe gives a first answer, and the Ritz values of each round improve it.
 
 use crate::probe::Density;
-use crate::{Block, Error, Problem, Real, Recurrence, Ritz, Target};
+use crate::{Accuracy, Block, Error, Problem, Real, Recurrence, Ritz, Target};
 
 const MAX_ROUNDS: usize = 60;
 /// The degree of a round with nothing to go by.
@@ -89,12 +89,22 @@ pub fn iterate<T: Real>(
     block_size: usize,
 ) -> Result<Ritz<T>, Error> {
     let density = Density::survey(problem, target.seed)?;
-    let mut block = problem.random(block_size, target.seed);
-    let Some(mut damped) = Damped::from_density(&density, block_size) else {
+    let block = problem.random(block_size, target.seed);
+    let Some(damped) = Damped::from_density(&density, block_size) else {
         return problem.rayleigh_ritz(target, block);
     };
-    let mut image = problem.image(&block);
-    let mut degree = first_degree(problem, target, &density, damped);
+    rounds(problem, target, damped, first_degree(problem, target, &density, damped), block)
+}
+
+/// Each round filters the block, takes its Ritz vectors, and learns from them how to filter next.
+fn rounds<T: Real>(
+    problem: &Problem<T>,
+    target: &Target<T>,
+    mut damped: Damped,
+    mut degree: f64,
+    mut block: Block<T>,
+) -> Result<Ritz<T>, Error> {
+    let (block_size, mut image) = (block.width(), problem.image(&block));
     let (mut round, mut spent) = (0, 0.0);
     loop {
         damped.filter(problem, degree.ceil() as usize, &mut block, &mut image)?;
@@ -128,9 +138,54 @@ pub fn iterate<T: Real>(
         if !intruder && (round >= MAX_ROUNDS || safe < 3.0) || damped.high <= damped.low {
             return Ok(ritz);
         }
-        degree = (0..target.count).map(needed).fold(0.0, f64::max).min(most).min(safe).max(2.0);
-        block = ritz.vectors;
+        let wanted = (0..target.count).map(needed).fold(0.0, f64::max);
+        degree = wanted.min(most).min(safe).max(2.0);
+
+        // Converged vectors far above the others hold the degree down. If that has far to go, they step aside.
+        let goal = problem.goal(target, values, target.count - 1);
+        let done = residuals.iter().take_while(|&&residual| residual <= goal).count().min(target.count - 1);
+        let is_freed = damped.safe_degree::<T>(values[done], weakest) > 4.0 * safe;
+        if wanted > 4.0 * safe && is_freed && !problem.is_deflated() {
+            block = finish_rest(problem, target, damped, ritz, done, goal)?;
+            problem.recur(Recurrence::PRODUCT, &block, &mut image);
+            degree = 1.0;
+        } else {
+            block = ritz.vectors;
+        }
     }
+}
+
+/// Shifts the first `done` pairs into the damped interval, and filters the next ones to residuals of `goal`, in a
+/// narrower block. Returns all the vectors.
+fn finish_rest<T: Real>(
+    problem: &Problem<T>,
+    target: &Target<T>,
+    damped: Damped,
+    Ritz { values, mut vectors, .. }: Ritz<T>,
+    done: usize,
+    goal: f64,
+) -> Result<Block<T>, Error> {
+    let (count, returned) = (target.count - done, target.returned - done);
+    let width = block_size::<T>(count, returned).min(vectors.width() - done);
+    let shifts: Vec<f64> =
+        values[..done].iter().map(|value| value - damped.low.midpoint(damped.high)).collect();
+    let converged = vectors.resized::<T>(done);
+    let rest = rounds(
+        &problem.deflated(converged.view(), &shifts),
+        &Target {
+            count,
+            returned,
+            accuracy: Accuracy::Residual(0.8 * goal / problem.ledger.norm.get()),
+            ..*target
+        },
+        damped,
+        damped.safe_degree::<T>(values[done], values[target.count - 1]).min(2.0 * BLIND_DEGREE),
+        Block::from_rows(vectors.rows(), width, |row, rest| {
+            rest.copy_from_slice(&vectors.row(row)[done..][..width])
+        }),
+    )?;
+    vectors.update_rows(|row, all| all[done..][..width].copy_from_slice(rest.vectors.row(row)));
+    Ok(vectors)
 }
 
 /// A random vector has 1/√n of its length along each eigenvector. If the probe saw eigenvalues apart from the

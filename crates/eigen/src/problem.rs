@@ -136,6 +136,10 @@ impl<'a, T: Real> Problem<'a, T> {
         Self { deflation: Some((vectors, shifts)), ..*self }
     }
 
+    pub(crate) fn is_deflated(&self) -> bool {
+        self.deflation.is_some()
+    }
+
     /// The number of rows, over the whole team.
     pub fn dimension(&self) -> usize {
         self.operator.dimension()
@@ -185,7 +189,7 @@ impl<'a, T: Real> Problem<'a, T> {
 
     /// Raises the estimate of the norm to cover these Ritz values.
     pub(crate) fn observe(&self, values: &[f64]) {
-        if self.deflation.is_none() {
+        if !self.is_deflated() {
             self.ledger.norm.update(|norm| values.iter().fold(norm, |norm, value| norm.max(value.abs())));
         }
     }

@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use eigencut_graph::Graph;
-use eigencut_runtime::{Buffer, Context, parallel};
+use eigencut_runtime::{Buffer, Context, LOOKAHEAD, parallel, prefetch};
 use rayon::prelude::*;
 
 /// The number of triangles at each node.
@@ -35,22 +35,21 @@ pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles 
             .for_each(|(count, found)| _ = count.fetch_add(found, Relaxed));
     };
 
-    let scratch = || (vec![0u32; n.div_ceil(32)], Vec::new());
-    graph.spans(0..n).into_par_iter().for_each_init(scratch, |(marks, lists), span| {
+    let scratch = || vec![0u32; n.div_ceil(32)];
+    graph.spans(0..n).into_par_iter().for_each_init(scratch, |marks, span| {
         context.advance(span.len());
         let marks = &mut marks[..];
         for u in span {
-            // Touching all the lists first has their cache misses overlap.
-            lists.clear();
-            lists.extend(above(u).iter().map(|&v| above(v as usize)));
-            std::hint::black_box(
-                lists
-                    .iter()
-                    .fold(0, |sum, list| sum ^ list.first().unwrap_or(&0) ^ list.last().unwrap_or(&0)),
-            );
+            // A list's place is asked for first, and the list itself once that has arrived.
+            let later = |by: usize| targets.get(offsets[u] + by..offsets[u + 1] + by).unwrap_or_default();
+            later(LOOKAHEAD).iter().for_each(|&v| prefetch(offsets, v as usize));
+            for &v in later(LOOKAHEAD / 2) {
+                (0..3).for_each(|line| prefetch(targets, offsets[v as usize] + 16 * line));
+            }
 
             above(u).iter().for_each(|&v| marks[v as usize / 32] |= 1 << (v % 32));
-            for (&v, list) in above(u).iter().zip(&*lists) {
+            for &v in above(u) {
+                let list = above(v as usize);
                 let mut found = [0, 0];
                 for &w in list.iter().filter(|&&w| marks[w as usize / 32] >> (w % 32) & 1 == 1) {
                     let internal =

@@ -5,11 +5,13 @@ use eigencut_graph::Graph;
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
-use super::lanes::Table;
+use super::lanes::{largest, padded};
 use super::model::{Model, Noise, Shape, field};
+use super::neighbors::Neighborhoods;
 use crate::lot;
 
 const MAX_ROUNDS: u64 = 20;
+const LANES: usize = 16;
 
 /// Labels with the block model that they imply.
 #[derive(Clone, Debug)]
@@ -18,7 +20,7 @@ pub struct Fit {
     pub labels: Vec<u32>,
     /// The log-likelihood per node of the graph and labels, over a model without clusters.
     pub likelihood: f64,
-    pub(super) model: Model,
+    pub(crate) model: Model,
     pub(super) noise: Noise,
     /// The log-odds of each node's label against the best other one, given its neighbours' labels.
     pub(super) margins: Vec<f32>,
@@ -43,14 +45,27 @@ pub fn rate(graph: &Graph, labels: Vec<u32>, k: usize, context: &Context) -> Fit
 /// cluster until it had everything, so each keeps at least a quarter of its size.
 pub fn climb(
     graph: &Graph,
-    mut labels: Vec<u32>,
+    labels: Vec<u32>,
     k: usize,
     shape: Shape,
     seed: u64,
     context: &Context,
 ) -> Result<Fit, Stopped> {
     context.begin("refining", None);
-    let (mut model, noise) = (Model::of(graph, &labels, k, shape, context), Noise::of(graph, context));
+    let model = Model::of(graph, &labels, k, shape, context);
+    climb_from(graph, labels, model, seed, context)
+}
+
+/// As [`climb`], given the model of these labels.
+pub(crate) fn climb_from(
+    graph: &Graph,
+    mut labels: Vec<u32>,
+    mut model: Model,
+    seed: u64,
+    context: &Context,
+) -> Result<Fit, Stopped> {
+    context.begin("refining", None);
+    let noise = Noise::of(graph, context);
     let least: Vec<f64> = model.sizes.iter().map(|size| (size / 4.0).ceil()).collect();
     let mut round = 0;
     loop {
@@ -88,27 +103,41 @@ fn assess(
 ) -> (Vec<f32>, Vec<[u32; 2]>) {
     let (k, affinities) = (model.k(), model.affinities());
     let field = field(&affinities, &model.volumes());
-    let evidence = Table::new(k, |r, s| noise.evidence * (affinities[r * k + s].ln() + field[s]));
-    let priors: Vec<f32> = model.log_priors().into_iter().map(|prior| prior as f32).collect();
+    // Row r is the evidence for each cluster that an edge into cluster r gives.
+    let entry = |r: usize, s: usize| noise.evidence * (affinities[r * k + s].ln() + field[s]);
+    let evidence: Vec<Vec<[f32; LANES]>> = (0..k).map(|r| padded((0..k).map(|s| entry(r, s)), 0.0)).collect();
+    let priors = padded::<LANES>(model.log_priors(), f32::NEG_INFINITY);
+    let neighborhoods = Neighborhoods::new(graph, labels, k);
     let owned = context.owned(labels.len());
     let mut margins = vec![0.0; owned.len()];
     let wishes = graph.map_spans(owned, &mut margins, 1, |span, margins| {
-        let mut wishes = Vec::new();
-        evidence.for_each_sum(
-            graph,
-            labels,
+        let (mut wishes, mut scores) = (Vec::new(), priors.clone());
+        neighborhoods.for_each(
             span.clone(),
             #[inline(always)]
-            |node, scores| {
-                scores.iter_mut().zip(&priors).for_each(|(score, prior)| *score += prior);
-                let own = std::mem::replace(&mut scores[labels[node] as usize], f32::NEG_INFINITY);
-                let rival = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+            |node, links| {
+                for (run, score) in scores.iter_mut().enumerate() {
+                    let mut sum = priors[run];
+                    let mut add = |cluster: usize, weight: f64| {
+                        let terms = evidence[cluster][run];
+                        (0..LANES).for_each(|lane| sum[lane] += weight as f32 * terms[lane]);
+                    };
+                    add(links.own, links.inside);
+                    links.for_each_outside(add);
+                    *score = sum;
+                }
+                let own = std::mem::replace(&mut scores.as_flattened_mut()[links.own], f32::NEG_INFINITY);
+                let rival = largest(&scores);
                 // A tie within rounding is no reason to move.
                 let margin = if (own - rival).abs() < 1e-4 { 0.0 } else { own - rival };
                 margins[node - span.start] = margin;
                 if margin < 0.0 {
                     wishes.extend(
-                        scores.iter().position(|&score| score == rival).map(|to| [node as u32, to as u32]),
+                        scores
+                            .as_flattened()
+                            .iter()
+                            .position(|&score| score == rival)
+                            .map(|to| [node as u32, to as u32]),
                     );
                 }
             },

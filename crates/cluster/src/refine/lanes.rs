@@ -1,84 +1,6 @@
 //! Vectors with one number for each cluster, in a form that compiles to vector instructions.
 
 use std::f32::consts::{LN_2, LOG2_E};
-use std::ops::Range;
-
-use eigencut_graph::Graph;
-use eigencut_runtime::vectorized;
-
-const LANES: usize = 16;
-
-/// A row of k numbers for each of k clusters.
-pub struct Table {
-    /// Panel p holds columns 16·p to 16·p + 15 of every row.
-    panels: Vec<[f32; LANES]>,
-    k: usize,
-}
-
-impl Table {
-    pub fn new(k: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
-        let piece = |at: usize| {
-            std::array::from_fn(|lane| {
-                Some(at / k * LANES + lane)
-                    .filter(|&column| column < k)
-                    .map_or(0.0, |column| entry(at % k, column) as f32)
-            })
-        };
-        Self { panels: (0..k * k.div_ceil(LANES)).map(piece).collect(), k }
-    }
-
-    /// Calls `visit(node, sum)` with the weighted sum of the rows of each node's neighbours' clusters.
-    #[inline(always)]
-    pub fn for_each_sum(
-        &self,
-        graph: &Graph,
-        labels: &[u32],
-        nodes: Range<usize>,
-        mut visit: impl FnMut(usize, &mut [f32]),
-    ) {
-        let mut sums = vec![[0.0; LANES]; self.k.div_ceil(LANES)];
-        let mut clusters = Vec::new();
-        vectorized(
-            #[inline(always)]
-            || {
-                for first in nodes.clone().step_by(64) {
-                    // The random reads go first, in a loop of their own, so that many are in flight.
-                    let batch = first..nodes.end.min(first + 64);
-                    let arcs = graph.arcs(first).start..graph.arcs(batch.end - 1).end;
-                    clusters.clear();
-                    clusters.extend(
-                        graph.targets()[arcs.clone()].iter().map(|&neighbor| labels[neighbor as usize]),
-                    );
-                    for node in batch {
-                        let own = graph.arcs(node);
-                        let clusters = &clusters[own.start - arcs.start..own.end - arcs.start];
-                        for (sum, rows) in sums.iter_mut().zip(self.panels.chunks_exact(self.k)) {
-                            *sum = match graph.weights() {
-                                None => weighted_sum(rows, clusters, std::iter::repeat(1.0)),
-                                Some(weights) => weighted_sum(
-                                    rows,
-                                    clusters,
-                                    weights[own.clone()].iter().map(|&weight| weight as f32),
-                                ),
-                            };
-                        }
-                        visit(node, &mut sums.as_flattened_mut()[..self.k]);
-                    }
-                }
-            },
-        );
-    }
-}
-
-#[inline(always)]
-fn weighted_sum(rows: &[[f32; LANES]], clusters: &[u32], weights: impl Iterator<Item = f32>) -> [f32; LANES] {
-    let mut sum = [0.0; LANES];
-    for (&cluster, weight) in clusters.iter().zip(weights) {
-        let row = &rows[cluster as usize];
-        (0..LANES).for_each(|lane| sum[lane] += weight * row[lane]);
-    }
-    sum
-}
 
 /// Whole runs of `L` lanes.
 pub fn padded<const L: usize>(values: impl IntoIterator<Item = f64>, padding: f32) -> Vec<[f32; L]> {
@@ -87,6 +9,15 @@ pub fn padded<const L: usize>(values: impl IntoIterator<Item = f64>, padding: f3
         .chunks(L)
         .map(|run| std::array::from_fn(|lane| run.get(lane).map_or(padding, |&value| value as f32)))
         .collect()
+}
+
+/// Goes in each loop over runs. Without it the compiler would vectorise across the runs, with gathers, instead
+/// of within each.
+#[inline(always)]
+fn one_at_a_time<const L: usize>() {
+    if L > 8 {
+        std::hint::black_box(());
+    }
 }
 
 /// Replaces each number of `target` by `new(old, other)`.
@@ -98,6 +29,7 @@ pub fn update<const L: usize>(target: &mut [[f32; L]], other: &[[f32; L]], new: 
             run[lane] = new(run[lane], other[lane]);
         }
         *target = run;
+        one_at_a_time::<L>();
     }
 }
 
@@ -106,28 +38,37 @@ pub fn dot<const L: usize>(a: &[[f32; L]], b: &[[f32; L]]) -> f32 {
     let mut sums = [0.0; L];
     for (a, b) in a.iter().zip(b) {
         (0..L).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+        one_at_a_time::<L>();
     }
     across(sums, |a, b| a + b)
+}
+
+#[inline(always)]
+pub fn largest<const L: usize>(values: &[[f32; L]]) -> f32 {
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let mut largest = values[0];
+    for run in &values[1..] {
+        (0..L).for_each(|lane| largest[lane] = larger(largest[lane], run[lane]));
+        one_at_a_time::<L>();
+    }
+    across(largest, larger)
 }
 
 /// Turns logarithms of odds into probabilities.
 #[inline(always)]
 pub fn softmax<const L: usize>(values: &mut [[f32; L]]) {
-    let larger = |a: f32, b: f32| if a > b { a } else { b };
-    let mut largest = values[0];
-    for run in &values[1..] {
-        (0..L).for_each(|lane| largest[lane] = larger(largest[lane], run[lane]));
-    }
-    let (largest, mut sums) = (across(largest, larger), [0.0; L]);
+    let (largest, mut sums) = (largest(values), [0.0; L]);
     for run in values.iter_mut() {
         for lane in 0..L {
             run[lane] = exp(run[lane] - largest);
             sums[lane] += run[lane];
         }
+        one_at_a_time::<L>();
     }
     let inverse = across(sums, |a, b| a + b).recip();
     for run in values {
         (0..L).for_each(|lane| run[lane] *= inverse);
+        one_at_a_time::<L>();
     }
 }
 

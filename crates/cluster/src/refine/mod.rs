@@ -7,10 +7,12 @@ mod belief;
 mod climb;
 mod lanes;
 mod model;
+mod neighbors;
 mod network;
 mod sweep;
 
 pub use belief::{Beliefs, propagate};
+pub(crate) use climb::climb_from;
 pub use climb::{Fit, climb, rate};
-pub(crate) use model::Noise;
 pub use model::Shape;
+pub(crate) use model::{Model, Noise};

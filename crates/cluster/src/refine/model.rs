@@ -6,7 +6,7 @@
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
 
-use super::lanes::Table;
+use super::neighbors::Neighborhoods;
 
 /// The affinity between two clusters leans toward what their total leakage suggests, by the worth of this many
 /// edges. With many clusters, most pairs share too few edges to be judged alone.
@@ -34,19 +34,21 @@ pub struct Model {
 
 impl Model {
     pub fn of(graph: &Graph, labels: &[u32], k: usize, shape: Shape, context: &Context) -> Self {
-        let indicator = Table::new(k, |r, s| f64::from(r == s));
+        let neighborhoods = Neighborhoods::new(graph, labels, k);
         let owned = context.owned(labels.len());
         let run = (owned.len() / 64).max(256).max(4 * k);
         let mut totals = parallel::sums(owned, run, k * k + k, &|nodes, totals| {
             let (flows, sizes) = totals.split_at_mut(k * k);
-            indicator.for_each_sum(graph, labels, nodes, |node, weights| {
-                let own = labels[node] as usize;
-                flows[own * k..][..k]
-                    .iter_mut()
-                    .zip(&*weights)
-                    .for_each(|(flow, &weight)| *flow += f64::from(weight));
-                sizes[own] += 1.0;
-            });
+            neighborhoods.for_each(
+                nodes,
+                #[inline(always)]
+                |_, links| {
+                    let flows = &mut flows[links.own * k..][..k];
+                    links.for_each_outside(|cluster, weight| flows[cluster] += weight);
+                    flows[links.own] += links.inside;
+                    sizes[links.own] += 1.0;
+                },
+            );
         });
         context.sum(&mut totals);
         Self { shape, sizes: totals.split_off(k * k), flows: totals }

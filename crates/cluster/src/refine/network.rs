@@ -36,9 +36,10 @@ pub struct Network<'a, const L: usize> {
     degrees_tell: bool,
     /// For each owned node, its degree and the evidence from its inactive neighbours.
     degrees: Vec<f32>,
-    fixed: Vec<[f32; L]>,
-    /// For each owned node, its belief as log-odds.
-    beliefs: Vec<[f32; L]>,
+    fixed: Buffer<[f32; L]>,
+    /// For each owned node, its belief as log-odds, and room for the next.
+    beliefs: Buffer<[f32; L]>,
+    next: Buffer<[f32; L]>,
     /// For each arc, the logarithms of the incoming and then of the outgoing message.
     messages: Buffer<[f32; L]>,
     priors: Vec<[f32; L]>,
@@ -57,8 +58,7 @@ impl<'a, const L: usize> Network<'a, L> {
         let mut is_active = vec![false; whole.node_count()];
         active.iter().for_each(|&node| is_active[node as usize] = true);
 
-        let (mut fixed, mut beliefs) =
-            (vec![[0.0; L]; nodes.len() * runs], vec![[0.0; L]; nodes.len() * runs]);
+        let [mut fixed, mut beliefs, next] = [(); 3].map(|()| Buffer::<[f32; L]>::zeroed(nodes.len() * runs));
         (nodes, fixed.par_chunks_mut(runs), beliefs.par_chunks_mut(runs)).into_par_iter().for_each(
             |(&node, fixed, belief)| {
                 for (neighbor, weight) in
@@ -91,6 +91,7 @@ impl<'a, const L: usize> Network<'a, L> {
             runs,
             fixed,
             beliefs,
+            next,
             context,
         }
     }
@@ -99,12 +100,14 @@ impl<'a, const L: usize> Network<'a, L> {
     pub fn settle(mut self) -> Result<Vec<f32>, Stopped> {
         let (n, k, width) = (self.graph.node_count(), self.model.k(), self.runs * L);
         let work = self.context.total((self.graph.targets().len() * width.max(8)) as f64) as usize;
-        let mut probabilities = self.probabilities();
+        let [mut probabilities, mut before] = [(); 2].map(|()| vec![0.0; self.owned.len() * width]);
+        self.write_probabilities(&mut probabilities);
         for sweep in 0..(EFFORT / work.max(1)).clamp(SWEEPS.start, SWEEPS.end) {
             self.context.proceed()?;
             let volumes = if self.learns { self.volumes(&probabilities) } else { self.model.volumes() };
             let flows = self.sweep(&volumes);
-            let before = std::mem::replace(&mut probabilities, self.probabilities());
+            std::mem::swap(&mut probabilities, &mut before);
+            self.write_probabilities(&mut probabilities);
             let mut totals = parallel::sums(0..self.owned.len(), 1 << 12, k + 1, &|nodes, totals| {
                 for at in nodes.map(|node| node * width) {
                     totals[..k]
@@ -126,9 +129,10 @@ impl<'a, const L: usize> Network<'a, L> {
         Ok(self.context.gather_vec(probabilities, n * width))
     }
 
-    fn probabilities(&self) -> Vec<f32> {
-        let mut probabilities = self.beliefs.clone();
-        probabilities.par_chunks_mut(256 * self.runs).for_each(|nodes| {
+    fn write_probabilities(&self, probabilities: &mut [f32]) {
+        let (probabilities, run) = (probabilities.as_chunks_mut::<L>().0, 256 * self.runs);
+        probabilities.par_chunks_mut(run).zip(self.beliefs.par_chunks(run)).for_each(|(nodes, beliefs)| {
+            nodes.copy_from_slice(beliefs);
             vectorized(
                 #[inline(always)]
                 || {
@@ -138,7 +142,6 @@ impl<'a, const L: usize> Network<'a, L> {
                 },
             );
         });
-        probabilities.into_flattened()
     }
 
     /// The field follows these present volumes. Were it to lag, all nodes would swing to one cluster and back.
@@ -185,15 +188,15 @@ impl<'a, const L: usize> Network<'a, L> {
             learns: self.learns,
         };
         let spans = graph.spans_of(self.owned.clone(), (1 << 17) / (runs * L).min(64));
-        let mut beliefs = self.fixed.clone();
         let arcs_in = |span: &Range<usize>| graph.arcs(span.end - 1).end - graph.arcs(span.start).start;
         let messages = parallel::split(&mut self.messages, spans.iter().map(|span| arcs_in(span) * 2 * runs));
-        let outputs = parallel::split(&mut beliefs, spans.iter().map(|span| span.len() * runs));
-        let degrees = &self.degrees;
+        let outputs = parallel::split(&mut self.next, spans.iter().map(|span| span.len() * runs));
+        let (degrees, fixed) = (&self.degrees, &self.fixed);
         let partial: Vec<Vec<[f32; L]>> = (spans, messages, outputs)
             .into_par_iter()
             .map(|(span, messages, beliefs)| {
                 let degrees = &degrees[span.start - first..];
+                beliefs.copy_from_slice(&fixed[(span.start - first) * runs..][..beliefs.len()]);
                 vectorized(
                     #[inline(always)]
                     || sweep.span(span, degrees, messages, beliefs),
@@ -201,7 +204,7 @@ impl<'a, const L: usize> Network<'a, L> {
             })
             .collect();
         drop(previous);
-        self.beliefs = beliefs;
+        std::mem::swap(&mut self.beliefs, &mut self.next);
         if !self.learns {
             return Vec::new();
         }

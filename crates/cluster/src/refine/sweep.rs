@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use eigencut_graph::Graph;
+use eigencut_runtime::prefetch;
 
 use super::lanes::{dot, ln, padded, softmax, update};
 use super::model::{Model, Noise};
 
 /// The share of each old message that is kept. It damps oscillation.
 pub const DAMPING: f32 = 0.25;
+/// How many arcs ahead a neighbour's belief is asked for.
+const AHEAD: usize = 16;
 
 /// The matrix c, in a form that is quick to apply for every arc.
 pub enum Affinities<const L: usize> {
@@ -116,8 +119,12 @@ impl<const L: usize> Sweep<'_, L> {
         let (ours, theirs, to_us, to_them) =
             (&mut ours[..runs], &mut theirs[..runs], &mut to_us[..runs], &mut to_them[..runs]);
         let mut messages = messages.chunks_exact_mut(2 * runs);
+        let mut later = self.graph.targets().iter().skip(self.graph.arcs(span.start).start + AHEAD);
         for ((node, belief), degree) in span.zip(beliefs.chunks_exact_mut(runs)).zip(degrees) {
             for ((neighbor, weight), message) in self.graph.edges(node).zip(&mut messages) {
+                if let Some(&later) = later.next() {
+                    (0..runs).for_each(|run| prefetch(self.beliefs, later as usize * runs + run));
+                }
                 let (incoming, outgoing) = message.split_at_mut(runs);
                 self.pass(node, incoming, ours, to_them);
                 self.pass(neighbor, outgoing, theirs, to_us);
