@@ -67,7 +67,7 @@ impl<T: Real> Product<'_, T> {
             self.graph,
             nodes,
             rows,
-            self.width,
+            || self.width,
             scale,
             |entry| entry,
             &mut sums[first..],
@@ -93,17 +93,18 @@ impl<T: Real> Product<'_, T> {
 }
 
 /// For each of `nodes`, sums the first `W` entries of its neighbours' `rows`, times the edge's weight and the
-/// neighbour's `scale`. Rows of the input and of `sums` are `stride` apart, and `widen` reads a stored entry.
+/// neighbour's `scale`. Rows of the input and of `sums` are `stride()` apart, which is a function so
+/// that it can be a constant. `widen` reads a stored entry.
 pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
     graph: &Graph,
     nodes: Range<usize>,
     rows: &[S],
-    stride: usize,
+    stride: impl Fn() -> usize + Copy,
     scale: Option<&[T]>,
     widen: impl Fn(S) -> T + Copy,
     sums: &mut [T],
 ) {
-    let kernel = Kernel::<S, W> { graph, rows, stride };
+    let kernel = Kernel::<S, _, W> { graph, rows, stride };
     match (graph.weights(), scale) {
         (None, None) => kernel.run(nodes, sums, widen, |_, _| T::of(1.0), |_| {}),
         (None, Some(scale)) => {
@@ -117,13 +118,13 @@ pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
     }
 }
 
-struct Kernel<'a, S, const W: usize> {
+struct Kernel<'a, S, F, const W: usize> {
     graph: &'a Graph,
     rows: &'a [S],
-    stride: usize,
+    stride: F,
 }
 
-impl<S: Copy, const W: usize> Kernel<'_, S, W> {
+impl<S: Copy, F: Fn() -> usize + Copy, const W: usize> Kernel<'_, S, F, W> {
     const LINES: usize = (W * size_of::<S>()).div_ceil(64);
 
     fn run<T: Real>(
@@ -139,6 +140,7 @@ impl<S: Copy, const W: usize> Kernel<'_, S, W> {
         vectorized(
             #[inline(always)]
             move || {
+                let stride = stride();
                 for (node, out) in nodes.zip(sums.chunks_mut(stride)) {
                     let arcs = graph.arcs(node);
                     let neighbors = &targets[arcs.clone()];

@@ -256,3 +256,14 @@ fn a_team_with_an_idle_member_finds_the_same() {
         });
     }
 }
+
+#[test]
+fn a_crowd_far_below_converged_pairs_is_filtered_in_a_narrow_block() {
+    // Twenty-four values tower over a band, from which one barely stands out.
+    let spectrum = [ramp(100_000), vec![1.02], (0..24).map(|i| 5.0 + f64::from(i) / 24.0).collect()].concat();
+    let request =
+        Request { accuracy: Accuracy::Residual(1e-4), guard: Guard::WideBlock, ..Request::largest(26) };
+    let found = solve(&diagonal(spectrum), &request, &Context::default()).unwrap();
+    assert_close(&found.values[23..], &[5.0, 1.02, 1.0], 1e-3);
+    assert!(found.products < 1500, "{}", found.products);
+}

@@ -7,7 +7,7 @@
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -45,6 +45,28 @@ impl<T: Pod> Buffer<T> {
         let mut copy = Self::zeroed(values.len());
         copy.copy_from_slice(values);
         copy
+    }
+
+    /// Gives back the huge pages that lie within `range`, whose values may then be anything.
+    pub fn release(&mut self, range: Range<usize>) {
+        let [start, end] = [range.start, range.end.min(self.len())].map(|index| index * size_of::<T>());
+        let pages = start.next_multiple_of(HUGE_PAGE)..end - end % HUGE_PAGE;
+        #[cfg(unix)]
+        if let (Storage::Pages { map, .. }, false) = (&self.0, pages.is_empty()) {
+            // SAFETY: nothing borrows the map, and the zeros that these pages may now read as are valid values.
+            let _ = unsafe {
+                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, pages.start, pages.len())
+            };
+        }
+    }
+
+    /// Keeps at most the first `len` values.
+    pub fn truncate(&mut self, len: usize) {
+        self.release(len..self.len());
+        match &mut self.0 {
+            Storage::Heap(values) => values.truncate(len),
+            Storage::Pages { bytes, .. } => *bytes = (*bytes).min(len * size_of::<T>()),
+        }
     }
 }
 
@@ -136,5 +158,19 @@ impl<T: PartialEq> PartialEq for Frozen<T> {
 impl<T: fmt::Debug> fmt::Debug for Frozen<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         (**self).fmt(formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn releasing_and_truncating_leave_the_other_values() {
+        for len in [1000u32, 3_000_000] {
+            let values = Vec::from_iter(0..len);
+            let (mut buffer, third) = (super::Buffer::copy_of(&values), values.len() / 3);
+            buffer.release(1..third);
+            buffer.truncate(2 * third);
+            assert!(buffer[0] == 0 && buffer[third..] == values[third..2 * third]);
+        }
     }
 }

@@ -108,3 +108,30 @@ fn without(values: &mut [u32], unwanted: u32) -> &[u32] {
     }
     &values[..kept]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random_bits;
+
+    #[test]
+    fn links_are_the_edges_by_cluster() {
+        let draw = |seed, index, below| (random_bits(seed, index) % below) as u32;
+        let ends: Vec<_> = (0..9000).map(|edge| [draw(1, edge, 500), draw(2, edge, 500)]).collect();
+        let weights: Vec<_> = (0..9000).map(|edge| f64::from(1 + draw(3, edge, 9))).collect();
+        let weighted = Graph::from_weighted_edges(500, &ends, &weights).unwrap();
+        for (graph, k) in [(&weighted, 3), (&weighted.unweighted(), 3), (&weighted, 300)] {
+            let labels: Vec<u32> = (0..500).map(|node| draw(4, node, k as u64)).collect();
+            let mut visited = Vec::new();
+            Neighborhoods::new(graph, &labels, k).for_each(7..500, |node, links| {
+                let (mut found, mut plain) = (vec![0.0; k], vec![0.0; k]);
+                links.for_each_outside(|cluster, weight| found[cluster] += weight);
+                found[links.own] = links.inside;
+                graph.edges(node).for_each(|(other, weight)| plain[labels[other] as usize] += weight);
+                assert_eq!(found, plain);
+                visited.push(node);
+            });
+            assert!(visited.into_iter().eq(7..500));
+        }
+    }
+}

@@ -27,10 +27,10 @@ use crate::{Error, Options, assign, embed};
 const CLEAR: f64 = 30.0;
 /// The least factor by which an eigenvector gains on the noise in each step, if it is to be found this way.
 const LEAST_GAIN: f64 = 1.8;
-/// The remainder is checked on four vectors. An eigenvector's energy in them is below this share of its mean
-/// once in 1,300 times.
-const UNLUCKY: f64 = 0.02;
-const MOST_CHECKS: usize = 5;
+/// The remainder is checked on two vectors. An eigenvector's energy in them is below this share of its mean as
+/// seldom as that.
+const UNLUCKY: f64 = 1e-3;
+const MOST_CHECKS: usize = 7;
 
 /// Clusters that passed the test.
 pub struct Sketch {
@@ -52,7 +52,8 @@ pub fn sketch(
     let degrees: Vec<f32> = owned.into_par_iter().map(|node| graph.degree(node) as f32).collect();
     let ground = Ground { graph, degrees: &degrees, context };
     match k {
-        ..=3 => attempt::<4>(ground, k, options),
+        ..=2 => attempt::<2>(ground, k, options),
+        3 => attempt::<4>(ground, k, options),
         4..=6 => attempt::<8>(ground, k, options),
         7..=40 => attempt::<16>(ground, k, options),
         _ => attempt::<32>(ground, k, options),
@@ -104,7 +105,7 @@ fn filter<'a, const W: usize>(
 
 /// Whether the `remainder` may hold an eigenvector with a value of `weakest` or more, which the filter has
 /// multiplied by at least `so_far`.
-fn hides_a_rival(mut remainder: Walk<4>, weakest: f64, variance: f64, so_far: f64) -> Result<bool, Error> {
+fn hides_a_rival(mut remainder: Walk<2>, weakest: f64, variance: f64, so_far: f64) -> Result<bool, Error> {
     loop {
         let rival = (so_far * gain(weakest, variance, remainder.steps())).powi(2);
         if remainder.energy() < UNLUCKY * rival {

@@ -103,7 +103,15 @@ impl<'a, const W: usize> Walk<'a, W> {
             let mut sums = [[0.0; W]; BATCH];
             for (first, rows) in span.step_by(BATCH).zip(rows.chunks_mut(BATCH)) {
                 let (nodes, entries) = (first..first + rows.len(), whole.as_flattened());
-                neighbor_sums::<_, _, W>(graph, nodes, entries, W, None, Half::get, sums.as_flattened_mut());
+                neighbor_sums::<_, _, W>(
+                    graph,
+                    nodes,
+                    entries,
+                    || W,
+                    None,
+                    Half::get,
+                    sums.as_flattened_mut(),
+                );
                 vectorized(
                     #[inline(always)]
                     || {

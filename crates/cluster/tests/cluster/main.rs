@@ -4,3 +4,4 @@ mod eigenvalues;
 mod graphs;
 mod groups;
 mod metrics;
+mod sketch;

@@ -2,151 +2,182 @@
 //!
 //! Scattering each arc straight to its row misses the cache every time. So arcs first go to buckets of
 //! consecutive rows, a few hundred sequential streams, and each bucket is then sorted while it fits the cache.
+//! Both steps give back the memory of their input as they go, so the peak is little more than the buckets.
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use eigencut_runtime::{Buffer, parallel};
 use rayon::prelude::*;
 
 use super::merge::Arc;
-use super::{BuildError, EdgeSource, Merging, Symmetrize};
+use super::{BuildError, EdgeSource, Merging};
 
-/// Consecutive pieces that one thread scatters, and what they hold.
-pub struct Part {
-    pieces: Range<usize>,
-    arcs_in_bucket: Vec<usize>,
+/// An arc, and its row within the bucket.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+struct Entry<A> {
+    arc: A,
+    row: u16,
+}
+
+/// What the input held.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
     pub edges: usize,
     pub self_loops: usize,
     pub zero_weights: usize,
 }
 
-/// Where every arc will go. Row i belongs to bucket i >> shift.
-pub struct Plan {
+/// The arcs of some pieces of the input, bucket after bucket.
+struct Part<A> {
+    entries: Buffer<Entry<A>>,
+    /// Where each bucket starts, and where the last one ends.
+    starts: Vec<usize>,
+    tally: Tally,
+}
+
+/// All the arcs. Row i belongs to bucket i >> shift.
+pub struct Buckets<A> {
     nodes: usize,
     shift: u32,
     merging: Merging,
-    pub parts: Vec<Part>,
+    parts: Vec<Part<A>>,
 }
 
-impl Plan {
-    /// Checks and counts the edges.
-    pub fn new(nodes: usize, source: &impl EdgeSource, merging: Merging) -> Result<Self, BuildError> {
+impl<A: Arc> Buckets<A> {
+    pub fn fill(nodes: usize, source: impl EdgeSource, merging: Merging) -> Result<Self, BuildError> {
         let buckets = (source.estimate() >> 16).clamp(1, 1024);
         let shift = nodes.div_ceil(buckets).next_power_of_two().ilog2().min(u16::BITS);
-        let parts = source.pieces().min(4 * rayon::current_num_threads());
-        let count = |part: usize| {
-            let pieces = source.pieces() * part / parts..source.pieces() * (part + 1) / parts;
-            let mut arcs_in_bucket = vec![0; nodes.div_ceil(1 << shift)];
-            let (mut edges, mut self_loops, mut zero_weights, mut fault) = (0, 0, 0, None);
-            for piece in pieces.clone() {
-                source.visit(piece, |u, v, weight| {
-                    if u.max(v) as usize >= nodes {
-                        fault.get_or_insert(BuildError::NoSuchNode { node: u.max(v), nodes });
-                    } else if !(0.0..f64::INFINITY).contains(&weight) {
-                        fault.get_or_insert(BuildError::Weight { from: u, to: v, weight });
-                    } else if u == v && !merging.keep_self_loops {
-                        self_loops += 1;
-                    } else if weight == 0.0 {
-                        zero_weights += 1;
-                    } else {
-                        edges += 1;
-                        arcs_in_bucket[(u >> shift) as usize] += 1;
-                        arcs_in_bucket[(v >> shift) as usize] += usize::from(u != v);
+        let empty = Self { nodes, shift, merging, parts: Vec::new() };
+        let count = source.pieces().min(8 * rayon::current_num_threads());
+        let pieces = |part: usize| source.pieces() * part / count..source.pieces() * (part + 1) / count;
+        let parts: Vec<_> = (0..count)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|part| empty.part(&source, pieces(part)))
+            .collect();
+        Ok(Self { parts: parts.into_iter().collect::<Result<_, _>>()?, ..empty })
+    }
+
+    fn count(&self) -> usize {
+        self.nodes.div_ceil(1 << self.shift)
+    }
+
+    pub fn total(&self, count: fn(Tally) -> usize) -> usize {
+        self.parts.iter().map(|part| count(part.tally)).sum()
+    }
+
+    /// Checks and counts the edges, and then scatters them.
+    fn part(&self, source: &impl EdgeSource, pieces: Range<usize>) -> Result<Part<A>, BuildError> {
+        let Self { nodes, shift, merging: Merging { keep_self_loops, .. }, .. } = *self;
+        let (mut starts, mut tally, mut fault) = (vec![0; self.count() + 1], Tally::default(), None);
+        for piece in pieces.clone() {
+            let sizes = &mut starts[1..];
+            source.visit(piece, |u, v, weight| {
+                if u.max(v) as usize >= nodes {
+                    fault.get_or_insert(BuildError::NoSuchNode { node: u.max(v), nodes });
+                } else if !(0.0..f64::INFINITY).contains(&weight) {
+                    fault.get_or_insert(BuildError::Weight { from: u, to: v, weight });
+                } else if u == v && !keep_self_loops {
+                    tally.self_loops += 1;
+                } else if weight == 0.0 {
+                    tally.zero_weights += 1;
+                } else {
+                    tally.edges += 1;
+                    sizes[(u >> shift) as usize] += 1;
+                    sizes[(v >> shift) as usize] += usize::from(u != v);
+                }
+            });
+        }
+        fault.map_or(Ok(()), Err)?;
+        (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+
+        let (mut entries, mut cursors) = (Buffer::zeroed(starts[self.count()]), starts.clone());
+        let (slots, cursors, mask) = (&mut entries[..], &mut cursors[..], (1 << shift) - 1);
+        for piece in pieces {
+            source.visit(
+                piece,
+                #[inline(always)]
+                |u, v, weight| {
+                    let mut put = |row: u32, arc: A| {
+                        let cursor = &mut cursors[(row >> shift) as usize];
+                        slots[std::mem::replace(cursor, *cursor + 1)] =
+                            Entry { arc, row: (row & mask) as u16 };
+                    };
+                    if weight > 0.0 && (u != v || keep_self_loops) {
+                        put(u, A::new(v, weight, false));
+                        if u != v {
+                            put(v, A::new(u, weight, true));
+                        }
                     }
-                });
-            }
-            fault.map_or(Ok(Part { pieces, arcs_in_bucket, edges, self_loops, zero_weights }), Err)
-        };
-        let parts: Vec<_> = (0..parts).into_par_iter().map(count).collect();
-        Ok(Self { nodes, shift, merging, parts: parts.into_iter().collect::<Result<_, _>>()? })
+                },
+            );
+            source.release(piece);
+        }
+        assert!(cursors[..self.count()] == starts[1..], "a source repeats its edges");
+        Ok(Part { entries, starts, tally })
     }
 
     /// The length of each row, and the merged arcs row after row.
-    pub fn rows<A: Arc>(&self, source: impl EdgeSource) -> (Vec<u32>, Buffer<A>) {
-        let buckets = 0..self.nodes.div_ceil(1 << self.shift);
-        let sizes: Vec<usize> =
-            buckets.map(|b| self.parts.iter().map(|part| part.arcs_in_bucket[b]).sum()).collect();
-        let total = sizes.iter().sum();
-        let (mut arcs, mut rows) = (Buffer::<A>::zeroed(total), Buffer::<u16>::zeroed(total));
-        self.scatter(&source, &mut arcs, &mut rows);
-        drop(source);
+    pub fn into_rows(mut self) -> (Vec<u32>, Buffer<A>) {
+        let size = |bucket: usize| self.parts.iter().map(|part| part.bucket(bucket).len()).sum();
+        let sizes: Vec<usize> = (0..self.count()).map(size).collect();
+        let (mut lengths, mut arcs, mut kept) = (vec![0; self.nodes], Buffer::zeroed(sizes.iter().sum()), 0);
 
-        let mut lengths = vec![0; self.nodes];
-        let mut buckets = parallel::split(&mut arcs, sizes.iter().copied());
-        (&mut buckets, parallel::split(&mut rows, sizes), lengths.par_chunks_mut(1 << self.shift))
-            .into_par_iter()
-            .enumerate()
-            .for_each_init(Vec::new, |scratch, (bucket, (arcs, rows, lengths))| {
-                let kept =
-                    sort_bucket(arcs, rows, lengths, bucket << self.shift, self.merging.symmetrize, scratch);
-                *arcs = &mut std::mem::take(arcs)[..kept];
-            });
-        drop(rows);
-
-        let kept = buckets.iter().map(|bucket| bucket.len()).sum();
-        if kept == total {
-            return (lengths, arcs);
+        let wave = (sizes.len() / 16).next_multiple_of(rayon::current_num_threads()).max(8);
+        let waves = sizes.chunks(wave).zip(lengths.chunks_mut(wave << self.shift));
+        for (first, (sizes, lengths)) in (0..).step_by(wave).zip(waves) {
+            let places = parallel::split(&mut arcs[kept..], sizes.iter().copied());
+            let merged: Vec<usize> =
+                (first..first + sizes.len(), places, lengths.par_chunks_mut(1 << self.shift))
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .map(|(bucket, place, lengths)| self.sort(bucket, place, lengths))
+                    .collect();
+            let mut place = kept;
+            for (size, merged) in sizes.iter().zip(merged) {
+                close_up(&mut arcs, place, &mut kept, merged);
+                place += size;
+            }
+            self.parts
+                .par_iter_mut()
+                .for_each(|part| part.entries.release(0..part.starts[first + sizes.len()]));
         }
-        let mut compact = Buffer::zeroed(kept);
-        let places = parallel::split(&mut compact, buckets.iter().map(|bucket| bucket.len()));
-        places.into_par_iter().zip(buckets).for_each(|(place, bucket)| place.copy_from_slice(bucket));
-        (lengths, compact)
+        arcs.truncate(kept);
+        (lengths, arcs)
     }
 
-    /// Writes each arc, and its row within the bucket, to its part's share of that bucket.
-    fn scatter<A: Arc>(&self, source: &impl EdgeSource, arcs: &mut [A], rows: &mut [u16]) {
-        let (buckets, parts) = (self.nodes.div_ceil(1 << self.shift), self.parts.len());
-        let shares =
-            || (0..buckets).flat_map(|bucket| self.parts.iter().map(move |part| part.arcs_in_bucket[bucket]));
-        let mut cursors: Vec<Vec<_>> = (0..parts).map(|_| Vec::with_capacity(buckets)).collect();
-        for (index, (arcs, rows)) in
-            parallel::split(arcs, shares()).into_iter().zip(parallel::split(rows, shares())).enumerate()
-        {
-            cursors[index % parts].push(arcs.iter_mut().zip(rows));
-        }
-        let (shift, keep_self_loops) = (self.shift, self.merging.keep_self_loops);
-        self.parts.par_iter().zip(cursors).with_max_len(1).for_each(|(part, mut cursors)| {
-            let mut put = |row: u32, arc: A| {
-                let slot = cursors[(row >> shift) as usize].next().expect("a source repeats its edges");
-                (*slot.0, *slot.1) = (arc, (row & ((1 << shift) - 1)) as u16);
-            };
-            for piece in part.pieces.clone() {
-                source.visit(piece, |u, v, weight| {
-                    if weight > 0.0 && u != v {
-                        put(u, A::new(v, weight, false));
-                        put(v, A::new(u, weight, true));
-                    } else if weight > 0.0 && keep_self_loops {
-                        put(u, A::new(u, weight, false));
-                    }
-                });
-            }
+    /// A counting sort by row, after which each row is merged. Returns how many arcs remain, at the front.
+    fn sort(&self, bucket: usize, arcs: &mut [A], lengths: &mut [u32]) -> usize {
+        let entries = || self.parts.iter().flat_map(|part| part.bucket(bucket));
+        let mut ends = vec![0; lengths.len() + 1];
+        entries().for_each(|entry| ends[entry.row as usize + 1] += 1);
+        (1..ends.len()).for_each(|row| ends[row] += ends[row - 1]);
+        entries().for_each(|entry| {
+            let end = &mut ends[entry.row as usize];
+            arcs[std::mem::replace(end, *end + 1)] = entry.arc;
         });
+        let (mut start, mut kept) = (0, 0);
+        for (node, (length, end)) in (bucket << self.shift..).zip(lengths.iter_mut().zip(ends)) {
+            let merged = A::merge(&mut arcs[start..end], node, self.merging.symmetrize);
+            close_up(arcs, start, &mut kept, merged);
+            (*length, start) = (merged as u32, end);
+        }
+        kept
     }
 }
 
-/// A counting sort by row, after which each row is merged. Returns how many arcs remain, at the front.
-fn sort_bucket<A: Arc>(
-    arcs: &mut [A],
-    rows: &[u16],
-    lengths: &mut [u32],
-    first_node: usize,
-    rule: Symmetrize,
-    scratch: &mut Vec<A>,
-) -> usize {
-    let mut ends = vec![0; lengths.len() + 1];
-    rows.iter().for_each(|&row| ends[row as usize + 1] += 1);
-    (1..ends.len()).for_each(|row| ends[row] += ends[row - 1]);
-    scratch.resize(scratch.len().max(arcs.len()), A::zeroed());
-    for (&arc, &row) in arcs.iter().zip(rows) {
-        let end = &mut ends[row as usize];
-        scratch[*end] = arc;
-        *end += 1;
+impl<A: Arc> Part<A> {
+    fn bucket(&self, bucket: usize) -> &[Entry<A>] {
+        &self.entries[self.starts[bucket]..self.starts[bucket + 1]]
     }
-    let (mut start, mut kept) = (0, 0);
-    for (row, (length, end)) in lengths.iter_mut().zip(ends).enumerate() {
-        let merged = A::merge(&mut scratch[start..end], first_node + row, rule);
-        arcs[kept..kept + merged].copy_from_slice(&scratch[start..start + merged]);
-        (*length, start, kept) = (merged as u32, end, kept + merged);
+}
+
+/// Appends the `count` values at `from` to the first `kept`.
+fn close_up<A: Copy>(values: &mut [A], from: usize, kept: &mut usize, count: usize) {
+    if from != *kept {
+        values.copy_within(from..from + count, *kept);
     }
-    kept
+    *kept += count;
 }

@@ -5,10 +5,11 @@ mod merge;
 
 use std::ops::Range;
 
+use eigencut_runtime::Buffer;
 use rayon::prelude::*;
 
-use self::buckets::{Part, Plan};
-use self::merge::Weighted;
+use self::buckets::Buckets;
+use self::merge::{Arc, Weighted};
 use crate::graph::offsets_of;
 use crate::{Graph, MAX_NODES};
 
@@ -25,6 +26,9 @@ pub trait EdgeSource: Sync {
 
     /// Calls `edge(source, target, weight)` for each edge of a piece, the same ones every time.
     fn visit(&self, piece: usize, edge: impl FnMut(u32, u32, f64));
+
+    /// Says that a piece will not be visited again, so that its memory can go.
+    fn release(&self, _piece: usize) {}
 }
 
 /// Edges in memory.
@@ -138,32 +142,39 @@ pub fn build(nodes: usize, source: impl EdgeSource, merging: Merging) -> Result<
     if nodes > MAX_NODES {
         return Err(BuildError::TooManyNodes);
     }
-    let plan = Plan::new(nodes, &source, merging)?;
-    let (lengths, targets, weights) = if source.weighted() {
-        let (lengths, arcs) = plan.rows::<Weighted>(source);
+    let (lengths, targets, weights, mut merged) = if source.weighted() {
+        let (lengths, arcs, merged) = rows::<Weighted>(nodes, source, merging)?;
         let weights: Vec<f64> = arcs.par_iter().map(|arc| arc.weight).collect();
         if weights.par_iter().any(|weight| weight.is_infinite()) {
             return Err(BuildError::WeightOverflow);
         }
-        (
-            lengths,
-            arcs.par_iter().map(|arc| arc.target as u32).collect::<Vec<_>>().into(),
-            Some(weights.into()),
-        )
+        let targets: Vec<u32> = arcs.par_iter().map(|arc| arc.target as u32).collect();
+        (lengths, targets.into(), Some(weights.into()), merged)
     } else {
-        let (lengths, targets) = plan.rows::<u32>(source);
-        (lengths, targets.into(), None)
+        let (lengths, targets, merged) = rows::<u32>(nodes, source, merging)?;
+        (lengths, targets.into(), None, merged)
     };
     let mut graph = Graph { offsets: offsets_of(&lengths).into(), targets, weights, loops: 0 };
     if merging.keep_self_loops {
         graph.loops =
             (0..nodes).into_par_iter().filter(|&node| graph.neighbors(node).contains(&(node as u32))).count();
     }
-    let total = |count: fn(&Part) -> usize| plan.parts.iter().map(count).sum::<usize>();
-    let merged = Merged {
-        self_loops_dropped: total(|part| part.self_loops),
-        zero_weights_dropped: total(|part| part.zero_weights),
-        duplicates_merged: total(|part| part.edges) - graph.edge_count() - graph.loops,
-    };
+    merged.duplicates_merged -= graph.edge_count() + graph.loops;
     Ok((graph, merged))
+}
+
+/// The length of each row and its arcs. Every edge still counts as a duplicate.
+fn rows<A: Arc>(
+    nodes: usize,
+    source: impl EdgeSource,
+    merging: Merging,
+) -> Result<(Vec<u32>, Buffer<A>, Merged), BuildError> {
+    let buckets = Buckets::<A>::fill(nodes, source, merging)?;
+    let merged = Merged {
+        self_loops_dropped: buckets.total(|tally| tally.self_loops),
+        zero_weights_dropped: buckets.total(|tally| tally.zero_weights),
+        duplicates_merged: buckets.total(|tally| tally.edges),
+    };
+    let (lengths, arcs) = buckets.into_rows();
+    Ok((lengths, arcs, merged))
 }

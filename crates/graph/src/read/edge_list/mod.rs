@@ -7,7 +7,7 @@ mod general;
 mod layout;
 mod numeric;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use eigencut_runtime::{Buffer, Context};
 use rayon::prelude::*;
@@ -73,7 +73,7 @@ pub fn read(mut input: Input, options: &ReadOptions, context: &Context) -> Resul
         return Err(suspect);
     }
     let remark = audit::audit(&names)?;
-    let (graph, merged) = build(names.len(), Pieces(pieces), options.merging)?;
+    let (graph, merged) = build(names.len(), Pieces::new(pieces), options.merging)?;
     let mut reading = layout.describe(&graph, &names);
     reading.extend((passed.comments > 0).then(|| format!("comment lines: {}", passed.comments)));
     reading.extend((passed.headers > 0).then(|| format!("repeats of the header: {}", passed.headers)));
@@ -163,24 +163,48 @@ fn number_nodes(pieces: &mut [Piece], mut vocabularies: Vec<Vocabulary>) -> Resu
     Ok(names)
 }
 
-struct Pieces(Vec<Piece>);
+/// Each piece is visited by one thread, which then drops it.
+struct Pieces {
+    pieces: Vec<Mutex<Option<Piece>>>,
+    edges: usize,
+    weighted: bool,
+}
+
+impl Pieces {
+    fn new(pieces: Vec<Piece>) -> Self {
+        Self {
+            edges: pieces.iter().map(|piece| piece.len).sum(),
+            weighted: pieces.iter().any(|piece| !piece.weights.is_empty()),
+            pieces: pieces.into_iter().map(|piece| Mutex::new(Some(piece))).collect(),
+        }
+    }
+
+    fn lock(&self, piece: usize) -> MutexGuard<'_, Option<Piece>> {
+        self.pieces[piece].lock().expect("no thread panics while building")
+    }
+}
 
 impl EdgeSource for Pieces {
     fn pieces(&self) -> usize {
-        self.0.len()
+        self.pieces.len()
     }
 
     fn estimate(&self) -> usize {
-        self.0.iter().map(|piece| piece.len).sum()
+        self.edges
     }
 
     fn weighted(&self) -> bool {
-        self.0.iter().any(|piece| !piece.weights.is_empty())
+        self.weighted
     }
 
     fn visit(&self, piece: usize, edge: impl FnMut(u32, u32, f64)) {
-        let Piece { ends, len, weights, .. } = &self.0[piece];
-        Edges { ends, weights: Some(&weights[..]).filter(|weights| !weights.is_empty()) }
-            .visit_range(0..*len, edge);
+        if let Some(Piece { ends, len, weights, .. }) = &*self.lock(piece) {
+            Edges { ends, weights: Some(&weights[..]).filter(|weights| !weights.is_empty()) }
+                .visit_range(0..*len, edge);
+        }
+    }
+
+    fn release(&self, piece: usize) {
+        *self.lock(piece) = None;
     }
 }

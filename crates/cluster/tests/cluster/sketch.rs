@@ -1,0 +1,91 @@
+//! The shortcut for large graphs: where it is taken it matches the full method, and it knows when not to be.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use eigencut_cluster::metrics::misclassified;
+use eigencut_cluster::{Clustering, Error, Method, Options, cluster};
+use eigencut_graph::Graph;
+use eigencut_runtime::{Context, Monitor};
+
+use crate::graphs::*;
+
+/// Cancels the work as soon as it turns to the eigensolver.
+#[derive(Default)]
+struct NoSolver(AtomicBool);
+
+impl Monitor for NoSolver {
+    fn begin(&self, stage: &'static str, _: Option<u64>) {
+        self.0.fetch_or(stage == "solving for eigenvectors", Relaxed);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+fn sketched(graph: &Graph, k: usize, seed: u64) -> Option<Clustering> {
+    let context = Context { monitor: Some(&NoSolver::default()), ..Default::default() };
+    match cluster(graph, &Options { k: Some(k), seed, ..Default::default() }, &context) {
+        Err(Error::Solver(eigencut_eigen::Error::Cancelled)) => None,
+        found => Some(found.unwrap()),
+    }
+}
+
+#[test]
+fn plain_blocks_need_no_solve_and_get_the_solvers_eigenvalues() {
+    let uneven: Vec<u32> = (0..60).map(|block| 200 + 5 * block).collect();
+    let models: [(&[u32], f64, f64); 4] = [
+        (&[28_000, 12_000], 5e-3, 4e-4),
+        (&[6000; 5], 15e-3, 1e-3),
+        (&[4000; 16], 4e-3, 8e-5),
+        (&uneven, 0.1, 3e-4),
+    ];
+    for (sizes, p, q) in models {
+        let ((edges, truth), k) = (planted(sizes, p, q, 1), sizes.len());
+        let graph = if k == 5 { with_weights(&edges, |edge| 1.0 + (edge % 5) as f64) } else { graph(&edges) };
+        let found = sketched(&graph, k, 0).unwrap_or_else(|| panic!("k = {k} was not sketched"));
+        let textbook = Options { k: Some(k), method: Method::Normalized, ..Default::default() };
+        let solved = cluster(&graph, &textbook, &Context::default()).unwrap();
+        assert!(misclassified(&found.labels, &truth) <= misclassified(&solved.labels, &truth) + 1, "k = {k}");
+        for (estimate, value) in found.eigenvalues.iter().zip(&solved.eigenvalues).take(k) {
+            assert!((estimate - value).abs() < 0.005, "k = {k}: {estimate} for {value}");
+        }
+    }
+}
+
+#[test]
+fn a_wrong_k_is_left_to_the_solver() {
+    let sixteen = graph(&planted(&[5000; 16], 3e-3, 6e-5, 2).0);
+    let three = graph(&planted(&[12_000; 3], 10e-3, 1e-3, 2).0);
+    for (graph, k) in [(&sixteen, 15), (&sixteen, 17), (&three, 2), (&three, 4)] {
+        assert!((0..3).all(|seed| sketched(graph, k, seed).is_none()), "k = {k}");
+    }
+}
+
+#[test]
+fn so_are_graphs_without_plain_blocks() {
+    let random = planted(&[30_000], 7e-4, 0.0, 3).0;
+    // The last node's degree is zero in single precision.
+    let faint = union([planted(&[500; 50], 0.06, 2e-4, 3).0], &[[0, 25_000]]);
+    let faint = with_weights(&faint, |edge| if edge + 1 == faint.len() { 1e-200 } else { 1.0 });
+    for graph in [graph(&random), graph(&grid(250, 250)), faint] {
+        assert!(sketched(&graph, 50, 0).is_none());
+    }
+}
+
+#[test]
+fn finer_groups_far_below_k_do_not_matter() {
+    let ((left, _), (right, _)) = (planted(&[10_000; 2], 9e-3, 4e-3, 4), planted(&[20_000], 6e-3, 0.0, 5));
+    let bridges: Edges = (0..100_000).map(|edge| [edge % 20_000, 20_000 + edge * 7919 % 19_997]).collect();
+    let found = sketched(&graph(&union([left, right], &bridges)), 2, 0).unwrap();
+    assert!(found.labels.iter().zip(0..).all(|(&label, node)| label == node / 20_000));
+}
+
+#[test]
+fn threads_change_no_bit_of_a_sketch() {
+    let graph = graph(&planted(&[1000; 40], 0.015, 1e-4, 6).0);
+    let [one, seven] = [1, 7].map(|threads| on_threads(threads, || sketched(&graph, 40, 0).unwrap()));
+    assert!(
+        (one.labels, one.confidence, one.eigenvalues) == (seven.labels, seven.confidence, seven.eigenvalues)
+    );
+}
