@@ -67,7 +67,9 @@ def measure(eigencut: str, command: list[str | Path], work: Workload, labels: Pa
     if status != 0:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
     truth: list[str | Path] = ["--truth", work.truth] if work.truth else []
-    metrics = json.loads(subprocess.check_output([eigencut, "metrics", work.edges, "--labels", labels, "--json", *truth]))
+    metrics = json.loads(
+        subprocess.check_output([eigencut, "metrics", work.edges, "--labels", labels, "--json", *truth])
+    )
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Outcome(float(printed or seconds), peak / 1e9, metrics["truth"]["ari"] if truth else metrics["modularity"])
 

@@ -114,12 +114,12 @@ impl Bench<'_> {
         let modularity = planted.as_ref().map_or(0.0, |_| INSIDE - 1.0 / *k as f64);
         self.time(
             "metrics/all",
-            || measure(graph, &labels, &ALONE),
+            || measure(graph, &labels, &ALONE).unwrap(),
             |metrics| assert!((metrics.modularity - modularity).abs() < 0.01),
         );
         self.time(
             "metrics/triangles",
-            || triangles(graph, &labels, &ALONE),
+            || triangles(graph, &labels, &ALONE).unwrap(),
             |found| {
                 for node in sample(graph) {
                     let shared = |&other: &u32| {
@@ -129,7 +129,10 @@ impl Bench<'_> {
                             .filter(|v| graph.neighbors(node).contains(v))
                             .count()
                     };
-                    assert_eq!(2 * found.all[node] as usize, graph.neighbors(node).iter().map(shared).sum());
+                    assert_eq!(
+                        2 * found.all[node] as usize,
+                        graph.neighbors(node).iter().map(shared).sum::<usize>()
+                    );
                 }
             },
         );
@@ -144,7 +147,7 @@ impl Bench<'_> {
         self.time("pipeline", run, |labels| match planted {
             Some((_, blocks)) => assert!(misclassified(&labels, blocks) <= labels.len() / 1000),
             // The signs of FAA's second eigenvector reach 0.41.
-            None => assert!(measure(graph, &labels, &ALONE).modularity > 0.41),
+            None => assert!(measure(graph, &labels, &ALONE).unwrap().modularity > 0.41),
         });
     }
 }

@@ -9,7 +9,18 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def test_both_sides_are_scored_and_drawn(tmp_path):
     command = [sys.executable, ROOT / "scripts/compare.py", "--eigencut", ROOT / "target/debug/eigencut"]
-    options = ["--models", "two", "--nodes", "2e3", "--graphs", ROOT / "datasets/karate.txt", "-k", "2", "--rounds", "1"]
+    options = [
+        "--models",
+        "two",
+        "--nodes",
+        "2e3",
+        "--graphs",
+        ROOT / "datasets/karate.txt",
+        "-k",
+        "2",
+        "--rounds",
+        "1",
+    ]
     table = subprocess.check_output([*command, *options, "--chart", tmp_path / "chart.svg"], text=True)
     planted, karate = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:])
     assert planted[0] == "two" and min(map(float, planted[-2:])) > 0.99

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::{Args, FromArgMatches, ValueEnum};
 use eigencut::eigen::{AnyPrecision, Lanczos, Request};
 use eigencut::graph::read::{Decimal, Loaded, ReadOptions, Separator};
 use eigencut::graph::{Format, Merging, Symmetrize};
@@ -86,14 +86,27 @@ enum DecimalName {
     Comma,
 }
 
+/// What these options for reading a graph mean, such as `--format=mtx`, or why they mean nothing.
+pub fn read_options(flags: Vec<String>) -> Result<ReadOptions, String> {
+    let command = GraphArgs::augment_args(clap::Command::new("eigencut").no_binary_name(true));
+    let matches = command.try_get_matches_from(["-".into()].into_iter().chain(flags));
+    let args = matches.and_then(|matches| GraphArgs::from_arg_matches(&matches));
+    args.map(|args| args.options())
+        .map_err(|error| error.to_string().trim_start_matches("error: ").split("\n\n").take(1).collect())
+}
+
 impl GraphArgs {
     pub fn load(&self, context: &Context) -> anyhow::Result<Loaded> {
+        Ok(read_graph(&self.path, &self.options(), context)?)
+    }
+
+    fn options(&self) -> ReadOptions {
         let symmetrize = match self.symmetrize {
             SymmetrizeName::Max => Symmetrize::Max,
             SymmetrizeName::Sum => Symmetrize::Sum,
             SymmetrizeName::Mean => Symmetrize::Mean,
         };
-        let options = ReadOptions {
+        ReadOptions {
             format: self.format.map(|format| match format {
                 FormatName::Edges => Format::EdgeList,
                 FormatName::Metis => Format::Metis,
@@ -113,8 +126,7 @@ impl GraphArgs {
                 DecimalName::Comma => Decimal::Comma,
             }),
             no_comments: self.no_comments,
-        };
-        Ok(read_graph(&self.path, &options, context)?)
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod labels;
 mod outputs;
+mod page;
 mod progress;
 mod status;
 mod summary;
@@ -16,8 +17,10 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use eigencut::Context;
 
+pub use crate::args::read_options;
 use crate::commands::Command;
 use crate::progress::Progress;
+pub use crate::summary::input as describe_input;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -65,25 +65,25 @@ pub fn choice(choice: &Choice, clusters: usize) -> String {
     text + "\n"
 }
 
+pub const COLUMNS: [&str; 6] = ["nodes", "edges", "density", "clustering", "mean degree", "conductance"];
+
+/// A group's entries in the [`COLUMNS`].
+pub fn cells(group: &Group) -> Vec<String> {
+    let Group { nodes, edges, density, average_clustering, mean_internal_degree, conductance } = *group;
+    vec![
+        thousands(nodes),
+        thousands(edges),
+        if (1e-9..1e-3).contains(&density) { format!("{density:.3e}") } else { format!("{density:.6}") },
+        format!("{average_clustering:.6}"),
+        format!("{mean_internal_degree:.2}"),
+        conductance.map_or_else(String::new, |conductance| format!("{conductance:.4}")),
+    ]
+}
+
 /// A row for each cluster that has a name, then the whole graph, then the modularity.
 pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>) -> String {
-    let row = |name: String, group: &Group| {
-        let density = if (1e-9..1e-3).contains(&group.density) {
-            format!("{:.3e}", group.density)
-        } else {
-            format!("{:.6}", group.density)
-        };
-        let conductance =
-            group.conductance.map_or_else(String::new, |conductance| format!("{conductance:.4}"));
-        let (clustering, degree) =
-            (format!("{:.6}", group.average_clustering), format!("{:.2}", group.mean_internal_degree));
-        vec![name, thousands(group.nodes), thousands(group.edges), density, clustering, degree, conductance]
-    };
-    let mut rows = vec![
-        ["cluster", "nodes", "edges", "density", "clustering", "mean degree", "conductance"]
-            .map(String::from)
-            .to_vec(),
-    ];
+    let row = |name: String, group: &Group| [vec![name], cells(group)].concat();
+    let mut rows = vec![Vec::from_iter(["cluster"].into_iter().chain(COLUMNS).map(String::from))];
     rows.extend(names.zip(&metrics.clusters).map(|(name, group)| row(name, group)));
     let hidden = metrics.clusters.len() + 1 - rows.len();
     if hidden > 0 {

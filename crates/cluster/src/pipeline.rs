@@ -35,7 +35,7 @@ pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Cl
 }
 
 /// Puts the parts' clusters side by side, and numbers them by size.
-fn join(nodes: usize, plan: Plan, mut splits: Vec<Split>, options: &Options) -> Result<Clustering, Error> {
+fn join(nodes: usize, plan: Plan, splits: Vec<Split>, options: &Options) -> Result<Clustering, Error> {
     let (mut labels, mut confidence) = (vec![UNASSIGNED; nodes], vec![0.0; nodes]);
     // The size and the first node of each cluster.
     let mut clusters: Vec<(usize, u32)> = Vec::new();
@@ -63,16 +63,14 @@ fn join(nodes: usize, plan: Plan, mut splits: Vec<Split>, options: &Options) -> 
             notices.push(*notice);
         }
     }
+    let first_cut = plan.parts.iter().zip(&splits).find(|(_, split)| !split.eigenvalues.is_empty());
     Ok(Clustering {
         labels,
         confidence,
         sizes: order.iter().map(|&cluster| clusters[cluster].0).collect(),
         embedding: options.keep_embedding.then(|| coordinates(nodes, &plan.parts, &splits)).transpose()?,
-        eigenvalues: splits
-            .iter_mut()
-            .map(|split| std::mem::take(&mut split.eigenvalues))
-            .find(|values| !values.is_empty())
-            .unwrap_or_default(),
+        eigenvalues: first_cut.map(|(_, split)| split.eigenvalues.clone()).unwrap_or_default(),
+        cut_into: first_cut.map_or(0, |(part, _)| part.k),
         choice: plan.choice,
         notices,
     })

@@ -12,7 +12,7 @@
 //! let loaded = read_graph_from(text.as_bytes(), "example", &Default::default(), &context)?;
 //! let found = cluster(&loaded.graph, &Options { k: Some(2), ..Default::default() }, &context)?;
 //! assert_eq!(found.labels, [0, 0, 0, 1, 1, 1]);
-//! assert_eq!(metrics::measure(&loaded.graph, &found.labels, &context).clusters[0].density, 1.0);
+//! assert_eq!(metrics::measure(&loaded.graph, &found.labels, &context)?.clusters[0].density, 1.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -8,6 +8,7 @@ use eigencut_runtime::Frozen;
 use rayon::prelude::*;
 
 use crate::names::{Order, Table, check_name};
+use crate::rows::divides;
 use crate::{Graph, MAX_NODES, Names};
 
 pub const MAGIC: [u8; 8] = *b"\x89ECSR\r\n\x1a";
@@ -118,7 +119,7 @@ pub fn read(file: Frozen<u8>) -> Result<(Graph, Names), String> {
     {
         return Err(damaged("its header is impossible"));
     }
-    let graph = checked(Graph { offsets, targets, weights: weighted.then_some(weights), loops: 0 });
+    let graph = Graph::from_rows(offsets, targets, weighted.then_some(weights));
     let names = if text_names {
         checked_names(name_offsets, name_bytes)
     } else {
@@ -141,43 +142,6 @@ impl Sections {
         self.position = range.end;
         Frozen::within(Arc::clone(&self.file), |file| bytemuck::cast_slice(&file[range]))
     }
-}
-
-fn divides(offsets: &[u64], len: usize) -> bool {
-    offsets[0] == 0
-        && offsets[offsets.len() - 1] == len as u64
-        && offsets.par_windows(2).all(|pair| pair[0] <= pair[1])
-}
-
-/// Symmetry is checked in one sequential pass: each arc adds a hash of its edge, and its reverse takes it away.
-fn checked(graph: Graph) -> Option<Graph> {
-    let n = graph.node_count();
-    let is_weight = |weight: &f64| *weight > 0.0 && weight.is_finite();
-    if !divides(&graph.offsets, graph.targets.len())
-        || !graph.weights().unwrap_or_default().par_iter().all(is_weight)
-    {
-        return None;
-    }
-    let mix = |value: u64| {
-        let product = u128::from(value ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
-    };
-    let of_row = |u: usize| {
-        let row = graph.neighbors(u);
-        let (mut balance, mut loops) = (0u64, 0);
-        for (v, weight) in graph.edges(u) {
-            let hash = mix(mix((u.min(v) as u64) << 32 | u.max(v) as u64) ^ weight.to_bits());
-            balance = balance.wrapping_add(hash.wrapping_mul(u.cmp(&v) as i64 as u64));
-            loops += usize::from(u == v);
-        }
-        (row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < n))
-            .then_some((balance, loops))
-    };
-    let (balance, loops) = (0..n)
-        .into_par_iter()
-        .map(of_row)
-        .try_reduce(|| (0, 0), |a, b| Some((a.0.wrapping_add(b.0), a.1 + b.1)))?;
-    (balance == 0).then_some(Graph { loops, ..graph })
 }
 
 fn checked_names(offsets: Frozen<u64>, bytes: Frozen<u8>) -> Option<Names> {

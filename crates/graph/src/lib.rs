@@ -18,6 +18,7 @@ mod format;
 mod graph;
 mod names;
 pub mod read;
+mod rows;
 mod subgraph;
 pub mod write;
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use eigencut::clustering::Error;
+use eigencut::graph::read::printable;
 use eigencut::metrics::{Metrics, measure};
 use eigencut::{Clustering, Method, Options, cluster};
 use eigencut_lab::parse::count;
@@ -14,6 +15,7 @@ use crate::Session;
 use crate::args::{GraphArgs, SolverArgs};
 use crate::labels::{write_labels, write_vectors};
 use crate::outputs::{self, Outputs};
+use crate::page::Page;
 use crate::summary::{self, thousands};
 
 /// The summary shows this many clusters; the report has them all.
@@ -22,7 +24,7 @@ const SHOWN: usize = 20;
 const EXAMPLES: &str = "\
 Examples:
   eigencut cluster edges.txt -o labels.tsv
-  eigencut cluster edges.csv -k 12 --truth truth.tsv --report report.json
+  eigencut cluster edges.csv -k 12 --truth truth.tsv --report report.json --html report.html
   zcat edges.txt.gz | eigencut cluster - -k 2 --method sign";
 
 /// Find the groups in a graph
@@ -47,6 +49,10 @@ pub struct Args {
     /// Write the metrics, notices and timings as JSON
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
+
+    /// Write a page with the summary, a table and pictures
+    #[arg(long, value_name = "FILE.html")]
+    html: Option<PathBuf>,
 
     /// Write the nodes' coordinates, as TSV or .npy
     #[arg(long, value_name = "FILE")]
@@ -104,7 +110,7 @@ impl Args {
             seed,
             solver: self.solver.solver()?,
             max_iterations,
-            keep_embedding: self.embedding.is_some(),
+            keep_embedding: self.embedding.is_some() || self.html.is_some(),
         })
     }
 }
@@ -115,19 +121,39 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let labels_path = args.output.as_deref().unwrap_or(Path::new("-"));
     let labels_to = outputs.claim(labels_path)?;
     let report_to = outputs.claim_optional(args.report.as_ref())?;
+    let html_to = outputs.claim_optional(args.html.as_ref())?;
     let embedding_to = outputs.claim_optional(args.embedding.as_ref())?;
 
     let loaded = args.graph.load(context)?;
     let truth = args.truth.as_ref().map(|path| Groups::read(path, &loaded.names)).transpose()?;
     let found = cluster(&loaded.graph, &options, context)?;
-    let is_seen = report_to.is_some() || !session.quiet;
-    let metrics = (is_seen && !args.no_metrics).then(|| measure(&loaded.graph, &found.labels, context));
+    let is_seen = report_to.is_some() || html_to.is_some() || !session.quiet;
+    let metrics = (is_seen && !args.no_metrics)
+        .then(|| measure(&loaded.graph, &found.labels, context))
+        .transpose()
+        .map_err(Error::from)?;
     let (agreement_text, agreement) = truth.map(|truth| truth.compare(&found.labels)).unzip();
+
+    let html = html_to.as_ref().map(|_| {
+        context.begin("drawing", None);
+        let title =
+            args.graph.path.file_name().filter(|name| *name != "-").unwrap_or("standard input".as_ref());
+        let choice = found.choice.as_ref().map(|choice| summary::choice(choice, found.sizes.len()));
+        let choice = choice.map(|text| text.split_inclusive('\n').take(1).collect());
+        let settings =
+            format!("Method: {}; seed: {}\n", json!(args.method).as_str().unwrap_or_default(), options.seed);
+        let lines = [Some(summary::input(&loaded)), Some(settings), choice, agreement_text.clone()];
+        let (title, account) = (printable(title.as_encoded_bytes()), lines.into_iter().flatten().collect());
+        Page { title, loaded: &loaded, found: &found, metrics: metrics.as_ref(), account }.html()
+    });
 
     session.progress.begin_writing();
     outputs.write(&labels_to, |out| write_labels(out, labels_path, &loaded, &found))?;
     if let (Some(to), Some(path), Some(rows)) = (&embedding_to, &args.embedding, &found.embedding) {
         outputs.write(to, |out| write_vectors(out, path, &loaded.names, rows))?;
+    }
+    if let Some((to, html)) = html_to.zip(html.transpose()?) {
+        outputs.write(&to, |out| out.write_all(html.as_bytes()))?;
     }
     if let Some(to) = &report_to {
         let mut report =

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use eigencut::UNASSIGNED;
+use eigencut::clustering::Error;
 use eigencut::graph::Names;
 use eigencut::graph::read::{printable, read_labels};
 use eigencut::graph::write::as_text;
@@ -41,7 +42,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let mut clusters = Groups::read(&args.labels, &loaded.names)?;
     let truth = args.truth.as_ref().map(|path| Groups::read(path, &loaded.names)).transpose()?;
     let names = clusters.renumber();
-    let metrics = measure(&loaded.graph, &clusters.labels, &session.context);
+    let metrics = measure(&loaded.graph, &clusters.labels, &session.context).map_err(Error::from)?;
     session.progress.finish();
 
     if args.json {

@@ -1,6 +1,7 @@
 //! The subcommands, one to a file.
 
 mod cluster;
+mod completions;
 mod convert;
 mod eigen;
 mod experiment;
@@ -19,6 +20,7 @@ pub enum Command {
     Convert(convert::Args),
     Generate(generate::Args),
     Experiment(experiment::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -31,6 +33,7 @@ impl Command {
             Self::Convert(args) => convert::run(args, session),
             Self::Generate(args) => generate::run(args, session),
             Self::Experiment(args) => experiment::run(args, session),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }

@@ -104,3 +104,33 @@ fn each_failure_has_its_status_and_cause() {
     folder.fails("cluster - --truth -", 2, "standard input");
     folder.fails("cluster g --max-seconds 0", 3, "--max-seconds");
 }
+
+#[test]
+fn the_page_has_the_pictures_that_suit_the_result() {
+    let cliques: String = (0..1500).map(|i| format!("{i} {}\n", i / 3 * 3 + (i + 1) % 3)).collect();
+    let folder =
+        Folder::with(&[("two.txt", crate::TRIANGLES), ("edge.txt", "a b\n"), ("many.txt", &cliques)]);
+    for (arguments, pictures) in [
+        ("two.txt -k 2", "graph adjacency embedding eigenvalues confidence"),
+        ("two.txt -k 6", "graph adjacency embedding eigenvalues confidence"),
+        ("two.txt --method sign --no-metrics", "graph adjacency embedding eigenvalues confidence"),
+        ("two.txt", "graph adjacency embedding eigenvalues choice confidence"),
+        ("edge.txt", "graph adjacency confidence"),
+        ("many.txt -k 500", "graph adjacency confidence"),
+    ] {
+        let page = folder.ok(&format!("cluster {arguments} -o labels --html -"));
+        let found: Vec<_> =
+            page.split("<figure id=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+        assert_eq!(found.join(" "), pictures, "{arguments}");
+        assert!(!page.contains("NaN") && page.contains("largest 200 of 500") == arguments.contains("many"));
+    }
+    folder.fails("cluster two.txt --html two.txt", 1, "two.txt");
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_options() {
+    let script = Folder::with(&[]).ok("completions bash")
+        + "COMP_WORDS=(eigencut cluster --ht); COMP_CWORD=2; _eigencut eigencut --ht cluster; echo $COMPREPLY";
+    assert_cmd::Command::new("bash").write_stdin(script).assert().stdout("--html\n");
+}

@@ -7,7 +7,7 @@ mod matching;
 mod triangles;
 
 use eigencut_graph::Graph;
-use eigencut_runtime::Context;
+use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -51,10 +51,10 @@ pub struct Metrics {
 ///
 /// # Panics
 /// Unless there is one label for each node.
-pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Metrics {
+pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Result<Metrics, Stopped> {
     assert_eq!(labels.len(), graph.node_count(), "one label for each node");
     let graph = graph.without_loops().with_unit_mean_weight();
-    let triangles = triangles(&graph, labels, context);
+    let triangles = triangles(&graph, labels, context)?;
     let nodes: Vec<Tally> =
         (0..labels.len()).into_par_iter().map(|node| Tally::of(&graph, labels, node, &triangles)).collect();
 
@@ -72,12 +72,12 @@ pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Metrics {
     let total = whole.volume;
     let excess: f64 =
         clusters.iter().map(|cluster| cluster.volume - cluster.cut - cluster.volume.powi(2) / total).sum();
-    Metrics {
+    Ok(Metrics {
         graph: whole.group(total),
         unassigned: labels.len() - clusters.iter().map(|cluster| cluster.nodes).sum::<usize>(),
         clusters: clusters.iter().map(|cluster| cluster.group(total)).collect(),
         modularity: if total > 0.0 { (excess - stray_squares / total) / total } else { 0.0 },
-    }
+    })
 }
 
 fn coefficient(triangles: u64, degree: usize) -> f64 {

@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use eigencut_graph::Graph;
-use eigencut_runtime::{Buffer, Context, LOOKAHEAD, parallel, prefetch};
+use eigencut_runtime::{Buffer, Context, LOOKAHEAD, Stopped, parallel, prefetch};
 use rayon::prelude::*;
 
 /// The number of triangles at each node.
@@ -20,7 +20,7 @@ pub struct Triangles {
 }
 
 /// Counts the triangles of `graph`, whose nodes have these labels.
-pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles {
+pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Result<Triangles, Stopped> {
     let n = graph.node_count();
     context.begin("counting triangles", Some(n as u64));
     let upward = Upward::of(graph);
@@ -36,7 +36,8 @@ pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles 
     };
 
     let scratch = || vec![0u32; n.div_ceil(32)];
-    graph.spans(0..n).into_par_iter().for_each_init(scratch, |marks, span| {
+    graph.spans(0..n).into_par_iter().try_for_each_init(scratch, |marks, span| {
+        context.alone().proceed()?;
         context.advance(span.len());
         let marks = &mut marks[..];
         for u in span {
@@ -64,10 +65,11 @@ pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Triangles 
             }
             above(u).iter().for_each(|&v| marks[v as usize / 32] = 0);
         }
-    });
+        Ok(())
+    })?;
     let (all, internal) =
         counts.into_par_iter().map(|[all, internal]| (all.into_inner(), internal.into_inner())).unzip();
-    Triangles { all, internal }
+    Ok(Triangles { all, internal })
 }
 
 /// Each edge once, in the row of its lower end.

@@ -29,7 +29,7 @@ const CLEAR: f64 = 30.0;
 const LEAST_GAIN: f64 = 1.8;
 /// The remainder is checked on two vectors. An eigenvector's energy in them is below this share of its mean as
 /// seldom as that.
-const UNLUCKY: f64 = 1e-3;
+const UNLUCKY: f64 = 5e-3;
 const MOST_CHECKS: usize = 7;
 
 /// Clusters that passed the test.

@@ -21,10 +21,10 @@ proptest! {
         let density = |set: &[usize]| if set.len() < 2 { 0.0 } else { edges(set) as f64 / (set.len() * (set.len() - 1) / 2) as f64 };
         let flow = |from: &[usize], to: &[usize]| from.iter().flat_map(|&u| to.iter().map(move |&v| weight(u, v))).sum::<f64>();
 
-        let counted = triangles(&graph, &labels, &context).all;
+        let counted = triangles(&graph, &labels, &context).unwrap().all;
         prop_assert_eq!(counted, all.iter().map(|&u| edges(&around(u, &all)) as u64).collect::<Vec<_>>());
 
-        let metrics = measure(&graph, &labels, &context);
+        let metrics = measure(&graph, &labels, &context).unwrap();
         let members = |label: u32| all.iter().copied().filter(|&u| labels[u] == label).collect::<Vec<_>>();
         let total = flow(&all, &all);
         for (group, set) in metrics.clusters.iter().zip((0..).map(members)).chain([(&metrics.graph, all.clone())]) {
@@ -45,7 +45,7 @@ proptest! {
 fn a_wheel_has_a_triangle_for_each_spoke() {
     let spokes = 300_000;
     let wheel = [cycle(spokes), (0..spokes).map(|rim| [rim, spokes]).collect()].concat();
-    let counts = triangles(&graph(&wheel), &vec![0; spokes as usize + 1], &Context::default());
+    let counts = triangles(&graph(&wheel), &vec![0; spokes as usize + 1], &Context::default()).unwrap();
     assert_eq!(counts.all, [vec![2; spokes as usize], vec![spokes.into()]].concat());
 }
 

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use eigencut::metrics::{Group, Metrics, measure};
 use eigencut::sbm::derive_seed;
-use eigencut::{Clustering, Context, Graph, Method, Options, UNASSIGNED, cluster, read_graph};
+use eigencut::{Clustering, Context, Graph, Method, Options, cluster, read_graph};
 use serde_json::json;
 
 use super::recovery::METHODS;
 use crate::experiment::{csv, write_files};
-use crate::plot::{Axis, BLACK, Corner, Marks, Panel, figure};
+use crate::plot::{Axis, Corner, Marks, Panel, figure};
 use crate::store::Store;
-use crate::{Error, layout};
+use crate::{Error, layout, portrait};
 
 /// Split the FAA air-routes network, or any small graph, in two
 #[derive(clap::Args)]
@@ -43,7 +43,8 @@ impl Faa {
                 &Options { k: Some(2), method, seed, keep_embedding: true, ..Default::default() },
                 context,
             )?;
-            let metrics = measure(&graph, &found.labels, context);
+            let metrics =
+                measure(&graph, &found.labels, context).map_err(eigencut::clustering::Error::from)?;
             let groups =
                 metrics.clusters.iter().enumerate().map(|(number, group)| (number.to_string(), group));
             for (label, Group { nodes, edges, density, average_clustering, .. }) in
@@ -81,25 +82,14 @@ fn members(found: &Clustering, group: u32) -> impl Iterator<Item = usize> {
 }
 
 fn drawing(title: &str, graph: &Graph, found: &Clustering, metrics: &Metrics) -> Panel {
-    let places = &layout::spring(graph, &found.labels, 2);
-    let links = (0..places.len()).flat_map(|u| {
-        graph.edges(u).filter(move |edge| edge.0 < u).map(move |(v, _)| [places[u], places[v]])
-    });
-    let dots = |group: u32| Marks::Dots(members(found, group).map(|node| places[node]).collect());
-    let mut series =
-        vec![Marks::Links(links.collect()).series("", BLACK), dots(UNASSIGNED).series("", BLACK)];
-    for (number, Group { nodes, density, average_clustering, .. }) in metrics.clusters.iter().enumerate() {
-        series.push(dots(number as u32).series(
-            format!("{nodes} nodes, density {density:.5}, clustering {average_clustering:.4}"),
-            number,
-        ));
-    }
-    let (x, y) = (
-        Axis::around("", places.iter().map(|place| place.0)),
-        Axis::around("", places.iter().map(|place| place.1)).range,
-    );
-    let y = Axis::linear("", y.start - 0.16 * (y.end - y.start)..y.end);
-    Panel::new(format!("{title}: modularity {:.4}", metrics.modularity), x, y, series, Corner::LowerLeft)
+    let legend = |cluster: usize| {
+        let Group { nodes, density, average_clustering, .. } = metrics.clusters[cluster];
+        format!("{nodes} nodes, density {density:.5}, clustering {average_clustering:.4}")
+    };
+    let title = format!("{title}: modularity {:.4}", metrics.modularity);
+    let mut panel = portrait::drawing(&title, graph, found, None, legend);
+    panel.y.range.start -= 0.16 * (panel.y.range.end - panel.y.range.start);
+    panel
 }
 
 fn histogram(found: &Clustering) -> Panel {

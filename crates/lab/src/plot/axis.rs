@@ -10,11 +10,12 @@ pub struct Axis {
     pub label: String,
     pub range: Range<f64>,
     log: bool,
+    whole: bool,
 }
 
 impl Axis {
     pub fn linear(label: impl Into<String>, range: Range<f64>) -> Self {
-        Self { label: label.into(), range, log: false }
+        Self { label: label.into(), range, log: false, whole: false }
     }
 
     /// An axis that holds all the finite values, with a margin.
@@ -31,7 +32,12 @@ impl Axis {
     /// A logarithmic axis that holds all the positive values.
     pub fn log(label: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
         let Self { label, range, .. } = Self::around(label, values.into_iter().map(f64::ln));
-        Self { label, range: range.start.exp()..range.end.exp(), log: true }
+        Self { label, range: range.start.exp()..range.end.exp(), log: true, whole: false }
+    }
+
+    /// The same axis, with ticks at whole numbers only.
+    pub fn whole(self) -> Self {
+        Self { whole: true, ..self }
     }
 
     pub fn clamp(&self, value: f64) -> f64 {
@@ -51,7 +57,9 @@ impl Ranged for Axis {
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
         if !self.log {
-            return RangedCoordf64::from(self.range.clone()).key_points(hint);
+            let mut ticks = RangedCoordf64::from(self.range.clone()).key_points(hint);
+            ticks.retain(|tick| !self.whole || tick.fract() == 0.0);
+            return ticks;
         }
         let (first, last) = (self.range.start.log10().floor() as i32, self.range.end.log10().ceil() as i32);
         let multiples: &[f64] = if last - first <= 3 { &[1.0, 2.0, 5.0] } else { &[1.0] };

@@ -23,6 +23,24 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
+/// Beyond the palette, hues advance by the golden angle.
+fn color(index: usize) -> RGBColor {
+    if index == super::BLACK {
+        return BLACK;
+    }
+    PALETTE.get(index).copied().unwrap_or_else(|| {
+        let (red, green, blue) =
+            HSLColor((index as f64 * 0.381_966).fract(), 0.6, [0.33, 0.6][index % 2]).rgb();
+        RGBColor(red, green, blue)
+    })
+}
+
+/// The colour of a series or a cluster, as `#rrggbb`.
+pub fn css_color(index: usize) -> String {
+    let RGBColor(red, green, blue) = color(index);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 /// The panels in rows of two, or of three if there are more than four, above a caption.
 pub fn figure(panels: &[Panel], caption: &str) -> Result<String, Error> {
     let columns = if panels.len() > 4 { 3 } else { panels.len().min(2) };
@@ -39,7 +57,11 @@ pub fn figure(panels: &[Panel], caption: &str) -> Result<String, Error> {
         bottom.draw_text(caption, &(FONT, 15).into_font().color(&RGBColor(70, 70, 70)), (14, 4))?;
         page.present()
     };
-    let page = SVGBackend::with_string(&mut svg, (PANEL.0 * columns as u32, height + 26)).into_drawing_area();
+    let page = SVGBackend::with_string(
+        &mut svg,
+        (PANEL.0 * columns as u32, height + if caption.is_empty() { 0 } else { 26 }),
+    )
+    .into_drawing_area();
     draw(page).map_err(|error| Error::Plot(error.to_string()))?;
     Ok(svg)
 }
@@ -88,7 +110,9 @@ fn draw_heat(heat: &Heat, chart: &mut Chart, side: &Area) -> Drawn {
     let shade = |value: f64| ViridisRGB::get_color((value / heat.top).clamp(0.0, 1.0)).filled();
     let (xs, ys): (Vec<f64>, Vec<f64>) = heat.cells.iter().map(|cell| (cell.0, cell.1)).unzip();
     let (xs, ys) = (cell_edges(xs), cell_edges(ys));
-    chart.draw_series(heat.cells.iter().map(|&(x, y, value)| {
+    // Sparse maps are mostly one rectangle.
+    chart.plotting_area().fill(&shade(0.0).color)?;
+    chart.draw_series(heat.cells.iter().filter(|cell| cell.2 != 0.0).map(|&(x, y, value)| {
         let (i, j) = (xs.partition_point(|&edge| edge < x), ys.partition_point(|&edge| edge < y));
         Rectangle::new([(xs[i - 1], ys[j - 1]), (xs[i], ys[j])], shade(value))
     }))?;
@@ -126,8 +150,7 @@ fn marker(index: usize, (x, y): (i32, i32)) -> Vec<(i32, i32)> {
 }
 
 fn draw_series(series: &Series, panel: &Panel, chart: &mut Chart) -> Drawn {
-    let index = series.color;
-    let color = if index == super::BLACK { BLACK } else { PALETTE[index % PALETTE.len()] };
+    let (index, color) = (series.color, color(series.color));
     let is_visible = |&(x, y): &(f64, f64)| panel.x.clamp(x) == x && panel.y.clamp(y) == y;
     let visible = |points: &[(f64, f64)]| points.iter().copied().filter(is_visible).collect::<Vec<_>>();
     // On a heat map, a white edge keeps a line visible against every colour.
@@ -155,6 +178,14 @@ fn draw_series(series: &Series, panel: &Panel, chart: &mut Chart) -> Drawn {
         Marks::Dots(points) => {
             chart.draw_series(points.iter().map(|&point| Circle::new(point, 2, color.filled())))?
         }
+        Marks::Discs(points) => {
+            chart.draw_series(points.iter().map(|&point| Circle::new(point, 4, color.filled())))?
+        }
+        Marks::Words(words) => {
+            chart.draw_series(words.iter().map(|(point, word)| {
+                EmptyElement::at(*point) + Text::new(word.clone(), (6, -9), (FONT, 12))
+            }))?
+        }
         Marks::Links(links) => {
             chart.draw_series(links.iter().map(|&ends| PathElement::new(ends, color.mix(0.15))))?
         }
@@ -171,7 +202,7 @@ fn draw_series(series: &Series, panel: &Panel, chart: &mut Chart) -> Drawn {
             Marks::Measured(_) => {
                 drawn.legend(move |(x, y)| Polygon::new(marker(index, (x + 10, y)), color.filled()))
             }
-            Marks::Bars(..) | Marks::Dots(_) => {
+            Marks::Bars(..) | Marks::Dots(_) | Marks::Discs(_) | Marks::Words(_) => {
                 drawn.legend(move |(x, y)| Polygon::new(marker(1, (x + 10, y)), color.filled()))
             }
         };

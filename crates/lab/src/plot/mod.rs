@@ -4,7 +4,7 @@ mod axis;
 mod draw;
 
 pub use self::axis::Axis;
-pub use self::draw::figure;
+pub use self::draw::{css_color, figure};
 use crate::statistics::Estimate;
 
 /// The colour of theory that belongs to no one series.
@@ -20,6 +20,10 @@ pub enum Marks {
     /// Bars of one width, by centre and height.
     Bars(f64, Curve),
     Dots(Curve),
+    /// Larger dots, for a few points.
+    Discs(Curve),
+    /// Small text beside points.
+    Words(Vec<((f64, f64), String)>),
     /// Faint straight lines.
     Links(Vec<[(f64, f64); 2]>),
 }

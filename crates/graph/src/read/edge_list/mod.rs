@@ -90,7 +90,9 @@ fn parse_chunks(
     context: &Context,
 ) -> Result<(Vec<Piece>, Vec<Vocabulary>), Fault> {
     let threads = rayon::current_num_threads();
-    let size = input.len().map_or(4 << 20, |len| (len as usize / (8 * threads)).clamp(1 << 18, 16 << 20));
+    // Building takes the pieces in 8 equal parts for each thread.
+    let chunks = |len: usize| len.div_ceil(16 << 20).max(1).next_multiple_of(8 * threads);
+    let size = input.len().map_or(4 << 20, |len| (len as usize / chunks(len as usize) + 256).max(1 << 18));
     // A thread that fails takes the input away, which stops the others.
     let shared = Mutex::new((Some(input), 0..));
     let lock = || shared.lock().expect("no thread panics while reading");

@@ -1,0 +1,112 @@
+//! Pictures of one clustering. Their size in bytes is bounded, whatever the graph's.
+
+mod adjacency;
+mod drawing;
+mod embedding;
+
+use eigencut::graph::Names;
+use eigencut::graph::read::printable;
+use eigencut::{Clustering, Graph, UNASSIGNED};
+
+pub(crate) use self::drawing::drawing;
+use crate::Error;
+pub use crate::plot::css_color;
+use crate::plot::{Axis, BLACK, Corner, Marks, Panel, figure};
+
+/// The most nodes that are drawn, and the most that are named.
+const DRAWN: usize = 2000;
+const NAMED: usize = 40;
+
+/// A figure, with what a reader must know about it.
+pub struct Picture {
+    /// A word that identifies it.
+    pub name: &'static str,
+    /// An `<svg>` element.
+    pub svg: String,
+    /// Plain text.
+    pub caption: String,
+}
+
+/// Those of the pictures that make sense for this result, which should have kept its embedding.
+pub fn pictures(graph: &Graph, names: &Names, found: &Clustering) -> Result<Vec<Picture>, Error> {
+    let panels = [
+        ("graph", small_graph(graph, names, found)),
+        ("adjacency", Some(adjacency::heat_map(graph, found))),
+        ("embedding", embedding::view(found)),
+        ("eigenvalues", eigenvalues(found)),
+        ("choice", choice(found)),
+        ("confidence", Some(confidence(found))),
+    ];
+    panels
+        .into_iter()
+        .filter_map(|(name, panel)| Some((name, panel?)))
+        .map(|(name, (panel, caption))| Ok(Picture { name, svg: figure(&[panel], "")?, caption }))
+        .collect()
+}
+
+/// A cluster's colour.
+fn color(label: u32) -> usize {
+    if label == UNASSIGNED { BLACK } else { label as usize }
+}
+
+fn small_graph(graph: &Graph, names: &Names, found: &Clustering) -> Option<(Panel, String)> {
+    if graph.node_count() > DRAWN {
+        return None;
+    }
+    let name = |node: usize| printable(&names.get(node)).chars().take(16).collect();
+    let panel =
+        drawing("The graph", graph, found, (names.len() <= NAMED).then_some(&name), |_| String::new());
+    let mut caption =
+        "Edges between clusters pull less than the others, which sets the clusters apart.".to_owned();
+    if let stride @ 2.. = drawing::stride(graph) {
+        caption += &format!(" One edge in {stride} is drawn.");
+    }
+    Some((panel, caption))
+}
+
+fn eigenvalues(found: &Clustering) -> Option<(Panel, String)> {
+    let caption =
+        "The method's matrix, on the largest component that was cut. A gap at the line supports this k.";
+    Some((spectrum("Eigenvalues", &found.eigenvalues, found.cut_into)?, caption.into()))
+}
+
+fn choice(found: &Clustering) -> Option<(Panel, String)> {
+    let choice = found.choice.as_ref()?;
+    let mut panel = spectrum("The choice of k", &choice.eigenvalues, choice.k)?;
+    panel.y = Axis::around(&panel.y.label, choice.eigenvalues.iter().copied().chain([1.0]));
+    let edge = vec![(panel.x.range.start, 1.0), (panel.x.range.end, 1.0)];
+    panel.series.push(Marks::Line(edge).series("edge of the noise", 1));
+    Some((
+        panel,
+        "The Bethe Hessian of the largest component, scaled so that a random graph's values end at 1.".into(),
+    ))
+}
+
+fn spectrum(title: &str, values: &[f64], k: usize) -> Option<Panel> {
+    values.first()?;
+    let points: Vec<_> = (1..).map(f64::from).zip(values.iter().copied()).collect();
+    let x = Axis::linear("rank", 0.0..values.len().max(k) as f64 + 1.0).whole();
+    let y = Axis::around("eigenvalue", values.iter().copied());
+    let line = vec![(k as f64 + 0.5, y.range.start), (k as f64 + 0.5, y.range.end)];
+    // With thousands of them, every so many show the same curve.
+    let dots = points.iter().rev().copied().step_by(points.len().div_ceil(1000)).collect();
+    let series =
+        vec![Marks::Dashed(line).series(format!("k = {k}"), BLACK), Marks::Discs(dots).series("", 0)];
+    Some(Panel::new(title, x, y, series, Corner::UpperRight))
+}
+
+fn confidence(found: &Clustering) -> (Panel, String) {
+    const BINS: f64 = 20.0;
+    let mut bars: Vec<_> = (0..BINS as u32).map(|bin| ((f64::from(bin) + 0.5) / BINS, 0.0)).collect();
+    for (_, &confidence) in found.labels.iter().zip(&found.confidence).filter(|node| *node.0 != UNASSIGNED) {
+        bars[(f64::from(confidence) * BINS).min(BINS - 1.0) as usize].1 += 1.0;
+    }
+    let y = Axis::log("nodes", bars.iter().map(|bar| bar.1).chain([0.7]));
+    let series = vec![Marks::Bars(0.92 / BINS, bars).series("", 0)];
+    let caption = "The probability that a node's cluster is right, under a block model. On real graphs it ranks the \
+                   nodes, but it is usually too high. The scale is logarithmic.";
+    (
+        Panel::new("Confidence", Axis::linear("confidence", 0.0..1.0), y, series, Corner::UpperLeft),
+        caption.into(),
+    )
+}

@@ -1,0 +1,44 @@
+//! From the libraries' errors to Python's exceptions.
+
+use eigencut::graph::read::ReadError;
+use eigencut::{clustering, eigen, sbm};
+use pyo3::PyErr;
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+
+pyo3::create_exception!(eigencut, ConvergenceError, PyRuntimeError, "The eigensolver did not converge.");
+
+pub fn invalid(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+pub fn of_reading(error: ReadError) -> PyErr {
+    match error.io {
+        Some(kind) => std::io::Error::new(kind, error.to_string()).into(),
+        None => invalid(error),
+    }
+}
+
+pub fn of_solving(error: eigen::Error) -> PyErr {
+    match error {
+        eigen::Error::Memory(_) => PyMemoryError::new_err(error.to_string()),
+        eigen::Error::NotConverged(_) | eigen::Error::Failed(_) => {
+            ConvergenceError::new_err(error.to_string())
+        }
+        _ => invalid(error),
+    }
+}
+
+pub fn of_clustering(error: clustering::Error) -> PyErr {
+    match error {
+        clustering::Error::Solver(error) => of_solving(error),
+        clustering::Error::Memory(_) => PyMemoryError::new_err(error.to_string()),
+        _ => invalid(error),
+    }
+}
+
+pub fn of_generating(error: sbm::Error) -> PyErr {
+    match error {
+        sbm::Error::Memory(_) => PyMemoryError::new_err(error.to_string()),
+        _ => invalid(error),
+    }
+}

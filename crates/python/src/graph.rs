@@ -1,0 +1,155 @@
+//! Graphs: from arrays, from files and from block models.
+
+use std::path::PathBuf;
+
+use eigencut::graph::read::Loaded;
+use eigencut::graph::{Edges, Names, build};
+use eigencut::runtime::Buffer;
+use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::errors::{self, invalid};
+use crate::job;
+
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// Other Python threads may change an array while the work runs, so it gets a copy.
+pub fn copy<T: numpy::Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
+    Ok(array.as_slice()?.to_vec())
+}
+
+#[pyclass(frozen, module = "eigencut._native")]
+pub struct Graph(pub eigencut::Graph);
+
+#[pymethods]
+impl Graph {
+    #[getter]
+    fn node_count(&self) -> usize {
+        self.0.node_count()
+    }
+
+    #[getter]
+    fn edge_count(&self) -> usize {
+        self.0.edge_count()
+    }
+
+    #[getter]
+    fn weighted(&self) -> bool {
+        self.0.weights().is_some()
+    }
+
+    /// The weights, targets and offsets, in the order that SciPy takes them.
+    fn rows<'py>(&self, py: Python<'py>) -> (Array<'py, f64>, Array<'py, u32>, Array<'py, usize>) {
+        let (offsets, targets, weights) = py.detach(|| self.0.to_sprs().into_raw_storage());
+        (weights.into_pyarray(py), targets.into_pyarray(py), offsets.into_pyarray(py))
+    }
+}
+
+/// `None` unless the rows are those of an undirected graph as they stand.
+#[pyfunction]
+pub fn from_rows(
+    py: Python,
+    offsets: PyReadonlyArray1<u64>,
+    targets: PyReadonlyArray1<u32>,
+    weights: Option<PyReadonlyArray1<f64>>,
+    keep_self_loops: bool,
+    threads: usize,
+) -> PyResult<Option<Graph>> {
+    let (offsets, targets) = (copy(&offsets)?.into(), Buffer::copy_of(targets.as_slice()?).into());
+    let weights = weights.as_ref().map(copy).transpose()?.map(Into::into);
+    job::run(py, threads, move |_| {
+        let graph = eigencut::Graph::from_rows(offsets, targets, weights);
+        Ok(graph.map(|graph| Graph(if keep_self_loops { graph } else { graph.without_loops() })))
+    })
+}
+
+/// `flags` are the command line's.
+#[pyfunction]
+pub fn from_edges(
+    py: Python,
+    nodes: usize,
+    ends: PyReadonlyArray2<u32>,
+    weights: Option<PyReadonlyArray1<f64>>,
+    flags: Vec<String>,
+    threads: usize,
+) -> PyResult<Graph> {
+    let (ends, weights) = (ends.as_slice()?.as_chunks().0.to_vec(), weights.as_ref().map(copy).transpose()?);
+    let merging = eigencut_cli::read_options(flags).map_err(invalid)?.merging;
+    job::run(py, threads, move |_| {
+        let edges = Edges { ends: &ends, weights: weights.as_deref() };
+        Ok(Graph(build(nodes, edges, merging).map_err(invalid)?.0))
+    })
+}
+
+/// The names of a file's nodes: as numbers if that loses nothing, and otherwise as lines.
+#[derive(IntoPyObject)]
+pub enum Spelled<'py> {
+    Numbers(Array<'py, i64>),
+    Lines(Vec<u8>),
+}
+
+fn spell(names: &Names) -> Result<Vec<i64>, Vec<u8>> {
+    let number = |name: &[u8]| {
+        str::from_utf8(name).ok()?.parse().ok().filter(|number: &i64| number.to_string().as_bytes() == name)
+    };
+    let lines = || names.iter().flat_map(|name| [&name[..], b"\n"].concat()).collect();
+    names.iter().map(|name| number(&name)).collect::<Option<_>>().ok_or_else(lines)
+}
+
+/// The graph, its names, and the command line's account of how it was read.
+#[pyfunction]
+pub fn read(
+    py: Python<'_>,
+    path: PathBuf,
+    flags: Vec<String>,
+    threads: usize,
+) -> PyResult<(Graph, Spelled<'_>, String)> {
+    let options = eigencut_cli::read_options(flags).map_err(invalid)?;
+    let (graph, names, account) = job::run(py, threads, move |context| {
+        let loaded = eigencut::read_graph(&path, &options, context).map_err(errors::of_reading)?;
+        let (account, Loaded { graph, names, .. }) = (eigencut_cli::describe_input(&loaded), loaded);
+        Ok((graph, spell(&names), account))
+    })?;
+    let names = names.map_or_else(Spelled::Lines, |numbers| Spelled::Numbers(numbers.into_pyarray(py)));
+    Ok((Graph(graph), names, account))
+}
+
+/// The arguments of `eigencut.sbm`, with the rates in exactly one of their forms.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Model {
+    nodes: usize,
+    blocks: usize,
+    sizes: Option<Vec<usize>>,
+    probabilities: Option<(f64, f64)>,
+    logarithmic: Option<(f64, f64)>,
+    degrees: Option<(f64, f64)>,
+    rates: Option<Vec<Vec<f64>>>,
+    power_law: Option<(f64, f64)>,
+    shuffle: bool,
+}
+
+#[pyfunction]
+pub fn sbm(py: Python<'_>, model: Model, seed: u64, threads: usize) -> PyResult<(Graph, Array<'_, u32>)> {
+    let Model { nodes, shuffle, .. } = model;
+    let blocks = model.sizes.map_or(Blocks::Equal(model.blocks), Blocks::Sizes);
+    let rates = match (model.probabilities, model.logarithmic, model.degrees, model.rates) {
+        (Some((p, q)), None, None, None) => Ok(Rates::Planted { p, q }),
+        (None, Some((a, b)), None, None) => Rates::logarithmic(a, b, nodes),
+        (None, None, Some((inside, outside)), None) => Rates::from_degrees(inside, outside, nodes, &blocks),
+        (None, None, None, Some(matrix)) => Ok(Rates::Matrix(matrix)),
+        _ => {
+            return Err(invalid(
+                "give the rates in one way: p and q, a and b, degree_in and degree_out, or rates",
+            ));
+        }
+    };
+    let power_law = model.power_law.map(|(exponent, range)| PowerLaw { exponent, range });
+    let (graph, blocks) = job::run(py, threads, move |_| {
+        let sample =
+            rates.and_then(|rates| BlockModel { nodes, blocks, rates, power_law, shuffle }.sample(seed));
+        sample.and_then(|sample| Ok((sample.graph()?, sample.blocks()))).map_err(errors::of_generating)
+    })?;
+    Ok((Graph(graph), blocks.into_pyarray(py)))
+}

@@ -1,0 +1,34 @@
+//! `eigencut._native`. It takes and returns plain arrays; python/eigencut converts and documents them.
+
+mod clustering;
+mod errors;
+mod graph;
+mod job;
+mod matrices;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::clustering::{cluster, measure};
+    #[pymodule_export]
+    use crate::errors::ConvergenceError;
+    #[pymodule_export]
+    use crate::graph::{Graph, from_edges, from_rows, read, sbm};
+    #[pymodule_export]
+    use crate::matrices::eigsh;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command line.
+    #[pyfunction]
+    fn run(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| eigencut_cli::run(arguments))
+    }
+}

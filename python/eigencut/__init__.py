@@ -1,0 +1,49 @@
+"""Spectral clustering for large sparse graphs.
+
+>>> import eigencut
+>>> graph, blocks = eigencut.sbm(1000, 4, p=0.2, q=0.01)
+>>> labels = eigencut.SpectralClustering(n_clusters="auto").fit_predict(graph)
+>>> eigencut.metrics(graph, labels, truth=blocks)["truth"]["misclassified"]
+0
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._native import VERSION, ConvergenceError
+
+if TYPE_CHECKING:
+    from ._eigsh import eigsh
+    from ._estimator import SpectralClustering
+    from ._graph import Graph, read_graph
+    from ._metrics import metrics
+    from ._sbm import sbm
+
+__all__ = [
+    "ConvergenceError",
+    "EigencutWarning",
+    "Graph",
+    "SpectralClustering",
+    "eigsh",
+    "metrics",
+    "read_graph",
+    "sbm",
+]
+__version__ = VERSION
+
+
+class EigencutWarning(UserWarning):
+    """A reason to read a result with care."""
+
+
+if not TYPE_CHECKING:
+    # SciPy and scikit-learn take a second to import, which the `eigencut` command must not pay.
+    _HOMES = {"SpectralClustering": "estimator", "Graph": "graph", "read_graph": "graph"}
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'eigencut' has no attribute {name!r}")
+        return getattr(import_module(f"._{_HOMES.get(name, name)}", __name__), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,258 @@
+"""Graphs, from everything that Python programs keep them in."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from . import EigencutWarning, _arguments, _ids, _native
+
+Symmetrize: TypeAlias = Literal["max", "sum", "mean"]
+_NO_EDGE_LIST = "; an array is an adjacency matrix, and Graph.from_edges takes a list of edges"
+
+
+class Graph:
+    """An undirected graph that does not change. Converting once saves the work in each later call.
+
+    Parameters
+    ----------
+    data : SciPy sparse matrix or array, dense array, NetworkX or igraph graph, path, or Graph
+        An array is always an adjacency matrix. Self-loops are dropped. Where the two directions of an edge
+        differ, the larger weight counts, with a warning.
+    weight : str or None
+        The attribute that holds the weights of a NetworkX or igraph graph. None ignores the weights of any input.
+    n_jobs : int or None
+        The number of threads. By default there is one for each core.
+
+    Attributes
+    ----------
+    nodes : ndarray
+        The id of each node, in the order that labels come back in: that of the matrix's rows, of the NetworkX
+        or igraph graph, or of the sorted ids of a file.
+    reading : str
+        How a file was read, and what was merged or dropped. It is empty for other inputs.
+    """
+
+    nodes: NDArray[Any]
+    reading: str
+    _core: _native.Graph
+
+    def __init__(self, data: Any, *, weight: str | None = "weight", n_jobs: int | None = None) -> None:
+        if isinstance(data, str | bytes | os.PathLike):
+            graph = read_graph(data, unweighted=weight is None, n_jobs=n_jobs)
+        elif isinstance(data, Graph):
+            graph = data if weight else Graph._of(_from_matrix(data.to_scipy(), False, n_jobs), data.nodes)
+        elif _is_a(data, "networkx", "Graph"):
+            graph = _from_networkx(data, weight, n_jobs)
+        elif _is_a(data, "igraph", "Graph"):
+            graph = _from_igraph(data, weight, n_jobs)
+        else:
+            graph = Graph._of(_from_matrix(data, weight is not None, n_jobs), _row_names(data))
+        vars(self).update(vars(graph))
+
+    @classmethod
+    def _of(cls, core: _native.Graph, nodes: NDArray[Any] | None = None, reading: str = "") -> Graph:
+        graph = cls.__new__(cls)
+        graph._core, graph.reading = core, reading
+        graph.nodes = np.arange(core.node_count) if nodes is None else nodes
+        return graph
+
+    @classmethod
+    def from_edges(
+        cls,
+        source: ArrayLike,
+        target: ArrayLike | None = None,
+        weight: ArrayLike | None = None,
+        *,
+        nodes: int | Iterable[Any] | None = None,
+        symmetrize: Symmetrize = "max",
+        keep_self_loops: bool = False,
+        n_jobs: int | None = None,
+    ) -> Graph:
+        """A graph from arrays or data-frame columns, under the same rules as an edge list in a file.
+
+        Parameters
+        ----------
+        source, target : array-like
+            The ids of the two ends: integers or text. Without `target`, `source` has two columns.
+        weight : array-like, optional
+            The weights of repeats of an ordered pair add up. Without weights, repeats are one edge.
+        nodes : int or iterable, optional
+            All the nodes in the order wanted, isolated ones too. A number n stands for range(n). By default the
+            nodes are the ids that occur, sorted, so **labels[i] is the label of nodes[i]**, and not of id i.
+        symmetrize : "max", "sum" or "mean"
+            How the weights of opposite arcs combine.
+        keep_self_loops : bool
+            Whether self-loops stay in the matrices. They never count in a metric.
+
+        Examples
+        --------
+        >>> Graph.from_edges(["b", "c"], ["a", "b"]).nodes.tolist()
+        ['a', 'b', 'c']
+        """
+        if target is None:
+            if np.shape(source)[1:] != (2,):
+                raise ValueError(f"without target, source must have two columns, but its shape is {np.shape(source)}")
+            pairs = np.asarray(source, dtype=None if isinstance(source, np.ndarray) else object)
+            source, target = pairs[:, 0], pairs[:, 1]
+        sources, targets = _ids.column("source", source), _ids.column("target", target)
+        weights = None if weight is None else np.ascontiguousarray(_arguments.reals("weight", weight), float)
+        if len(shapes := {array.shape for array in (sources, targets, weights) if array is not None}) > 1:
+            raise ValueError(f"source, target and weight must have one length, but their shapes are {sorted(shapes)}")
+        ids = np.column_stack([sources, targets]).ravel()
+        if nodes is None:
+            names, ends = _ids.number(ids)
+        else:
+            is_count = isinstance(nodes, Integral | float)
+            names = np.arange(_arguments.whole("nodes", nodes, 0)) if is_count else _ids.column("nodes", nodes).copy()
+            ends = _ids.locate(ids, names)
+        flags = _flags(symmetrize=symmetrize, keep_self_loops=keep_self_loops)
+        return cls._of(_from_indices(len(names), ends, weights, n_jobs, flags), names)
+
+    @property
+    def n_nodes(self) -> int:
+        """The number of nodes."""
+        return self._core.node_count
+
+    @property
+    def n_edges(self) -> int:
+        """The number of edges, self-loops aside."""
+        return self._core.edge_count
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the edges have weights."""
+        return self._core.weighted
+
+    def to_scipy(self) -> sparse.csr_array:
+        """A copy of the symmetric adjacency matrix."""
+        weights, targets, offsets = self._core.rows()
+        index = np.int32 if max(len(targets), self.n_nodes) < 2**31 else np.int64
+        return sparse.csr_array((weights, targets.astype(index), offsets.astype(index)), shape=(self.n_nodes,) * 2)
+
+    def __repr__(self) -> str:
+        return f"<eigencut.Graph: {self.n_nodes:,} nodes, {self.n_edges:,} {'weighted ' * self.weighted}edges>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        weights, targets, offsets = self._core.rows()
+        return _unpickle, (offsets, targets, weights if self.weighted else None, self.nodes, self.reading)
+
+
+def _unpickle(offsets: Any, targets: Any, weights: Any, nodes: NDArray[Any], reading: str) -> Graph:
+    if core := _native.from_rows(offsets, targets, weights, True, 0):
+        return Graph._of(core, nodes, reading)
+    raise ValueError("the pickled graph is damaged")
+
+
+def read_graph(
+    path: str | bytes | os.PathLike[str] | os.PathLike[bytes],
+    *,
+    format: Literal["edges", "mtx", "metis", "gml", "graphml", "pajek", "ecsr"] | None = None,
+    unweighted: bool = False,
+    symmetrize: Symmetrize = "max",
+    keep_self_loops: bool = False,
+    columns: Sequence[str | int] | None = None,
+    separator: str | None = None,
+    header: bool | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    no_comments: bool = False,
+    n_jobs: int | None = None,
+) -> Graph:
+    """Read any file that the command line reads, compressed or not.
+
+    Each keyword is the command line's option of that name, and whatever is left open is worked out from the
+    file. `columns` are the source, target and perhaps weight columns, by name or by position from 1. The result's
+    `nodes` are integers if every id is a plain one, and otherwise text.
+
+    Raises OSError if the file cannot be read, and ValueError with the line at fault if it makes no sense.
+    """
+    flags = _flags(
+        format=format,
+        unweighted=unweighted,
+        symmetrize=symmetrize,
+        keep_self_loops=keep_self_loops,
+        columns=columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns)),
+        separator=separator,
+        header=bool(header),
+        no_header=header is not None and not header,
+        decimal=decimal,
+        no_comments=no_comments,
+    )
+    core, names, reading = _native.read(os.fsdecode(path), flags, _arguments.threads(n_jobs))
+    if isinstance(names, bytes):
+        return Graph._of(core, _ids.objects(names.decode(errors="surrogateescape").split("\n")[:-1]), reading)
+    return Graph._of(core, names, reading)
+
+
+def _flags(**options: str | bool | None) -> list[str]:
+    given = {name.replace("_", "-"): value for name, value in options.items() if value}
+    return [f"--{name}={value}" if isinstance(value, str) else f"--{name}" for name, value in given.items()]
+
+
+def _is_a(value: object, module: str, name: str) -> bool:
+    """A library that has not been imported has no instances."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _row_names(matrix: Any) -> NDArray[Any] | None:
+    if not _is_a(matrix, "pandas", "DataFrame"):
+        return None
+    rows, columns = (list(map(str, axis)) for axis in (matrix.index, matrix.columns))
+    if rows != columns and list(map(str, range(len(rows)))) not in (rows, columns):
+        raise ValueError("the data frame's rows and columns must name the same nodes in the same order")
+    return np.array(matrix.columns if _is_a(matrix.index, "pandas", "RangeIndex") else matrix.index)
+
+
+def _from_indices(count: int, ends: Any, weights: Any, n_jobs: int | None, flags: Sequence[str] = ()) -> _native.Graph:
+    ends = np.ascontiguousarray(ends, np.uint32).reshape(-1, 2)
+    return _native.from_edges(count, ends, weights, list(flags), _arguments.threads(n_jobs))
+
+
+def _from_matrix(matrix: Any, weighted: bool, n_jobs: int | None) -> _native.Graph:
+    rows = _arguments.square_rows(matrix, _NO_EDGE_LIST)
+    if not rows.data.all():
+        rows = rows.copy()
+        rows.eliminate_zeros()
+    weights = np.ascontiguousarray(rows.data, float) if weighted and (rows.data != 1).any() else None
+    offsets, targets = rows.indptr.astype(np.uint64), rows.indices.astype(np.uint32)
+    if core := _native.from_rows(offsets, targets, weights, False, _arguments.threads(n_jobs)):
+        return core
+    core = _from_indices(rows.shape[0], np.column_stack([rows.tocoo().row, targets]), weights, n_jobs)
+    # Rounding in a kernel's entries is no news.
+    if weights is None or abs(rows.astype(float) - rows.T).max() > 1e-6 * weights.max():
+        _warn_of_directions()
+    return core
+
+
+def _warn_of_directions() -> None:
+    message = "the graph is not symmetric, so each edge has the larger weight of its two directions"
+    warnings.warn(message, EigencutWarning, stacklevel=4)
+
+
+def _from_networkx(graph: Any, weight: str | None, n_jobs: int | None) -> Graph:
+    import networkx
+
+    if weight not in (None, "weight") and not networkx.get_edge_attributes(graph, weight):
+        raise ValueError(f"no edge has the attribute {weight!r}")
+    matrix = networkx.to_scipy_sparse_array(graph, weight=weight, dtype=float) if graph else np.zeros((0, 0))
+    return Graph._of(_from_matrix(matrix, weight is not None, n_jobs), _ids.objects(graph.nodes))
+
+
+def _from_igraph(graph: Any, weight: str | None, n_jobs: int | None) -> Graph:
+    ends = np.array(graph.get_edgelist(), np.uint32).reshape(-1, 2)
+    is_weighted = weight in graph.es.attributes()
+    if weight not in (None, "weight") and not is_weighted:
+        raise ValueError(f"no edge has the attribute {weight!r}")
+    weights = _arguments.reals(f"the attribute {weight!r}", graph.es[weight]).astype(float) if is_weighted else None
+    if graph.is_directed():
+        _warn_of_directions()
+    core = _from_indices(graph.vcount(), ends if graph.is_directed() else np.sort(ends), weights, n_jobs)
+    return Graph._of(core, _ids.objects(graph.vs["name"]) if graph.is_named() else None)

@@ -1,0 +1,65 @@
+"""Measures of a clustering."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments, _ids, _native
+from ._graph import Graph
+
+_UNASSIGNED = 2**32 - 1
+
+
+def metrics(
+    graph: Any,
+    labels: ArrayLike | Mapping[Any, Any],
+    truth: ArrayLike | Mapping[Any, Any] | None = None,
+    *,
+    n_jobs: int | None = None,
+) -> dict[str, Any]:
+    """Measure any tool's clustering, with the keys of `eigencut metrics --json`.
+
+    Parameters
+    ----------
+    graph : anything that Graph takes
+    labels : array-like or mapping
+        An integer or text for each node, in the graph's order or by the node's id. -1 is unassigned, unless the
+        only other label is 1.
+    truth : array-like or mapping, optional
+        Known groups to compare with, in the same form.
+
+    Returns
+    -------
+    dict
+        "graph" and each of "clusters", from the largest down, hold "nodes", "edges", "density",
+        "average_clustering", "mean_internal_degree" and "conductance", and each cluster its "label". Then come
+        "unassigned" and "modularity", and "truth" with "misclassified", "ari", "nmi" and "ami".
+    """
+    graph = Graph(graph, n_jobs=n_jobs)
+    names, groups = _groups("labels", labels, graph)
+    order = np.argsort(-np.bincount(groups), kind="stable")
+    if names.tolist() != [-1, 1]:
+        order = order[names[order] != -1]
+    numbers = np.full(len(names), _UNASSIGNED, np.uint32)
+    numbers[order] = np.arange(len(order))
+    known = None if truth is None else _groups("truth", truth, graph)[1].astype(np.uint32)
+    report: dict[str, Any] = json.loads(
+        _native.measure(graph._core, numbers[groups], known, _arguments.threads(n_jobs))
+    )
+    for cluster, name in zip(report["clusters"], names[order].tolist(), strict=True):
+        cluster["label"] = name
+    return report
+
+
+def _groups(name: str, labels: Any, graph: Graph) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    if isinstance(labels, Mapping):
+        if lacking := set(graph.nodes.tolist()).difference(labels):
+            raise ValueError(f"{name} has no entry for the node {lacking.pop()!r}")
+        labels = list(map(labels.__getitem__, graph.nodes.tolist()))
+    column = _ids.column(name, labels)
+    if len(column) != graph.n_nodes:
+        raise ValueError(f"{name} has {len(column)} entries, and the graph has {graph.n_nodes} nodes")
+    return _ids.number(column)

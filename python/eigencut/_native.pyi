@@ -1,0 +1,47 @@
+import os
+from collections.abc import Mapping
+from typing import TypeAlias, TypedDict, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Offsets: TypeAlias = NDArray[np.uint64]
+_Indices: TypeAlias = NDArray[np.uint32]
+_Reals: TypeAlias = NDArray[np.float64]
+
+VERSION: str
+
+class ConvergenceError(RuntimeError): ...
+
+@final
+class Graph:
+    @property
+    def node_count(self) -> int: ...
+    @property
+    def edge_count(self) -> int: ...
+    @property
+    def weighted(self) -> bool: ...
+    def rows(self) -> tuple[_Reals, _Indices, _Offsets]: ...
+
+class _Found(TypedDict):
+    labels: _Indices
+    confidence: NDArray[np.float32]
+    eigenvalues: _Reals
+    embedding: NDArray[np.float32]
+    clusters: int
+    notices: list[str]
+
+def from_rows(
+    offsets: _Offsets, targets: _Indices, weights: _Reals | None, keep_self_loops: bool, threads: int
+) -> Graph | None: ...
+def from_edges(nodes: int, ends: _Indices, weights: _Reals | None, flags: list[str], threads: int) -> Graph: ...
+def read(
+    path: str | os.PathLike[str], flags: list[str], threads: int
+) -> tuple[Graph, NDArray[np.int64] | bytes, str]: ...
+def sbm(model: Mapping[str, object], seed: int, threads: int) -> tuple[Graph, _Indices]: ...
+def cluster(graph: Graph, k: int | None, method: str, seed: int, threads: int) -> _Found: ...
+def measure(graph: Graph, labels: _Indices, truth: _Indices | None, threads: int) -> str: ...
+def eigsh(
+    rows: tuple[_Offsets, _Indices, _Reals], wanted: Mapping[str, object], threads: int
+) -> tuple[_Reals, _Reals]: ...
+def run(arguments: list[str]) -> int: ...

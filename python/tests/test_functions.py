@@ -1,0 +1,91 @@
+import doctest
+import importlib
+import multiprocessing
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.metrics import adjusted_mutual_info_score
+
+import eigencut
+
+
+def test_eigsh_finds_every_copy():
+    # The 9-cube has the eigenvalue 9 − 2j as many times as there are ways to choose j of 9.
+    cube = nx.to_scipy_sparse_array(nx.hypercube_graph(9))
+    values, vectors = eigencut.eigsh(cube, 11)
+    np.testing.assert_allclose(values, [9] + [7] * 9 + [5], atol=1e-10)
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(11), atol=1e-10)
+    assert np.linalg.norm(cube @ vectors - vectors * values, axis=0).max() <= 9e-8
+
+
+@pytest.mark.parametrize(("which", "rank"), [("LA", np.negative), ("SA", np.positive), ("LM", lambda x: -abs(x))])
+def test_eigsh_matches_lapack(which, rank):
+    rng = np.random.default_rng(0)
+    half = rng.normal(size=(400, 400)) * (rng.random((400, 400)) < 0.02)
+    expected = sorted(np.linalg.eigvalsh(half + half.T), key=rank)[:5]
+    np.testing.assert_allclose(
+        eigencut.eigsh(sparse.coo_matrix(half + half.T), 5, which=which)[0], expected, atol=1e-10
+    )
+
+
+def test_eigsh_says_what_went_wrong():
+    path = sparse.diags_array([np.ones(2999)] * 2, offsets=[1, -1])
+    with pytest.raises(eigencut.ConvergenceError, match="iteration limit"):
+        eigencut.eigsh(path, 2, maxiter=5)
+    for matrix, k, cause in [
+        (sparse.triu(path), 2, "not symmetric"),
+        (path, 3001, "3000"),
+        (np.diag([1, np.inf]), 1, "finite"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            eigencut.eigsh(matrix, k)
+
+
+def test_metrics_match_networkx_and_scikit_learn():
+    graph = nx.karate_club_graph()
+    clubs, other = dict(graph.nodes(data="club")), np.arange(34) % 3
+    report = eigencut.metrics(graph, clubs, truth=other)
+    groups = [[node for node in graph if clubs[node] == cluster["label"]] for cluster in report["clusters"]]
+    assert report["modularity"] == pytest.approx(nx.community.modularity(graph, groups))
+    assert report["truth"]["ami"] == pytest.approx(adjusted_mutual_info_score(other, list(clubs.values())))
+    for cluster, nodes in zip([report["graph"], *report["clusters"]], [graph, *groups], strict=True):
+        assert cluster["density"] == pytest.approx(nx.density(graph.subgraph(nodes)))
+        assert cluster["average_clustering"] == pytest.approx(nx.average_clustering(graph.subgraph(nodes)))
+
+
+def test_minus_one_is_unassigned_unless_it_is_a_sign():
+    path = nx.path_graph(4)
+    assert eigencut.metrics(path, [7, 7, 10**12, -1])["unassigned"] == 1
+    assert eigencut.metrics(path, [1, 1, -1, -1])["unassigned"] == 0
+    with pytest.raises(ValueError, match="3 entries"):
+        eigencut.metrics(path, [0, 0, 1])
+
+
+def test_sbm():
+    graph, blocks = eigencut.sbm([3, 2], rates=[[1, 0], [0, 1]], random_state=5)
+    assert (graph.to_scipy().toarray() + np.eye(5) == (blocks[:, None] == blocks)).all()
+    expected = 1e4 * np.log(1e4) * (6 + 1) / 4
+    assert abs(eigencut.sbm(1e4, a=6, b=1)[0].n_edges - expected) < 5 * expected**0.5
+    for options, cause in [({}, "one way"), ({"p": 0.5}, "both"), ({"p": 2, "q": 0}, "probability")]:
+        with pytest.raises(ValueError, match=cause):
+            eigencut.sbm(10, **options)
+    with pytest.raises(MemoryError):
+        eigencut.sbm(1e7, p=1, q=1)
+
+
+def count_edges(nodes):
+    return eigencut.sbm(nodes, p=1, q=1)[0].n_edges
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_it_works_after_a_fork():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert count_edges(10) == pool.apply_async(count_edges, (10,)).get(60) == 45
+
+
+@pytest.mark.parametrize("module", ["", "._eigsh", "._estimator", "._graph"])
+def test_examples_in_docstrings(module):
+    failed, attempted = doctest.testmod(importlib.import_module(f"eigencut{module}"))
+    assert attempted and not failed
