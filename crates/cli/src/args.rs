@@ -144,6 +144,10 @@ pub struct SolverArgs {
     /// Give up with status 3 after this many passes over the graph in one solve
     #[arg(long, value_name = "N", default_value_t = Request::<f64>::MAX_ITERATIONS, value_parser = count)]
     pub max_iterations: usize,
+
+    /// Share the graph among the ranks of an MPI job: `mpirun -np N eigencut … --mpi`
+    #[arg(long)]
+    pub mpi: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -153,7 +157,12 @@ enum SolverName {
 }
 
 impl SolverArgs {
+    pub fn refuse_with_mpi(&self, option: &str, given: bool) -> Result<(), Usage> {
+        if self.mpi && given { Err(Usage(format!("{option} does not work with --mpi"))) } else { Ok(()) }
+    }
+
     pub fn solver(&self) -> Result<&'static dyn AnyPrecision, Usage> {
+        self.refuse_with_mpi("--solver arpack", matches!(self.solver, SolverName::Arpack))?;
         match self.solver {
             SolverName::Lanczos => Ok(&Lanczos),
             #[cfg(feature = "arpack")]

@@ -6,6 +6,7 @@ mod labels;
 mod outputs;
 mod page;
 mod progress;
+mod ranks;
 mod status;
 mod summary;
 
@@ -20,6 +21,7 @@ use eigencut::Context;
 pub use crate::args::read_options;
 use crate::commands::Command;
 use crate::progress::Progress;
+use crate::ranks::Ranks;
 pub use crate::summary::input as describe_input;
 
 const EXAMPLES: &str = "\
@@ -57,6 +59,7 @@ struct Cli {
 struct Session<'a> {
     context: Context<'a>,
     progress: &'a Progress,
+    ranks: Ranks,
     quiet: bool,
 }
 
@@ -64,7 +67,7 @@ impl Session<'_> {
     /// Ends the display of progress, and shows text for people on standard error.
     fn tell(&self, text: &str) {
         self.progress.finish();
-        if !self.quiet {
+        if !self.quiet && self.ranks.leads() {
             // There is nowhere left to report a failure to write here.
             let _ = std::io::stderr().write_all(text.as_bytes());
         }
@@ -80,21 +83,26 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    let progress = Progress::new(!cli.quiet);
+    let ranks = match cli.command.wants_mpi().then(Ranks::join).transpose() {
+        Ok(ranks) => ranks.unwrap_or_default(),
+        Err(error) => return status::conclude(Err(error)),
+    };
+    let progress = Progress::new(!cli.quiet && ranks.leads(), ranks.team().is_some());
     let deadline = cli.max_seconds.and_then(|limit| Instant::now().checked_add(limit));
-    let context = Context { monitor: Some(&progress), deadline, team: None };
-    let session = Session { context, progress: &progress, quiet: cli.quiet };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
+    let context = Context { monitor: Some(&progress), deadline, team: ranks.team() };
+    let session = Session { context, progress: &progress, ranks, quiet: cli.quiet };
+    let threads = cli.threads.map(usize::from).or(ranks.cores());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
     let result = std::thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();
-        if let Some(limit) = cli.max_seconds {
+        if let Some(limit) = cli.max_seconds.filter(|_| ranks.leads()) {
             let progress = &progress;
             scope.spawn(move || enforce(limit, &ended, progress));
         }
         pool?.install(|| cli.command.run(&session))
     });
     progress.finish();
-    result.map_or_else(|error| status::report(&error), |()| 0)
+    ranks.finish(result)
 }
 
 /// Work stops by itself at the deadline and says how far it got, but a few steps, such as a dense decomposition,
@@ -104,6 +112,6 @@ fn enforce(limit: Duration, ended: &Receiver<()>, progress: &Progress) {
     if ended.recv_timeout(patience) == Err(RecvTimeoutError::Timeout) && !progress.is_writing() {
         progress.finish();
         let error = eigencut::clustering::Error::from(eigencut::runtime::Stopped::OutOfTime);
-        std::process::exit(status::report(&error.into()).into());
+        std::process::exit(status::conclude(Err(error.into())).into());
     }
 }

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use eigencut::graph::write::{Destination, Output};
 
+use crate::ranks::Ranks;
 use crate::status::Usage;
 
 pub struct Outputs<'a> {
     inputs: Vec<&'a Path>,
     claimed: Vec<Destination>,
     written: Vec<Output>,
+    is_follower: bool,
 }
 
 impl<'a> Outputs<'a> {
@@ -19,10 +21,18 @@ impl<'a> Outputs<'a> {
         if inputs.iter().filter(|input| **input == "-").count() > 1 {
             return Err(Usage("only one file can come from standard input".into()));
         }
-        Ok(Self { inputs, claimed: Vec::new(), written: Vec::new() })
+        Ok(Self { inputs, claimed: Vec::new(), written: Vec::new(), is_follower: false })
+    }
+
+    /// Only the leading rank writes, so the others need not be able to.
+    pub fn among(self, ranks: Ranks) -> Self {
+        Self { is_follower: !ranks.leads(), ..self }
     }
 
     pub fn claim(&mut self, path: &Path) -> anyhow::Result<Destination> {
+        if self.is_follower {
+            return Ok(Destination::Stdout);
+        }
         let destination = Destination::check(path, &self.inputs)?;
         if !matches!(destination, Destination::Stream(_)) && self.claimed.contains(&destination) {
             let name = if destination == Destination::Stdout {

@@ -1,5 +1,6 @@
 //! A progress bar on the terminal, and the time that each stage took.
 
+use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ const WRITING: &str = "writing";
 
 pub struct Progress {
     visible: bool,
+    logs: bool,
     state: Mutex<State>,
 }
 
@@ -20,12 +22,10 @@ struct State {
 }
 
 impl Progress {
-    /// Nothing is drawn unless standard error is a terminal.
-    pub fn new(visible: bool) -> Self {
-        Self {
-            visible: visible && std::io::IsTerminal::is_terminal(&std::io::stderr()),
-            state: Mutex::default(),
-        }
+    /// Bars need a terminal. A job of several ranks has none, so there each stage gets a line when it first begins.
+    pub fn new(wanted: bool, is_job: bool) -> Self {
+        let visible = wanted && std::io::stderr().is_terminal();
+        Self { visible, logs: wanted && is_job && !visible, state: Mutex::default() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -67,6 +67,9 @@ impl Progress {
 impl Monitor for Progress {
     fn begin(&self, stage: &'static str, total: Option<u64>) {
         self.begin_unseen(stage);
+        if self.logs && self.state().seconds.iter().all(|known| known.0 != stage) {
+            let _ = writeln!(std::io::stderr(), "{stage}");
+        }
         if let Some((.., bar)) = self.state().current.as_mut().filter(|_| self.visible) {
             let template = if total.is_some() {
                 "{msg} {wide_bar} {percent}%, {eta} left"

@@ -14,8 +14,10 @@ use eigencut_lab::Error as LabError;
 #[error("{0}")]
 pub struct Usage(pub String);
 
-pub fn report(error: &anyhow::Error) -> u8 {
-    let advice = limit_reached(error).map(|limit| match limit {
+/// Shows the error, if there is one, and returns the exit status.
+pub fn conclude(result: anyhow::Result<()>) -> u8 {
+    let Err(error) = result else { return 0 };
+    let advice = limit_reached(&error).map(|limit| match limit {
         Limit::Time => "\nTry a larger --max-seconds, a smaller -k or, for `eigen`, a larger --tol.",
         Limit::Iterations => {
             "\nTry a larger --max-iterations or, for `eigen`, a larger --tol or a normalised operator."
@@ -23,6 +25,10 @@ pub fn report(error: &anyhow::Error) -> u8 {
         Limit::Precision => "\nTry a larger --tol.",
     });
     let _ = writeln!(std::io::stderr(), "error: {error:#}{}", advice.unwrap_or_default());
+    of(&error)
+}
+
+pub fn of(error: &anyhow::Error) -> u8 {
     let impossible = |error: &ModelError| matches!(error, ModelError::Impossible(_));
     let misused = match error.downcast_ref() {
         Some(LabError::Parameters(_)) => true,
@@ -33,7 +39,7 @@ pub fn report(error: &anyhow::Error) -> u8 {
                 || matches!(error.downcast_ref(), Some(ClusterError::SignNeedsTwo { .. }))
         }
     };
-    match advice {
+    match limit_reached(error) {
         Some(_) => 3,
         None => 1 + u8::from(misused),
     }

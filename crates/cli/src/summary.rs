@@ -3,6 +3,9 @@
 use eigencut::clustering::Choice;
 use eigencut::graph::read::Loaded;
 use eigencut::metrics::{Agreement, Group, Metrics};
+use serde_json::{Value, json};
+
+use crate::ranks::Ranks;
 
 /// 1234567 as `1,234,567`.
 pub fn thousands(number: usize) -> String {
@@ -40,6 +43,17 @@ pub fn input(loaded: &Loaded) -> String {
     format!("Read as: {}\nGraph: {nodes} nodes, {edges} {weighted}edges{changes}\n", reading.join("; "))
 }
 
+/// What an MPI job has exchanged, as text and as JSON.
+pub fn traffic(ranks: Ranks) -> (String, Value) {
+    ranks.traffic().map_or_else(Default::default, |(ranks, bytes)| {
+        let text = format!(
+            "Ranks: {ranks}; the first received {} from the others\n",
+            indicatif::DecimalBytes(bytes)
+        );
+        (text, json!({ "ranks": ranks, "bytes_received": bytes }))
+    })
+}
+
 /// The evidence for k.
 pub fn choice(choice: &Choice, clusters: usize) -> String {
     let Choice { k, eigenvalues, above_noise, capped, alternatives } = choice;
@@ -69,12 +83,13 @@ pub const COLUMNS: [&str; 6] = ["nodes", "edges", "density", "clustering", "mean
 
 /// A group's entries in the [`COLUMNS`].
 pub fn cells(group: &Group) -> Vec<String> {
-    let Group { nodes, edges, density, average_clustering, mean_internal_degree, conductance } = *group;
+    let Group { nodes, edges, density, average_clustering, mean_internal_degree, conductance, .. } = *group;
+    let error = group.average_clustering_error.map_or_else(String::new, |error| format!(" ± {error:.6}"));
     vec![
         thousands(nodes),
         thousands(edges),
         if (1e-9..1e-3).contains(&density) { format!("{density:.3e}") } else { format!("{density:.6}") },
-        format!("{average_clustering:.6}"),
+        format!("{average_clustering:.6}") + &error,
         format!("{mean_internal_degree:.2}"),
         conductance.map_or_else(String::new, |conductance| format!("{conductance:.4}")),
     ]
@@ -92,7 +107,11 @@ pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>) -> String
         );
     }
     rows.push(row("whole graph".into(), &metrics.graph));
-    format!("\n{}\nModularity: {:.4}\n", table(&rows), metrics.modularity)
+    let sampled = metrics
+        .graph
+        .average_clustering_error
+        .map_or("", |_| "Clustering is sampled, ± one standard error.\n");
+    format!("\n{}\n{sampled}Modularity: {:.4}\n", table(&rows), metrics.modularity)
 }
 
 pub fn agreement(agreement: &Agreement) -> String {

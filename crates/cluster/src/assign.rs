@@ -30,7 +30,7 @@ pub fn assign(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context:
     let best = &fits[crate::argmax(fits.iter().map(|fit| -fit.inertia))];
     let labels =
         nearest(&embedding.rows, best.centers.as_ref()).into_iter().map(|nearest| nearest.0).collect();
-    let mut labels = context.gather_vec(labels, nodes);
+    let mut labels = context.gather_vec(labels);
     fill_empty(&mut labels, k);
     labels
 }
@@ -49,18 +49,16 @@ fn sample(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context: &Co
             (size * (1.0 / nodes as f64).midpoint(square(row) / total)).min(1.0)
         }
     };
-    let first = context.owned(nodes).start;
+    let first = context.before(lengths.len());
     let drawn: Vec<usize> =
         (0..lengths.len()).into_par_iter().filter(|&row| lot(seed, first + row) < chance(row)).collect();
 
-    let count = context.total(drawn.len() as f64) as usize;
-    let entries: Vec<f32> = drawn.iter().flat_map(|&row| rows.row(row)).copied().collect();
-    let mut points = Block::zeros(count, rows.width());
-    points.values_mut().copy_from_slice(&context.gather(&entries, count * rows.width()));
-    let weights = context.gather_vec(drawn.iter().map(|&row| chance(row).recip()).collect(), count);
+    let points =
+        Block::from_rows(drawn.len(), rows.width(), |point, row| row.copy_from_slice(rows.row(drawn[point])));
+    let weights = context.gather_vec(drawn.iter().map(|&row| chance(row).recip()).collect());
     (
-        Points { rows: points, weights },
-        context.gather_vec(drawn.iter().map(|&row| lengths[row]).collect(), count),
+        Points { rows: points.gathered(context), weights },
+        context.gather_vec(drawn.iter().map(|&row| lengths[row]).collect()),
     )
 }
 

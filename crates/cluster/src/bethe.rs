@@ -50,8 +50,8 @@ impl Bethe {
             growth - 1.0
                 + graph.edges(node).map(|(_, weight)| coupling(weight)).map(|(t, c)| t * c).sum::<f64>()
         };
-        let diagonal = context.owned(graph.node_count()).into_par_iter().map(own).collect();
-        let diagonal = context.gather_vec(diagonal, graph.node_count());
+        let diagonal = graph.owned().into_par_iter().map(own).collect();
+        let diagonal = context.gather_vec(diagonal);
         Self {
             couplings: graph.map_weights(|_, _, weight| coupling(weight).1),
             factor: 1.0,
@@ -69,7 +69,7 @@ impl Bethe {
 
 /// The total of the non-backtracking walks of two steps over that of the walks of one.
 fn walk_growth(graph: &Graph, step: impl Fn(f64) -> f64 + Sync, context: &Context) -> f64 {
-    let mut walks = parallel::sums(context.owned(graph.node_count()), 1 << 12, 2, &|nodes, walks| {
+    let mut walks = parallel::sums(graph.owned(), 1 << 12, 2, &|nodes, walks| {
         for node in nodes {
             let mut one = 0.0;
             for (_, weight) in graph.edges(node) {

@@ -1,5 +1,6 @@
 //! The symmetric matrices of a graph.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use eigencut_eigen::{Block, Operator, Real, Recurrence, Which};
@@ -49,14 +50,14 @@ pub struct GraphOperator<'a, T> {
 
 /// The weighted degree of every node.
 pub(crate) fn degrees(graph: &Graph, context: &Context) -> Vec<f64> {
-    let owned: Vec<f64> =
-        context.owned(graph.node_count()).into_par_iter().map(|node| graph.degree(node)).collect();
-    context.gather_vec(owned, graph.node_count())
+    let owned: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.degree(node)).collect();
+    context.gather_vec(owned)
 }
 
 impl<'a, T: Real> GraphOperator<'a, T> {
     /// The given matrix of `graph`.
     pub fn new(graph: &Graph, matrix: Matrix, context: &Context<'a>) -> Self {
+        let context = &Context { team: graph.team(), ..*context };
         match matrix {
             Matrix::Adjacency => Self::sum(graph.clone(), 1.0, None, context),
             Matrix::Normalized => Self::new(graph, Matrix::Regularized(0.0), context),
@@ -79,11 +80,9 @@ impl<'a, T: Real> GraphOperator<'a, T> {
     fn sum(graph: Graph, factor: f64, diagonal: Option<Vec<f64>>, context: &Context<'a>) -> Self {
         let row_sum =
             |node: usize| factor.abs() * graph.degree(node) + diagonal.as_ref().map_or(0.0, |d| d[node]);
-        let mut largest =
-            [context.owned(graph.node_count()).into_par_iter().map(row_sum).reduce(|| 0.0, f64::max)];
-        context.max(&mut largest);
+        let magnitude = context.largest(graph.owned().into_par_iter().map(row_sum).reduce(|| 0.0, f64::max));
         let scratch = Mutex::new(Vec::new().into());
-        Self { graph, scale: None, factor, diagonal, magnitude: largest[0], context: *context, scratch }
+        Self { graph, scale: None, factor, diagonal, magnitude, context: *context, scratch }
     }
 
     /// factor·M^−½·A·M^−½, where M = diag(mass).
@@ -107,13 +106,17 @@ impl<T: Real> Operator<T> for GraphOperator<'_, T> {
         self.graph.node_count()
     }
 
+    fn owned(&self) -> Range<usize> {
+        self.graph.owned()
+    }
+
     fn apply(&self, x: &Block<T>, y: &mut Block<T>) {
         self.recur(Recurrence::PRODUCT, x, y);
     }
 
     fn recur(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
-        let (n, width, scale) = (self.dimension(), x.width(), self.scale.as_deref());
-        let x = self.context.gather(x.values(), n * width);
+        let (width, scale) = (x.width(), self.scale.as_deref());
+        let x = self.context.gather(x.values());
         // Scaling ahead pays while a row of x is no dearer to fetch than its scale.
         let mut scratch = self.scratch.try_lock().ok().filter(|_| width * size_of::<T>() <= 32);
         let scaled_x = scale.zip(scratch.as_deref_mut()).map(|(scale, scratch)| {
@@ -125,7 +128,7 @@ impl<T: Real> Operator<T> for GraphOperator<'_, T> {
         });
         let (graph, factor, diagonal) = (&self.graph, self.factor, self.diagonal.as_deref());
         Product { graph, scale, factor, diagonal, step, x: &x, scaled_x, width }
-            .run(self.context.owned(n), y.values_mut());
+            .run(self.owned(), y.values_mut());
     }
 
     fn magnitude(&self) -> Option<f64> {

@@ -105,6 +105,8 @@ pub enum Error {
     Count { k: usize, nodes: usize },
     #[error("the sign method finds 2 clusters, not {k}")]
     SignNeedsTwo { k: usize },
+    #[error("the sign method runs in one process only")]
+    SignNeedsWhole,
     #[error(transparent)]
     Solver(#[from] eigencut_eigen::Error),
     #[error("{0}")]

@@ -12,7 +12,13 @@ use crate::temper::temper;
 use crate::{Clustering, Error, Method, Notice, Options, UNASSIGNED, sign};
 
 /// Clusters `graph`. The result depends on the graph, the options and the seed, and not on the threads.
+///
+/// If a team holds the graph, every member calls this, and all get the whole result.
 pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Clustering, Error> {
+    let context = &Context { team: graph.team(), ..*context };
+    if context.team.is_some() && options.method == Method::Sign {
+        return Err(Error::SignNeedsWhole);
+    }
     if graph.edge_count() == 0 {
         return Err(Error::NoEdges { nodes: graph.node_count() });
     }

@@ -96,8 +96,7 @@ impl Spectrum {
     /// Whether most of the first k vectors sit on nodes of at least twice the mean degree, by the harmonic mean.
     /// A larger τ would only favour those further.
     pub fn sits_on_dense_spots(&self, graph: &Graph, k: usize, context: &Context) -> bool {
-        let degrees: Vec<f64> =
-            context.owned(graph.node_count()).into_par_iter().map(|node| graph.degree(node)).collect();
+        let degrees: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.degree(node)).collect();
         let mean =
             context.total(parallel::sum(0..degrees.len(), |row| degrees[row])) / graph.node_count() as f64;
         let typical = self.reciprocal_sums(k, |row, square| square / degrees[row], context);

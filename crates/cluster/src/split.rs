@@ -49,6 +49,7 @@ pub fn split(whole: &Graph, part: &Part, options: &Options, context: &Context) -
         weigh(&graph.without_loops(), fit, may_move, options, context)?;
     notices.extend(notice);
     notices.extend((options.method != Method::Bethe && graph.is_bipartite()).then_some(Notice::Bipartite));
+    let coordinates = coordinates.map(|rows| rows.gathered(context));
     Ok(Split { labels, confidence, eigenvalues, coordinates, notices })
 }
 
@@ -116,7 +117,7 @@ impl Task<'_> {
     fn regularized(&self) -> Result<Candidate, Error> {
         let (graph, k) = (self.graph, self.k);
         let generous = k + k / 2 + 5;
-        let thorough = (graph.targets().len() + 8 * graph.node_count()) * generous <= THOROUGH;
+        let thorough = (graph.arc_count() + 8 * graph.node_count()) * generous <= THOROUGH;
         if !thorough
             && Solver::<f32>::has_blocks(self.options.solver)
             && let Some(Sketch { fit, eigenvalues, coordinates }) =
@@ -202,7 +203,7 @@ impl Task<'_> {
 
 /// The mean degree over that of an edge's end. The more hubs there are, the smaller it is, and so should τ be.
 fn evenness(graph: &Graph, context: &Context) -> f64 {
-    let owned = context.owned(graph.node_count());
+    let owned = graph.owned();
     let [sum, squares] = [1, 2]
         .map(|power| context.total(parallel::sum(owned.clone(), |node| graph.degree(node).powi(power))));
     sum * sum / (squares * graph.node_count() as f64)

@@ -12,9 +12,8 @@ pub fn temper(graph: &Graph, context: &Context) -> Graph {
     if graph.weights().is_none() {
         return graph.clone();
     }
-    let n = graph.node_count();
-    let scales = context
-        .gather_vec(context.owned(n).into_par_iter().map(|node| third_largest(graph, node)).collect(), n);
+    let scales =
+        context.gather_vec(graph.owned().into_par_iter().map(|node| third_largest(graph, node)).collect());
     let mut positive: Vec<f64> = scales.iter().copied().filter(|&scale| scale > 0.0).collect();
     let middle = positive.len() / 2;
     let median = *positive.select_nth_unstable_by(middle, f64::total_cmp).1;

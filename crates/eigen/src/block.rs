@@ -96,6 +96,15 @@ impl<T: Real> Block<T> {
         })
     }
 
+    /// The rows of the whole team.
+    pub fn gathered(self, context: &Context) -> Self {
+        if context.team.is_none() {
+            return self;
+        }
+        let values = Buffer::copy_of(&context.gather(&self.values));
+        Self { rows: values.len() / self.width, values, width: self.width }
+    }
+
     /// Makes each vector's entry of largest magnitude positive. Symmetry causes ties that rounding would break
     /// at random, so the first entry within 10⁻⁴ of the largest decides. `first_row` is the index of this
     /// process's first row.

@@ -30,11 +30,11 @@ pub fn memory_needed(dimension: usize) -> u64 {
 /// Writes the operator out as a matrix and decomposes it.
 pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, Error> {
     let n = problem.dimension();
-    let owned = problem.context.owned(n);
+    let owned = problem.owned();
     let identity = Block::from_rows(owned.len(), n, |row, values| values[owned.start + row] = T::of(1.0));
     let matrix = problem.image(&identity).resized::<f64>(n);
     drop(identity);
-    let matrix = problem.context.gather(matrix.values(), n * n);
+    let matrix = problem.context.gather(matrix.values());
     let (mut values, vectors) =
         eigenpairs(MatRef::from_row_major_slice(&matrix, n, n), |value| target.rank(value))?;
     problem.observe(&values);

@@ -29,6 +29,11 @@ pub trait Operator<T: Real>: Sync {
     /// The number of rows and columns of A.
     fn dimension(&self) -> usize;
 
+    /// The rows that this process owns. They ascend over the members of a team.
+    fn owned(&self) -> Range<usize> {
+        0..self.dimension()
+    }
+
     /// y ← A·x.
     fn apply(&self, x: &Block<T>, y: &mut Block<T>);
 

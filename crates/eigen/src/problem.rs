@@ -1,5 +1,6 @@
 //! An eigenproblem in the form that solvers see: norm near 1, wanted end on top, products counted.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use eigencut_runtime::{Context, Stopped, parallel};
@@ -118,9 +119,7 @@ impl<'a, T: Real> Problem<'a, T> {
         let unscaled = Self { operator, scale: 1.0, deflation: None, max_iterations, ledger, context };
         let magnitude = operator.magnitude().unwrap_or_else(|| {
             let image = unscaled.image(&unscaled.random(1, request.seed));
-            let mut largest = [image.column(0).map(|value| value.into().abs()).fold(0.0, f64::max)];
-            context.max(&mut largest);
-            largest[0]
+            context.largest(image.column(0).map(|value| value.into().abs()).fold(0.0, f64::max))
         });
         if !magnitude.is_finite() {
             return Err(Error::NotFinite);
@@ -145,14 +144,18 @@ impl<'a, T: Real> Problem<'a, T> {
         self.operator.dimension()
     }
 
+    pub(crate) fn owned(&self) -> Range<usize> {
+        self.operator.owned()
+    }
+
     /// A block of zeros with this process's rows.
     pub fn zeros(&self, width: usize) -> Block<T> {
-        Block::zeros(self.context.owned(self.dimension()).len(), width)
+        Block::zeros(self.owned().len(), width)
     }
 
     /// A random block with this process's rows.
     pub fn random(&self, width: usize, seed: u64) -> Block<T> {
-        Block::random(self.context.owned(self.dimension()), width, seed)
+        Block::random(self.owned(), width, seed)
     }
 
     /// See [`Operator::recur`].

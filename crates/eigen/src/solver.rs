@@ -43,8 +43,8 @@ pub fn solve_with<T: Real>(
     context: &Context,
 ) -> Result<Solution<T>, Error> {
     let dimension = operator.dimension();
-    validate(request, dimension, context)?;
-    memory::require(memory_needed(solver, dimension, request, context))?;
+    validate(request, operator)?;
+    memory::require(memory_needed(solver, operator, request))?;
     let ledger = Ledger::default();
     let problem = Problem::new(operator, request, &ledger, context)?;
     let target = target(request, dimension);
@@ -65,10 +65,10 @@ pub fn solve_with<T: Real>(
 /// The bytes that [`solve_with`] takes at its peak in this process, beyond the operator's own.
 pub fn memory_needed<T: Real>(
     solver: &dyn Solver<T>,
-    dimension: usize,
+    operator: &dyn Operator<T>,
     request: &Request<T>,
-    context: &Context,
 ) -> u64 {
+    let dimension = operator.dimension();
     let target = target(request, dimension);
     if dense::suits(dimension, widest(&target)) {
         return dense::memory_needed(dimension);
@@ -78,11 +78,12 @@ pub fn memory_needed<T: Real>(
         true => solver.vectors_needed(&Target { wide: true, ..target }) + 2 * target.returned + 12,
         false => solver.vectors_needed(&target),
     } as u64;
-    let long = vectors.saturating_mul((context.owned(dimension).len() * size_of::<T>()) as u64);
+    let long = vectors.saturating_mul((operator.owned().len() * size_of::<T>()) as u64);
     long.saturating_add(dense::memory_needed(vectors as usize / 2))
 }
 
-fn validate<T: Real>(request: &Request<T>, dimension: usize, context: &Context) -> Result<(), Error> {
+fn validate<T: Real>(request: &Request<T>, operator: &dyn Operator<T>) -> Result<(), Error> {
+    let dimension = operator.dimension();
     if !(1..=dimension).contains(&request.count) {
         return Err(Error::Count { count: request.count, dimension });
     }
@@ -90,7 +91,7 @@ fn validate<T: Real>(request: &Request<T>, dimension: usize, context: &Context) 
     if !(tolerance > 0.0 && tolerance < 1.0) {
         return Err(Error::Tolerance(tolerance));
     }
-    let expected = context.owned(dimension).len();
+    let expected = operator.owned().len();
     match request.start.map(Block::rows) {
         Some(found) if found != expected => Err(Error::Start { found, expected }),
         _ => Ok(()),
@@ -131,6 +132,6 @@ fn judge<T: Real>(problem: &Problem<T>, target: &Target<T>, ritz: Ritz<T>) -> Re
         return Err(Error::NotConverged(Unconverged { limit, values, residuals, allowed, products }));
     }
     let mut vectors = ritz.vectors;
-    vectors.fix_signs(problem.context.owned(problem.dimension()).start, problem.context);
+    vectors.fix_signs(problem.owned().start, problem.context);
     Ok(Solution { values, vectors, residuals, products, norm: norm / scale.abs() })
 }

@@ -8,7 +8,7 @@ use eigencut_eigen::{
     Accuracy, Block, Closure, DenseMatrix, Error, Guard, Lanczos, Limit, Operator, Request, SparseMatrix,
     Which, memory_needed, solve,
 };
-use eigencut_runtime::{Buffer, Context, Monitor, Team};
+use eigencut_runtime::{Context, Monitor, Received, Team};
 
 fn diagonal(values: Vec<f64>) -> impl Operator<f64> {
     Closure::new(values.len(), move |x: &[f64], y: &mut [f64]| {
@@ -146,7 +146,7 @@ fn what_cannot_fit_is_refused_before_any_product() {
     let huge = Closure::new(4_000_000_000, |_: &[f64], _: &mut [f64]| panic!("it was applied"));
     let (request, context) = (Request::largest(10_000), Context::default());
     let Err(Error::Memory(refusal)) = solve(&huge, &request, &context) else { panic!("not refused") };
-    assert_eq!(refusal.needed, memory_needed(&Lanczos, huge.dimension(), &request, &context));
+    assert_eq!(refusal.needed, memory_needed(&Lanczos, &huge, &request));
     assert!(refusal.needed >= 4_000_000_000 * 10_000 * 8);
 }
 
@@ -183,36 +183,40 @@ fn limits_are_reported_with_true_residuals() {
     ));
 }
 
+type Board = (Barrier, Mutex<[Vec<Vec<u8>>; 3]>);
+
 /// A team of threads that exchange through a shared board.
-struct Member<'a> {
+struct Member {
     rank: usize,
-    board: &'a (Barrier, Mutex<[Vec<u8>; 3]>),
+    board: &'static Board,
 }
 
-impl Member<'_> {
-    fn exchange(&self, own: &[u8]) -> [Vec<u8>; 3] {
-        self.board.1.lock().unwrap()[self.rank] = own.to_vec();
-        self.board.0.wait();
-        let all = self.board.1.lock().unwrap().clone();
-        self.board.0.wait();
-        all
-    }
-
+impl Member {
     fn reduce(&self, values: &mut [f64], combine: fn(f64, f64) -> f64) {
-        let all = self
-            .exchange(bytemuck::cast_slice(values))
-            .map(|bytes| bytemuck::pod_collect_to_vec::<u8, f64>(&bytes));
-        values
-            .iter_mut()
-            .enumerate()
-            .for_each(|(i, value)| *value = combine(combine(all[0][i], all[1][i]), all[2][i]));
+        let received = self.gather(bytemuck::cast_slice(values));
+        for (i, value) in values.iter_mut().enumerate() {
+            *value = received.parts::<f64>().map(|part| part[i]).reduce(combine).unwrap();
+        }
     }
 }
 
-impl Team for Member<'_> {
-    fn owned(&self, rows: usize) -> Range<usize> {
-        let cuts = [0, 0, rows / 3, rows];
-        cuts[self.rank]..cuts[self.rank + 1]
+impl Team for Member {
+    fn rank(&self) -> usize {
+        self.rank
+    }
+
+    fn size(&self) -> usize {
+        3
+    }
+
+    fn exchange(&self, parts: &[&[u8]]) -> Received {
+        self.board.1.lock().unwrap()[self.rank] = parts.iter().map(|part| part.to_vec()).collect();
+        self.board.0.wait();
+        let mine = self.board.1.lock().unwrap().each_ref().map(|parts| parts[self.rank].clone());
+        self.board.0.wait();
+        let mut received = Received::new(mine.iter().map(Vec::len).collect());
+        received.parts_mut().into_iter().zip(mine).for_each(|(room, part)| room.copy_from_slice(&part));
+        received
     }
 
     fn sum(&self, values: &mut [f64]) {
@@ -222,35 +226,42 @@ impl Team for Member<'_> {
     fn max(&self, values: &mut [f64]) {
         self.reduce(values, f64::max);
     }
+}
 
-    fn gather(&self, owned: &[u8]) -> Buffer<u64> {
-        bytemuck::pod_collect_to_vec(&self.exchange(owned).concat()).into()
+/// Some rows of a diagonal matrix.
+struct Rows<'a>(&'a [f64], Range<usize>);
+
+impl Operator<f64> for Rows<'_> {
+    fn dimension(&self) -> usize {
+        self.0.len()
+    }
+
+    fn owned(&self) -> Range<usize> {
+        self.1.clone()
+    }
+
+    fn apply(&self, x: &Block<f64>, y: &mut Block<f64>) {
+        y.update_rows(|row, y| {
+            y.iter_mut().zip(x.row(row)).for_each(|(y, x)| *y = self.0[self.1.start + row] * x)
+        });
     }
 }
 
 #[test]
 fn a_team_with_an_idle_member_finds_the_same() {
     for (n, guard) in [(40, Guard::Search), (700, Guard::Search), (700, Guard::WideBlock)] {
-        let spectrum = [vec![1.5; 3], ramp(n), vec![1.5; 2]].concat();
-        let board = (Barrier::new(3), Mutex::default());
+        let (spectrum, cuts) = (&[vec![1.5; 3], ramp(n), vec![1.5; 2]].concat(), [0, 0, n / 3, n + 5]);
+        let board: &Board = Box::leak(Box::new((Barrier::new(3), Mutex::default())));
         std::thread::scope(|scope| {
             for rank in 0..3 {
-                let (member, spectrum) = (Member { rank, board: &board }, &spectrum);
                 scope.spawn(move || {
-                    let own = &spectrum[member.owned(n + 5)];
-                    let operator = Closure::new(n + 5, |x: &[f64], y: &mut [f64]| {
-                        (0..x.len()).for_each(|i| y[i] = own[i] * x[i])
-                    });
-                    let found = solve(
-                        &operator,
-                        &Request { guard, ..Request::largest(6) },
-                        &Context { team: Some(&member), ..Default::default() },
-                    );
-                    assert_close(
-                        &found.unwrap().values,
-                        &[1.5, 1.5, 1.5, 1.5, 1.5, 1.0 - 1.0 / n as f64],
-                        1e-10,
-                    );
+                    let context = Context {
+                        team: Some(Box::leak(Box::new(Member { rank, board }))),
+                        ..Default::default()
+                    };
+                    let rows = Rows(spectrum, cuts[rank]..cuts[rank + 1]);
+                    let found = solve(&rows, &Request { guard, ..Request::largest(6) }, &context).unwrap();
+                    assert_close(&found.values, &[1.5, 1.5, 1.5, 1.5, 1.5, 1.0 - 1.0 / n as f64], 1e-10);
                 });
             }
         });

@@ -4,7 +4,6 @@
 //! then need not be read. A tree's root is always its smallest node, so threads cannot change the result.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -26,17 +25,18 @@ impl Components {
         const SAMPLED: usize = 2;
         let n = graph.node_count() as u32;
         let forest = Forest((0..n).into_par_iter().map(AtomicU32::new).collect());
-        (0..n).into_par_iter().for_each(|node| {
+        let owned = graph.owned().start as u32..graph.owned().end as u32;
+        owned.clone().into_par_iter().for_each(|node| {
             graph.neighbors(node as usize).iter().take(SAMPLED).for_each(|&other| forest.join(node, other));
         });
-        let roots = forest.roots();
+        let roots = forest.shared_roots(graph);
         let mut sample: Vec<u32> = roots.iter().copied().step_by(roots.len() / 1024 + 1).collect();
         sample.sort_unstable();
         let giant = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0]);
-        (0..n).into_par_iter().filter(|&node| Some(roots[node as usize]) != giant).for_each(|node| {
+        owned.into_par_iter().filter(|&node| Some(roots[node as usize]) != giant).for_each(|node| {
             graph.neighbors(node as usize).iter().skip(SAMPLED).for_each(|&other| forest.join(node, other));
         });
-        Self::numbered(forest.roots())
+        Self::numbered(forest.shared_roots(graph))
     }
 
     fn numbered(mut labels: Vec<u32>) -> Self {
@@ -67,21 +67,24 @@ impl Components {
 impl Graph {
     /// Whether the graph has no cycle of odd length. Most graphs show one within a few steps.
     pub fn is_bipartite(&self) -> bool {
-        let mut sides = vec![None; self.node_count()];
-        let mut queue = VecDeque::new();
+        let (team, mut sides) = (self.share.context(), vec![None; self.node_count()]);
         for start in 0..self.node_count() {
-            if sides[start].is_none() {
-                sides[start] = Some(false);
-                queue.push_back((start, false));
-            }
-            while let Some((node, side)) = queue.pop_front() {
-                for &other in self.neighbors(node) {
-                    match sides[other as usize].replace(!side) {
-                        None => queue.push_back((other as usize, !side)),
-                        Some(known) if known == side => return false,
-                        Some(_) => {}
-                    }
+            // A search in breadth. An edge within one level closes an odd cycle.
+            let (mut level, mut side) =
+                (Vec::from_iter(sides[start].is_none().then_some(start as u32)), false);
+            while !level.is_empty() {
+                level.iter().for_each(|&node| sides[node as usize] = Some(side));
+                let mut next = Vec::new();
+                let is_even = level.iter().flat_map(|&node| self.neighbors(node as usize)).all(|&other| {
+                    *sides[other as usize].get_or_insert_with(|| {
+                        next.push(other);
+                        !side
+                    }) != side
+                });
+                if team.count(usize::from(!is_even)) > 0 {
+                    return false;
                 }
+                (level, side) = (team.gather_vec(next), !side);
             }
         }
         true
@@ -114,7 +117,25 @@ impl Forest {
         }
     }
 
-    fn roots(&self) -> Vec<u32> {
-        (0..self.0.len() as u32).into_par_iter().map(|node| self.root(node)).collect()
+    /// The root of every node, once the forests of the graph's team have been merged. Each member joins every node
+    /// to the smallest root that any of them has for it, until they agree.
+    fn shared_roots(&self, graph: &Graph) -> Vec<u32> {
+        const RUN: usize = 1 << 17;
+        loop {
+            let roots: Vec<u32> =
+                (0..self.0.len() as u32).into_par_iter().map(|node| self.root(node)).collect();
+            let (Some(team), mut differing) = (graph.team(), [0.0]) else { return roots };
+            for roots in roots.chunks(RUN) {
+                let mut negated: Vec<f64> = roots.iter().map(|&root| -f64::from(root)).collect();
+                team.max(&mut negated);
+                let pairs = roots.par_iter().zip(negated).map(|(&root, negated)| (root, -negated as u32));
+                differing[0] +=
+                    pairs.filter(|pair| pair.0 != pair.1).inspect(|&(a, b)| self.join(a, b)).count() as f64;
+            }
+            team.sum(&mut differing);
+            if differing == [0.0] {
+                return roots;
+            }
+        }
     }
 }

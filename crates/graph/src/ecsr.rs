@@ -1,14 +1,16 @@
 //! The binary format, which is used in place. docs/formats.md gives the layout.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use eigencut_runtime::Frozen;
+use eigencut_runtime::{Buffer, Context, Frozen, Team};
 use rayon::prelude::*;
 
 use crate::names::{Order, Table, check_name};
-use crate::rows::divides;
+use crate::rows::{checked, divides};
+use crate::share::Share;
 use crate::{Graph, MAX_NODES, Names};
 
 pub const MAGIC: [u8; 8] = *b"\x89ECSR\r\n\x1a";
@@ -31,17 +33,18 @@ struct Header {
     first_name: u64,
 }
 
-fn checksum(sections: &[&[u8]]) -> [u8; 4] {
-    let of_piece = |piece: &[u8]| {
-        let mut hasher = crc32fast::Hasher::new();
-        hasher.update(piece);
-        hasher
+/// The CRC of the sections, one after another. Each member of a team gives its own stretch of each.
+fn checksum(sections: &[&[u8]], team: &Context) -> [u8; 4] {
+    let join = |pieces: &[[u64; 2]]| {
+        let mut whole = crc32fast::Hasher::new();
+        pieces
+            .iter()
+            .for_each(|&[sum, len]| whole.combine(&crc32fast::Hasher::new_with_initial_len(sum as u32, len)));
+        whole.finalize()
     };
-    let pieces: Vec<_> =
-        sections.par_iter().flat_map(|section| section.par_chunks(1 << 22).map(of_piece)).collect();
-    let mut whole = crc32fast::Hasher::new();
-    pieces.iter().for_each(|piece| whole.combine(piece));
-    whole.finalize().to_le_bytes()
+    let of_piece = |piece: &[u8]| [crc32fast::hash(piece).into(), piece.len() as u64];
+    let of_section = |section: &&[u8]| team.gather_vec(section.par_chunks(1 << 22).map(of_piece).collect());
+    join(&Vec::from_iter(sections.iter().flat_map(of_section))).to_le_bytes()
 }
 
 pub fn write(out: &mut dyn Write, graph: &Graph, names: &Names) -> io::Result<()> {
@@ -68,11 +71,12 @@ pub fn write(out: &mut dyn Write, graph: &Graph, names: &Names) -> io::Result<()
         name_bytes,
     ];
     sections.iter().try_for_each(|section| out.write_all(section))?;
-    out.write_all(&checksum(&sections))
+    out.write_all(&checksum(&sections, &Context::default()))
 }
 
-/// Checks every byte of `file`, which starts on an 8-byte boundary, and makes a graph that borrows it.
-pub fn read(file: Frozen<u8>) -> Result<(Graph, Names), String> {
+/// Checks every byte of `file`, which starts on an 8-byte boundary, and makes a graph that borrows it. A
+/// member of a team touches no arcs but those of its own rows.
+pub fn read(file: Frozen<u8>, team: Option<&'static dyn Team>) -> Result<(Graph, Names), String> {
     let damaged = |what: &str| format!("this .ecsr file is damaged: {what}");
     let header: Header = bytemuck::pod_read_unaligned(
         file.get(..size_of::<Header>()).ok_or_else(|| damaged("it is cut off"))?,
@@ -102,16 +106,31 @@ pub fn read(file: Frozen<u8>) -> Result<(Graph, Names), String> {
             file.len()
         )));
     }
-    let (content, stored) = file.split_at(file.len() - 4);
-    if checksum(&[content]) != stored {
+    let mut sections = Sections { file: Arc::new(file.clone()), position: size_of::<Header>() };
+    let (offsets, weights, name_offsets) =
+        (sections.next(sizes[0]), sections.next(sizes[1]), sections.next(sizes[2]));
+    let (targets, name_bytes): (Frozen<u32>, _) = (sections.next(sizes[3]), sections.next(sizes[4]));
+    let not_a_graph = || damaged("its rows are not those of an undirected graph");
+    let is_divided = divides(&offsets, targets.len());
+    if team.is_some() && !is_divided {
+        return Err(not_a_graph());
+    }
+    let (share, own_offsets, arcs) = own_rows(&offsets, targets.len(), team);
+    let (targets, weights) = (targets.slice(arcs.clone()), weighted.then(|| weights.slice(arcs)));
+
+    let common = |bytes| if team.is_none_or(|team| team.rank() == 0) { bytes } else { &[][..] };
+    let own = [
+        common(&file[..size_of::<Header>() + sizes[0] as usize]),
+        bytemuck::cast_slice(weights.as_deref().unwrap_or_default()),
+        common(bytemuck::cast_slice(&name_offsets)),
+        bytemuck::cast_slice(&targets),
+        common(&name_bytes),
+    ];
+    if !file.ends_with(&checksum(&own, &share.context())) {
         return Err(damaged("its checksum does not match"));
     }
 
     // A checksum vouches for the transfer, and not for the program that wrote the file.
-    let mut sections = Sections { file: Arc::new(file), position: size_of::<Header>() };
-    let (offsets, weights, name_offsets) =
-        (sections.next(sizes[0]), sections.next(sizes[1]), sections.next(sizes[2]));
-    let (targets, name_bytes) = (sections.next(sizes[3]), sections.next(sizes[4]));
     let nodes = header.nodes as usize;
     if header.flags > WEIGHTED + TEXT_NAMES
         || nodes > MAX_NODES
@@ -119,16 +138,34 @@ pub fn read(file: Frozen<u8>) -> Result<(Graph, Names), String> {
     {
         return Err(damaged("its header is impossible"));
     }
-    let graph = Graph::from_rows(offsets, targets, weighted.then_some(weights));
+    let graph =
+        is_divided.then(|| Graph::assemble(share, own_offsets, targets, weights, 0)).and_then(checked);
     let names = if text_names {
         checked_names(name_offsets, name_bytes)
     } else {
         Some(Names::counting(header.first_name as u32, nodes))
     };
     Ok((
-        graph.ok_or_else(|| damaged("its rows are not those of an undirected graph"))?,
+        graph.ok_or_else(not_a_graph)?,
         names.ok_or_else(|| damaged("its names are not valid and in order"))?,
     ))
+}
+
+/// This process's share of the rows, their offsets from its first arc, and where its arcs lie among all of them.
+fn own_rows(
+    offsets: &Frozen<u64>,
+    arcs: usize,
+    team: Option<&'static dyn Team>,
+) -> (Share, Frozen<u64>, Range<usize>) {
+    let nodes = offsets.len() - 1;
+    let Some(members) = team else { return (Share::whole(nodes), offsets.clone(), 0..arcs) };
+    let cuts = Share::cuts(members, nodes, |node| offsets[node]);
+    let rows = cuts[members.rank()]..cuts[members.rank() + 1];
+    let (first, end, mut own) = (offsets[rows.start], offsets[rows.end], Buffer::zeroed(nodes + 1));
+    (&mut own[..], &offsets[..])
+        .into_par_iter()
+        .for_each(|(own, &offset)| *own = offset.clamp(first, end) - first);
+    (Share { team, rows }, own.into(), first as usize..end as usize)
 }
 
 struct Sections {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use eigencut_runtime::{Buffer, Frozen, parallel};
 use rayon::prelude::*;
 
+use crate::share::{Share, first_where};
+
 /// The most nodes that a graph may have. Indices are `u32`, with one value to spare.
 pub const MAX_NODES: usize = u32::MAX as usize - 1;
 
@@ -17,7 +19,10 @@ pub struct Graph {
     pub(crate) offsets: Frozen<u64>,
     pub(crate) targets: Frozen<u32>,
     pub(crate) weights: Option<Frozen<f64>>,
+    /// The arcs and the self-loops in all rows, whoever holds them.
+    pub(crate) arcs: usize,
     pub(crate) loops: usize,
+    pub(crate) share: Share,
 }
 
 impl Graph {
@@ -28,7 +33,12 @@ impl Graph {
 
     /// The number of edges, self-loops aside.
     pub fn edge_count(&self) -> usize {
-        (self.targets.len() - self.loops) / 2
+        (self.arcs - self.loops) / 2
+    }
+
+    /// The number of arcs: two for an edge, and one for a self-loop.
+    pub fn arc_count(&self) -> usize {
+        self.arcs
     }
 
     /// The number of self-loops.
@@ -42,7 +52,7 @@ impl Graph {
         self.offsets[node] as usize..self.offsets[node + 1] as usize
     }
 
-    /// The far end of every arc, row after row.
+    /// The far end of every arc that this process holds, row after row.
     #[inline(always)]
     pub fn targets(&self) -> &[u32] {
         &self.targets
@@ -82,13 +92,16 @@ impl Graph {
 
     /// The same edges with weights scaled to mean 1, or none if they are all equal.
     pub fn with_unit_mean_weight(&self) -> Self {
-        let Some(weights) = self.weights().filter(|weights| weights.par_iter().any(|&w| w != weights[0]))
-        else {
+        let (Some(weights), team) = (self.weights(), self.share.context()) else { return self.clone() };
+        let extreme =
+            |sign: f64| team.largest(weights.par_iter().map(|w| sign * w).reduce(|| f64::MIN, f64::max));
+        let largest = extreme(1.0);
+        if largest <= -extreme(-1.0) {
             return self.unweighted();
-        };
+        }
         // Dividing by the largest first keeps the sum finite.
-        let largest = weights.par_iter().copied().reduce(|| 0.0, f64::max);
-        let mean = parallel::sum(0..weights.len(), |arc| weights[arc] / largest) / weights.len() as f64;
+        let mean =
+            team.total(parallel::sum(0..weights.len(), |arc| weights[arc] / largest)) / self.arcs as f64;
         if (largest * mean - 1.0).abs() < 1e-13 {
             self.clone()
         } else {
@@ -100,7 +113,7 @@ impl Graph {
     /// A graph without weights stays so.
     pub fn map_weights(&self, new: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
         let weights = self.weights().map(|old| {
-            let (mut weights, spans) = (Buffer::zeroed(old.len()), self.spans(0..self.node_count()));
+            let (mut weights, spans) = (Buffer::zeroed(old.len()), self.spans(self.owned()));
             let parts = parallel::split(
                 &mut weights,
                 spans.iter().map(|span| (self.offsets[span.end] - self.offsets[span.start]) as usize),
@@ -128,17 +141,9 @@ impl Graph {
         let mut spans = Vec::new();
         let mut start = nodes.start;
         while start < nodes.end {
-            let (mut low, mut high) = (start + 1, nodes.end.min(start + arcs.div_ceil(4)));
-            while low < high {
-                let middle = low.midpoint(high);
-                if work_before(middle) - work_before(start) < arcs as u64 {
-                    low = middle + 1
-                } else {
-                    high = middle
-                }
-            }
-            spans.push(start..low);
-            start = low;
+            let ends = start + 1..nodes.end.min(start + arcs.div_ceil(4));
+            let end = first_where(ends, |end| work_before(end) - work_before(start) >= arcs as u64);
+            spans.push(std::mem::replace(&mut start, end)..end);
         }
         spans
     }

@@ -19,6 +19,7 @@ mod graph;
 mod names;
 pub mod read;
 mod rows;
+mod share;
 mod subgraph;
 pub mod write;
 

@@ -3,6 +3,7 @@
 use eigencut_runtime::Frozen;
 use rayon::prelude::*;
 
+use crate::share::Share;
 use crate::{Graph, MAX_NODES};
 
 impl Graph {
@@ -14,8 +15,10 @@ impl Graph {
         weights: Option<Frozen<f64>>,
     ) -> Option<Self> {
         let fits = (1..=MAX_NODES + 1).contains(&offsets.len())
-            && weights.as_ref().is_none_or(|weights| weights.len() == targets.len());
-        fits.then_some(Self { offsets, targets, weights, loops: 0 }).and_then(checked)
+            && weights.as_ref().is_none_or(|weights| weights.len() == targets.len())
+            && divides(&offsets, targets.len());
+        fits.then(|| Self::assemble(Share::whole(offsets.len() - 1), offsets, targets, weights, 0))
+            .and_then(checked)
     }
 }
 
@@ -25,13 +28,13 @@ pub(crate) fn divides(offsets: &[u64], len: usize) -> bool {
         && offsets.par_windows(2).all(|pair| pair[0] <= pair[1])
 }
 
+/// Checks rows whose offsets are valid, and counts their self-loops.
+///
 /// Symmetry is checked in one sequential pass: each arc adds a hash of its edge, and its reverse takes it away.
-fn checked(graph: Graph) -> Option<Graph> {
+pub(crate) fn checked(graph: Graph) -> Option<Graph> {
     let n = graph.node_count();
     let is_weight = |weight: &f64| *weight > 0.0 && weight.is_finite();
-    if !divides(&graph.offsets, graph.targets.len())
-        || !graph.weights().unwrap_or_default().par_iter().all(is_weight)
-    {
+    if !graph.weights().unwrap_or_default().par_iter().all(is_weight) {
         return None;
     }
     let mix = |value: u64| {
@@ -49,9 +52,12 @@ fn checked(graph: Graph) -> Option<Graph> {
         (row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < n))
             .then_some((balance, loops))
     };
-    let (balance, loops) = (0..n)
+    let (balance, loops) = graph
+        .owned()
         .into_par_iter()
         .map(of_row)
         .try_reduce(|| (0, 0), |a, b| Some((a.0.wrapping_add(b.0), a.1 + b.1)))?;
-    (balance == 0).then_some(Graph { loops, ..graph })
+    let team = graph.share.context();
+    let balance = team.gather(&[balance]).iter().copied().fold(0, u64::wrapping_add);
+    (balance == 0).then(|| Graph { loops: team.count(loops), ..graph })
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::Graph;
 use crate::graph::offsets_of;
+use crate::share::Share;
 
 impl Graph {
     /// The subgraph induced by `nodes`, in which `nodes[i]` is node `i`.
@@ -67,6 +68,14 @@ impl Graph {
             self.neighbors(node as usize).binary_search(&node).is_ok() && rename(node, node).is_some()
         };
         let loops = if self.loops == 0 { 0 } else { nodes.par_iter().filter(|node| has_loop(node)).count() };
-        Self { offsets: offsets.into(), targets: targets.into(), weights, loops }
+        let [first, end] = [self.owned().start, self.owned().end]
+            .map(|row| nodes.partition_point(|&node| (node as usize) < row));
+        Self::assemble(
+            Share { team: self.team(), rows: first..end },
+            offsets.into(),
+            targets.into(),
+            weights,
+            loops,
+        )
     }
 }

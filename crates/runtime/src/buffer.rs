@@ -125,6 +125,11 @@ impl<T> Frozen<T> {
     pub fn within<O: Send + Sync + 'static>(owner: Arc<O>, view: impl FnOnce(&O) -> &[T]) -> Self {
         Self { values: NonNull::from(view(&owner)), _owner: owner }
     }
+
+    /// A part of the array, which keeps all of it alive.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        Self { values: NonNull::from(&self[range]), _owner: Arc::clone(&self._owner) }
+    }
 }
 
 impl<T: Pod + Send + Sync> From<Buffer<T>> for Frozen<T> {

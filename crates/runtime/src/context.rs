@@ -1,11 +1,10 @@
-//! The surroundings of a computation: who watches it, when it must end, and who owns which rows.
+//! The surroundings of a computation: who watches it, when it must end, and who shares it.
 
-use std::ops::{Deref, Range};
 use std::time::Instant;
 
 use bytemuck::Pod;
 
-use crate::Buffer;
+use crate::{Gathered, Team};
 
 /// Receives progress and can cancel the work. Its methods are called from any thread.
 pub trait Monitor: Sync {
@@ -21,23 +20,6 @@ pub trait Monitor: Sync {
     }
 }
 
-/// Processes that each own a range of rows, ascending by rank, and combine their results.
-///
-/// Every member makes the same calls in the same order, and all receive the same answer.
-pub trait Team: Sync {
-    /// This member's rows, out of `rows` in all.
-    fn owned(&self, rows: usize) -> Range<usize>;
-
-    /// Replaces each value by its sum over the members.
-    fn sum(&self, values: &mut [f64]);
-
-    /// Replaces each value by its largest over the members.
-    fn max(&self, values: &mut [f64]);
-
-    /// Joins every member's `owned` bytes in rank order.
-    fn gather(&self, owned: &[u8]) -> Buffer<u64>;
-}
-
 /// Why work ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Stopped {
@@ -49,7 +31,7 @@ pub enum Stopped {
     OutOfTime,
 }
 
-/// Passed to every long computation. The default is silent, unlimited and owns every row.
+/// Passed to every long computation. The default is silent, unlimited and alone.
 #[derive(Clone, Copy, Default)]
 pub struct Context<'a> {
     /// Receives progress.
@@ -57,7 +39,7 @@ pub struct Context<'a> {
     /// When to give up.
     pub deadline: Option<Instant>,
     /// The processes that share the rows. Without one, the collective operations do nothing.
-    pub team: Option<&'a dyn Team>,
+    pub team: Option<&'static dyn Team>,
 }
 
 impl Context<'_> {
@@ -93,9 +75,14 @@ impl Context<'_> {
         Self { team: None, ..*self }
     }
 
-    /// See [`Team::owned`].
-    pub fn owned(&self, rows: usize) -> Range<usize> {
-        self.team.map_or(0..rows, |team| team.owned(rows))
+    /// The sum of `count` over the members before this one.
+    pub fn before(&self, count: usize) -> usize {
+        self.gather(&[count])[..self.team.map_or(0, Team::rank)].iter().sum()
+    }
+
+    /// The sum of `count` over the team.
+    pub fn count(&self, count: usize) -> usize {
+        self.gather(&[count]).iter().sum()
     }
 
     /// See [`Team::sum`].
@@ -119,35 +106,21 @@ impl Context<'_> {
         }
     }
 
-    /// All `len` values of an array of which this process holds `owned`.
-    pub fn gather<'v, T: Pod>(&self, owned: &'v [T], len: usize) -> Gathered<'v, T> {
-        match self.team {
-            None => Gathered::Whole(owned),
-            Some(team) => Gathered::Joined(team.gather(bytemuck::cast_slice(owned)), len),
-        }
+    /// The largest of one value over the team.
+    pub fn largest(&self, value: f64) -> f64 {
+        let mut values = [value];
+        self.max(&mut values);
+        values[0]
+    }
+
+    /// All values of an array of which this process holds `owned`.
+    pub fn gather<'v, T: Pod>(&self, owned: &'v [T]) -> Gathered<'v, T> {
+        self.team
+            .map_or(Gathered::Whole(owned), |team| Gathered::Joined(team.gather(bytemuck::cast_slice(owned))))
     }
 
     /// As [`Self::gather`], for an array that is no longer needed in part.
-    pub fn gather_vec<T: Pod>(&self, owned: Vec<T>, len: usize) -> Vec<T> {
-        if self.team.is_none() { owned } else { self.gather(&owned, len).to_vec() }
-    }
-}
-
-/// The result of [`Context::gather`]: a slice, copied only when there is a team.
-pub enum Gathered<'a, T> {
-    /// This process already held everything.
-    Whole(&'a [T]),
-    /// The members' bytes, in words so that they are aligned, and the number of values in them.
-    Joined(Buffer<u64>, usize),
-}
-
-impl<T: Pod> Deref for Gathered<'_, T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        match self {
-            Self::Whole(values) => values,
-            Self::Joined(words, len) => &bytemuck::cast_slice(words)[..*len],
-        }
+    pub fn gather_vec<T: Pod>(&self, owned: Vec<T>) -> Vec<T> {
+        if self.team.is_none() { owned } else { self.gather(&owned).to_vec() }
     }
 }

@@ -1,15 +1,17 @@
 //! What every stage of eigencut stands on: large arrays, loops whose results do not depend on the number
-//! of threads, and the [`Context`] that carries progress, cancellation and the ownership of rows.
+//! of threads, and the [`Context`] that carries progress, cancellation and the team.
 
 mod buffer;
 mod context;
 pub mod memory;
 pub mod parallel;
 mod prefetch;
+mod team;
 
 pub use buffer::{Buffer, Frozen};
-pub use context::{Context, Gathered, Monitor, Stopped, Team};
+pub use context::{Context, Monitor, Stopped};
 pub use prefetch::{LOOKAHEAD, prefetch};
+pub use team::{Gathered, Received, Team};
 
 /// Runs `kernel` compiled for the widest vector instructions that this processor has.
 ///

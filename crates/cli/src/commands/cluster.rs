@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use eigencut::clustering::Error;
+use eigencut::graph::extensions;
 use eigencut::graph::read::printable;
 use eigencut::metrics::{Metrics, measure};
 use eigencut::{Clustering, Method, Options, cluster};
@@ -70,7 +71,7 @@ pub struct Args {
     graph: GraphArgs,
 
     #[command(flatten)]
-    solver: SolverArgs,
+    pub solver: SolverArgs,
 }
 
 #[derive(Clone, Copy)]
@@ -103,6 +104,10 @@ impl Args {
             (MethodName::Normalized, _) => Method::Normalized,
             (MethodName::Bethe, _) => Method::Bethe,
         };
+        let is_graphml = self.output.as_ref().is_some_and(|path| extensions(path).0 == "graphml");
+        self.solver.refuse_with_mpi("--method sign", method == Method::Sign)?;
+        self.solver.refuse_with_mpi("--html", self.html.is_some())?;
+        self.solver.refuse_with_mpi("GraphML output, which holds the edges,", is_graphml)?;
         let SolverArgs { seed, max_iterations, .. } = self.solver;
         Ok(Options {
             k: self.k.0,
@@ -117,7 +122,7 @@ impl Args {
 
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let (options, context) = (args.options()?, &session.context);
-    let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth))?;
+    let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth))?.among(session.ranks);
     let labels_path = args.output.as_deref().unwrap_or(Path::new("-"));
     let labels_to = outputs.claim(labels_path)?;
     let report_to = outputs.claim_optional(args.report.as_ref())?;
@@ -125,13 +130,21 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let embedding_to = outputs.claim_optional(args.embedding.as_ref())?;
 
     let loaded = args.graph.load(context)?;
-    let truth = args.truth.as_ref().map(|path| Groups::read(path, &loaded.names)).transpose()?;
+    let truth = args
+        .truth
+        .as_ref()
+        .filter(|_| session.ranks.leads())
+        .map(|path| Groups::read(path, &loaded.names))
+        .transpose()?;
     let found = cluster(&loaded.graph, &options, context)?;
     let is_seen = report_to.is_some() || html_to.is_some() || !session.quiet;
     let metrics = (is_seen && !args.no_metrics)
         .then(|| measure(&loaded.graph, &found.labels, context))
         .transpose()
         .map_err(Error::from)?;
+    if !session.ranks.leads() {
+        return Ok(());
+    }
     let (agreement_text, agreement) = truth.map(|truth| truth.compare(&found.labels)).unzip();
 
     let html = html_to.as_ref().map(|_| {
@@ -160,11 +173,16 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
             json!({ "input": super::info::describe(&loaded), "method": args.method, "seed": options.seed });
         outputs::merge(&mut report, describe(&found, metrics.as_ref()));
         outputs::merge(&mut report, agreement.into_iter().map(|value| ("truth", value)).collect());
+        outputs::merge(&mut report, summary::traffic(session.ranks).1);
         report["seconds"] = session.progress.seconds().into_iter().collect();
         outputs.write(to, |out| out.write_all(outputs::json(&report).as_bytes()))?;
     }
     outputs.commit()?;
-    session.tell(&(summary::input(&loaded) + &summarize(&found, metrics.as_ref(), agreement_text)));
+    session.tell(
+        &(summary::input(&loaded)
+            + &summary::traffic(session.ranks).0
+            + &summarize(&found, metrics.as_ref(), agreement_text)),
+    );
     Ok(())
 }
 

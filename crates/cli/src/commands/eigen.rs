@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use eigencut::clustering::{GraphOperator, Matrix};
-use eigencut::eigen::{Accuracy, Error, Request, Which, solve_with};
+use eigencut::eigen::{Accuracy, Error, Request, Solution, Which, solve_with};
 use eigencut_lab::parse::count;
 use serde_json::json;
 
@@ -52,7 +52,7 @@ pub struct Args {
     graph: GraphArgs,
 
     #[command(flatten)]
-    solver: SolverArgs,
+    pub solver: SolverArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -85,7 +85,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let (solver, context) = (args.solver.solver()?, &session.context);
-    let mut outputs = Outputs::new([&args.graph.path])?;
+    let mut outputs = Outputs::new([&args.graph.path])?.among(session.ranks);
     let values_to = outputs.claim(Path::new("-"))?;
     let vectors_to = outputs.claim_optional(args.vectors.as_ref())?;
     let matrix = match args.operator {
@@ -112,9 +112,15 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     // The solver watches the clock itself, and can then say how far it got.
     let loaded = args.graph.load(&eigencut::Context { deadline: None, ..*context })?;
     context.begin("solving", None);
-    let result =
+    let mut result =
         solve_with::<f64>(solver, &GraphOperator::new(&loaded.graph, matrix, context), &request, context);
     let seconds = session.progress.seconds();
+    if vectors_to.is_some() {
+        result = result.map(|found| Solution { vectors: found.vectors.gathered(context), ..found });
+    }
+    if !session.ranks.leads() {
+        return Ok(result.map(drop)?);
+    }
     session.progress.begin_writing();
     let (values, residuals, products) = match &result {
         Ok(found) => (&found.values, &found.residuals, found.products),
@@ -127,9 +133,10 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         .zip(1..)
         .map(|((value, residual), index)| format!("{index}\t{value:?}\t{residual:.2e}\n"));
     let table = "index\tvalue\tresidual\n".to_owned() + &rows.collect::<String>();
-    let json = outputs::json(
-        &json!({ "values": values, "residuals": residuals, "converged": result.is_ok(), "products": products }),
-    );
+    let mut json = json!({ "values": values, "residuals": residuals, "converged": result.is_ok(), "products": products });
+    let traffic = summary::traffic(session.ranks);
+    outputs::merge(&mut json, traffic.1);
+    let json = outputs::json(&json);
 
     if result.is_ok() || args.json {
         outputs.write(&values_to, |out| out.write_all(if args.json { &json } else { &table }.as_bytes()))?;
@@ -143,8 +150,9 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     outputs.commit()?;
     let solving = seconds.last().map_or(0.0, |stage| stage.1);
     session.tell(&format!(
-        "{}Converged after {} products in {solving:.3} s\n",
+        "{}{}Converged after {} products in {solving:.3} s\n",
         summary::input(&loaded),
+        traffic.0,
         summary::thousands(products)
     ));
     Ok(())

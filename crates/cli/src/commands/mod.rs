@@ -24,6 +24,14 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn wants_mpi(&self) -> bool {
+        match self {
+            Self::Cluster(args) => args.solver.mpi,
+            Self::Eigen(args) => args.solver.mpi,
+            _ => false,
+        }
+    }
+
     pub fn run(&self, session: &Session) -> anyhow::Result<()> {
         match self {
             Self::Cluster(args) => cluster::run(args, session),

@@ -134,3 +134,9 @@ fn bash_completes_options() {
         + "COMP_WORDS=(eigencut cluster --ht); COMP_CWORD=2; _eigencut eigencut --ht cluster; echo $COMPREPLY";
     assert_cmd::Command::new("bash").write_stdin(script).assert().stdout("--html\n");
 }
+
+#[cfg(not(feature = "mpi"))]
+#[test]
+fn a_build_without_mpi_says_how_to_get_it() {
+    Folder::with_samples().fails("cluster karate.txt --mpi", 2, "--features mpi");
+}

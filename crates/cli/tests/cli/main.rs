@@ -5,6 +5,8 @@ mod eigen;
 mod experiments;
 mod formats;
 mod generate;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod outputs;
 #[cfg(unix)]
 mod outside;

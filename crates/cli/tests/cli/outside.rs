@@ -99,3 +99,12 @@ fn published_files_have_their_counts_also_after_conversion() {
         }
     }
 }
+
+#[cfg(feature = "mpi")]
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
+fn mpi_on_the_graph_challenge() {
+    let folder = folder();
+    folder.ok("convert data/labelled/challenge-50k/edges.txt.gz g.txt");
+    folder.agrees("g.txt -k 44", &[1, 2, 3, 4]);
+}

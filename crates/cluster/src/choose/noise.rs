@@ -66,8 +66,7 @@ impl<'a> NoiseScale<'a> {
     /// lower bounds, and those that have not left the noise say nothing, so they are dropped.
     fn leading(&self, count: usize, tolerance: f64) -> Result<Vec<f64>, Error> {
         let Self { bethe, context, .. } = self;
-        let work =
-            context.total(bethe.couplings.targets().len() as f64) as usize + 8 * bethe.couplings.node_count();
+        let work = bethe.couplings.arc_count() + 8 * bethe.couplings.node_count();
         let options = Options {
             max_iterations: (EFFORT / (work * count.max(16))).max(LEAST_ITERATIONS),
             ..*self.options

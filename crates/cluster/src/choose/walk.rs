@@ -26,7 +26,7 @@ pub struct Walk {
 impl Walk {
     pub fn new(graph: &Graph, options: &Options, context: &Context) -> Result<Self, Error> {
         let nodes = graph.node_count();
-        if nodes < 4 || context.total(graph.targets().len() as f64) as usize + 8 * nodes > MOST_ARCS {
+        if nodes < 4 || graph.arc_count() + 8 * nodes > MOST_ARCS {
             return Ok(Self::default());
         }
         let most = MOST.min(nodes / 2);

@@ -5,6 +5,7 @@
 mod agreement;
 mod matching;
 mod triangles;
+mod wedges;
 
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, Stopped};
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 pub use self::agreement::{Agreement, agreement, misclassified};
 pub use self::triangles::{Triangles, triangles};
+use self::wedges::sampled_clustering;
 use crate::UNASSIGNED;
 
 /// Measures of the subgraph that a set of nodes induces.
@@ -26,6 +28,9 @@ pub struct Group {
     pub density: f64,
     /// The mean over the nodes of the share of their neighbours' pairs that are joined, 0 below degree 2.
     pub average_clustering: f64,
+    /// The standard error of that, if it comes from a sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub average_clustering_error: Option<f64>,
     /// The mean number of neighbours within the set.
     pub mean_internal_degree: f64,
     /// The weight leaving the set over the smaller of its volume and the rest's. `None` if that is zero.
@@ -47,37 +52,48 @@ pub struct Metrics {
 
 /// Measures the partition in which node i belongs to cluster `labels[i]`, or to none if that is [`UNASSIGNED`].
 ///
-/// It takes O(m^1.5) time at worst, for the triangles.
+/// It takes O(m^1.5) time at worst, for the triangles. If a team holds the graph, they are sampled instead.
 ///
 /// # Panics
 /// Unless there is one label for each node.
 pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Result<Metrics, Stopped> {
     assert_eq!(labels.len(), graph.node_count(), "one label for each node");
-    let graph = graph.without_loops().with_unit_mean_weight();
-    let triangles = triangles(&graph, labels, context)?;
-    let nodes: Vec<Tally> =
-        (0..labels.len()).into_par_iter().map(|node| Tally::of(&graph, labels, node, &triangles)).collect();
+    let (graph, context) =
+        (graph.without_loops().with_unit_mean_weight(), &Context { team: graph.team(), ..*context });
+    let triangles = context.team.is_none().then(|| triangles(&graph, labels, context)).transpose()?;
+    let tally = |node: usize| Tally::of(&graph, labels, node, triangles.as_ref());
+    let nodes: Vec<[Tally; 2]> = graph.owned().into_par_iter().map(tally).collect();
 
     let count =
         labels.iter().filter(|&&label| label != UNASSIGNED).max().map_or(0, |&label| label as usize + 1);
-    let (mut whole, mut clusters, mut stray_squares) = (Tally::default(), vec![Tally::default(); count], 0.0);
-    for (node, (own, &label)) in nodes.iter().zip(labels).enumerate() {
-        let arcs = graph.arcs(node).len();
-        whole.add(&Tally { arcs, clustering: coefficient(triangles.all[node], arcs), cut: 0.0, ..*own });
-        match clusters.get_mut(label as usize) {
-            Some(cluster) => cluster.add(own),
-            None => stray_squares += own.volume.powi(2),
+    // The clusters, and then the whole graph.
+    let (mut groups, mut stray_squares) = (vec![Tally::default(); count + 1], 0.0);
+    for ([inside, all], &label) in nodes.iter().zip(&labels[graph.owned()]) {
+        groups[count].add(all);
+        match label {
+            UNASSIGNED => stray_squares += all.volume.powi(2),
+            _ => groups[label as usize].add(inside),
         }
     }
-    let total = whole.volume;
-    let excess: f64 =
-        clusters.iter().map(|cluster| cluster.volume - cluster.cut - cluster.volume.powi(2) / total).sum();
-    Ok(Metrics {
-        graph: whole.group(total),
-        unassigned: labels.len() - clusters.iter().map(|cluster| cluster.nodes).sum::<usize>(),
-        clusters: clusters.iter().map(|cluster| cluster.group(total)).collect(),
-        modularity: if total > 0.0 { (excess - stray_squares / total) / total } else { 0.0 },
-    })
+    context.sum(bytemuck::cast_slice_mut(&mut groups));
+    let total = groups[count].volume;
+    let excess: f64 = groups[..count]
+        .iter()
+        .map(|cluster| cluster.volume - cluster.cut - cluster.volume.powi(2) / total)
+        .sum();
+    let modularity = if total > 0.0 { (excess - context.total(stray_squares) / total) / total } else { 0.0 };
+
+    let mut groups: Vec<Group> = groups.iter().map(|group| group.group(total)).collect();
+    let sizes: Vec<usize> = groups[..count].iter().map(|cluster| cluster.nodes).collect();
+    if triangles.is_none() {
+        for (group, (mean, error)) in
+            groups.iter_mut().zip(sampled_clustering(&graph, labels, &sizes, context))
+        {
+            (group.average_clustering, group.average_clustering_error) = (mean, Some(error));
+        }
+    }
+    let unassigned = labels.len() - sizes.iter().sum::<usize>();
+    Ok(Metrics { graph: groups.remove(count), clusters: groups, unassigned, modularity })
 }
 
 fn coefficient(triangles: u64, degree: usize) -> f64 {
@@ -85,31 +101,35 @@ fn coefficient(triangles: u64, degree: usize) -> f64 {
 }
 
 /// Sums over a set of nodes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Tally {
-    nodes: usize,
-    /// Arcs that stay within the cluster.
-    arcs: usize,
+    nodes: f64,
+    /// Arcs that stay within the set.
+    arcs: f64,
     clustering: f64,
     volume: f64,
     cut: f64,
 }
 
 impl Tally {
-    fn of(graph: &Graph, labels: &[u32], node: usize, triangles: &Triangles) -> Self {
+    /// What one node adds to its cluster, and to the whole graph.
+    fn of(graph: &Graph, labels: &[u32], node: usize, triangles: Option<&Triangles>) -> [Self; 2] {
         let (mut arcs, mut cut) = (0, 0.0);
         for (neighbor, weight) in graph.edges(node) {
             let inside = labels[neighbor] == labels[node];
             arcs += usize::from(inside);
             cut += f64::from(!inside) * weight;
         }
-        Self {
-            nodes: 1,
-            arcs,
-            clustering: coefficient(triangles.internal[node], arcs),
+        let (internal, all) =
+            triangles.map_or((0, 0), |triangles| (triangles.internal[node], triangles.all[node]));
+        [(arcs, internal, cut), (graph.arcs(node).len(), all, 0.0)].map(|(arcs, triangles, cut)| Self {
+            nodes: 1.0,
+            arcs: arcs as f64,
+            clustering: coefficient(triangles, arcs),
             volume: graph.degree(node),
             cut,
-        }
+        })
     }
 
     fn add(&mut self, other: &Self) {
@@ -121,14 +141,15 @@ impl Tally {
     }
 
     fn group(&self, total_volume: f64) -> Group {
-        let per_node = |sum: f64| sum / self.nodes.max(1) as f64;
+        let per_node = |sum: f64| sum / self.nodes.max(1.0);
         let smaller_side = self.volume.min(total_volume - self.volume);
         Group {
-            nodes: self.nodes,
-            edges: self.arcs / 2,
-            density: coefficient(self.arcs as u64 / 2, self.nodes),
+            nodes: self.nodes as usize,
+            edges: self.arcs as usize / 2,
+            density: coefficient(self.arcs as u64 / 2, self.nodes as usize),
             average_clustering: per_node(self.clustering),
-            mean_internal_degree: per_node(self.arcs as f64),
+            average_clustering_error: None,
+            mean_internal_degree: per_node(self.arcs),
             conductance: (smaller_side > 0.0).then(|| (self.cut / smaller_side).min(1.0)),
         }
     }

@@ -20,7 +20,11 @@ pub struct Triangles {
 }
 
 /// Counts the triangles of `graph`, whose nodes have these labels.
+///
+/// # Panics
+/// If a team holds the graph.
 pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Result<Triangles, Stopped> {
+    assert!(graph.team().is_none(), "exact counts need the whole graph");
     let n = graph.node_count();
     context.begin("counting triangles", Some(n as u64));
     let upward = Upward::of(graph);

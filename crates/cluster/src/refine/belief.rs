@@ -34,7 +34,7 @@ pub fn propagate(graph: &Graph, fit: Fit, may_move: bool, context: &Context) -> 
     context.begin("weighing confidence", None);
     let (n, k) = (graph.node_count(), fit.model.k());
     let width = if k <= 8 { k.next_power_of_two() } else { k.next_multiple_of(16) };
-    let (active, complete) = uncertain_nodes(graph, &fit.margins, width);
+    let (active, complete) = uncertain_nodes(graph, &fit.margins, width, context);
     let posteriors = match width {
         ..=2 => Network::<2>::new(graph, &fit, &active, context).settle()?,
         4 => Network::<4>::new(graph, &fit, &active, context).settle()?,
@@ -76,16 +76,17 @@ pub fn propagate(graph: &Graph, fit: Fit, may_move: bool, context: &Context) -> 
 }
 
 /// The nodes that take part, and whether they are all that should.
-fn uncertain_nodes(graph: &Graph, margins: &[f32], width: usize) -> (Vec<u32>, bool) {
+fn uncertain_nodes(graph: &Graph, margins: &[f32], width: usize, context: &Context) -> (Vec<u32>, bool) {
     let below = |limit: f32| {
         (0..margins.len() as u32)
             .into_par_iter()
             .filter(|&node| margins[node as usize] < limit)
             .collect::<Vec<u32>>()
     };
-    let cost =
-        |nodes: &[u32]| nodes.par_iter().map(|&node| graph.arcs(node as usize).len() + 1).sum::<usize>();
-    let (whole, uncertain) = (graph.targets().len() + margins.len(), below(CERTAIN));
+    let cost = |nodes: &[u32]| {
+        nodes.len() + context.count(nodes.par_iter().map(|&node| graph.arcs(node as usize).len()).sum())
+    };
+    let (whole, uncertain) = (graph.arc_count() + margins.len(), below(CERTAIN));
     let clear = 10 * uncertain.len() <= margins.len();
     if !clear && whole * width <= MAX_MESSAGES {
         return (below(f32::INFINITY), true);

@@ -73,7 +73,7 @@ pub(crate) fn climb_from(
         round += 1;
         let (margins, mut wishes) = assess(graph, &labels, &model, noise, context);
         // The last few are left to belief propagation, which visits them alone.
-        if wishes.len() <= labels.len() / 2000 || round == MAX_ROUNDS {
+        if context.count(wishes.len()) <= labels.len() / 2000 || round == MAX_ROUNDS {
             return Ok(Fit { labels, likelihood: model.likelihood(noise), model, noise, margins });
         }
         // Two neighbours that move at once can swap for ever, so each of them waits half the time.
@@ -83,13 +83,7 @@ pub(crate) fn climb_from(
             .into_par_iter()
             .filter(|&[node, _]| lot(seed ^ round, node as usize) < 0.5 || !is_contested(node))
             .collect();
-        let count = context.total(wishes.len() as f64) as usize;
-        for [node, to] in context.gather_vec(wishes, count) {
-            let from = labels[node as usize] as usize;
-            if model.sizes[from] > least[from] {
-                model.shift(graph, &mut labels, node as usize, to);
-            }
-        }
+        model.shift(graph, &mut labels, &context.gather(&wishes), &least, context);
     }
 }
 
@@ -108,7 +102,7 @@ fn assess(
     let evidence: Vec<Vec<[f32; LANES]>> = (0..k).map(|r| padded((0..k).map(|s| entry(r, s)), 0.0)).collect();
     let priors = padded::<LANES>(model.log_priors(), f32::NEG_INFINITY);
     let neighborhoods = Neighborhoods::new(graph, labels, k);
-    let owned = context.owned(labels.len());
+    let owned = graph.owned();
     let mut margins = vec![0.0; owned.len()];
     let wishes = graph.map_spans(owned, &mut margins, 1, |span, margins| {
         let (mut wishes, mut scores) = (Vec::new(), priors.clone());
@@ -144,5 +138,5 @@ fn assess(
         );
         wishes
     });
-    (context.gather_vec(margins, labels.len()), wishes.concat())
+    (context.gather_vec(margins), wishes.concat())
 }

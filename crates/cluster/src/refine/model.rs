@@ -35,7 +35,7 @@ pub struct Model {
 impl Model {
     pub fn of(graph: &Graph, labels: &[u32], k: usize, shape: Shape, context: &Context) -> Self {
         let neighborhoods = Neighborhoods::new(graph, labels, k);
-        let owned = context.owned(labels.len());
+        let owned = graph.owned();
         let run = (owned.len() / 64).max(256).max(4 * k);
         let mut totals = parallel::sums(owned, run, k * k + k, &|nodes, totals| {
             let (flows, sizes) = totals.split_at_mut(k * k);
@@ -58,16 +58,32 @@ impl Model {
         self.sizes.len()
     }
 
-    /// Moves one node, in the totals and in `labels`.
-    pub fn shift(&mut self, graph: &Graph, labels: &mut [u32], node: usize, to: u32) {
-        let (k, from) = (self.k(), std::mem::replace(&mut labels[node], to));
-        for (cluster, sign) in [(from as usize, -1.0), (to as usize, 1.0)] {
-            self.sizes[cluster] += sign;
-            for (neighbor, weight) in graph.edges(node) {
-                self.flows[cluster * k + labels[neighbor] as usize] += sign * weight;
-                self.flows[labels[neighbor] as usize * k + cluster] += sign * weight;
+    /// Makes each move [node, cluster] in turn, unless it would take the node's cluster below its `least` size.
+    pub fn shift(
+        &mut self,
+        graph: &Graph,
+        labels: &mut [u32],
+        moves: &[[u32; 2]],
+        least: &[f64],
+        context: &Context,
+    ) {
+        let (k, mut changes) = (self.k(), vec![0.0; self.flows.len()]);
+        for &[node, to] in moves {
+            let (node, from) = (node as usize, labels[node as usize] as usize);
+            if self.sizes[from] <= least[from] {
+                continue;
+            }
+            labels[node] = to;
+            for (cluster, sign) in [(from, -1.0), (to as usize, 1.0)] {
+                self.sizes[cluster] += sign;
+                for (neighbor, weight) in graph.edges(node) {
+                    changes[cluster * k + labels[neighbor] as usize] += sign * weight;
+                    changes[labels[neighbor] as usize * k + cluster] += sign * weight;
+                }
             }
         }
+        context.sum(&mut changes);
+        self.flows.iter_mut().zip(changes).for_each(|(flow, change)| *flow += change);
     }
 
     /// The total weight at each cluster. Half an edge is added inside it and outside, so that nothing is impossible.
@@ -86,8 +102,7 @@ impl Model {
         let spread = |node: usize| {
             (graph.degree(node) - means[labels[node] as usize]).powi(2) / means[labels[node] as usize]
         };
-        context.total(parallel::sum(context.owned(labels.len()), spread)) * noise.evidence
-            < 1.5 * labels.len() as f64
+        context.total(parallel::sum(graph.owned(), spread)) * noise.evidence < 1.5 * labels.len() as f64
     }
 
     /// The model cut down to 2k numbers: c_rr, and u such that c_rs is about u_r·u_s for r ≠ s.
@@ -160,7 +175,7 @@ pub struct Noise {
 
 impl Noise {
     pub fn of(graph: &Graph, context: &Context) -> Self {
-        let (n, arcs) = (graph.node_count() as f64, context.total(graph.targets().len() as f64).max(1.0));
+        let (n, arcs) = (graph.node_count() as f64, graph.arc_count().max(1) as f64);
         let squares = graph.weights().map_or(arcs, |weights| {
             context.total(parallel::sum(0..weights.len(), |arc| weights[arc].powi(2)))
         });

@@ -49,9 +49,8 @@ pub struct Network<'a, const L: usize> {
 
 impl<'a, const L: usize> Network<'a, L> {
     pub fn new(whole: &Graph, fit: &Fit, active: &[u32], context: &'a Context<'a>) -> Self {
-        let (k, graph, rows) = (fit.model.k(), whole.subgraph(active), context.owned(whole.node_count()));
-        let position = |node: usize| active.partition_point(|&other| (other as usize) < node);
-        let (owned, runs) = (position(rows.start)..position(rows.end), k.div_ceil(L));
+        let (k, graph) = (fit.model.k(), whole.subgraph(active));
+        let (owned, runs) = (graph.owned(), k.div_ceil(L));
         let nodes = &active[owned.clone()];
         let evidence: Vec<f32> =
             fit.model.affinities().iter().map(|c| (fit.noise.evidence * c.ln()) as f32).collect();
@@ -99,7 +98,7 @@ impl<'a, const L: usize> Network<'a, L> {
     /// Sweeps until the beliefs settle, and returns them as probabilities, node after node.
     pub fn settle(mut self) -> Result<Vec<f32>, Stopped> {
         let (n, k, width) = (self.graph.node_count(), self.model.k(), self.runs * L);
-        let work = self.context.total((self.graph.targets().len() * width.max(8)) as f64) as usize;
+        let work = self.graph.arc_count() * width.max(8);
         let [mut probabilities, mut before] = [(); 2].map(|()| vec![0.0; self.owned.len() * width]);
         self.write_probabilities(&mut probabilities);
         for sweep in 0..(EFFORT / work.max(1)).clamp(SWEEPS.start, SWEEPS.end) {
@@ -126,7 +125,7 @@ impl<'a, const L: usize> Network<'a, L> {
                 self.model = Model { flows, sizes: totals[..k].to_vec(), ..self.model };
             }
         }
-        Ok(self.context.gather_vec(probabilities, n * width))
+        Ok(self.context.gather_vec(probabilities))
     }
 
     fn write_probabilities(&self, probabilities: &mut [f32]) {
@@ -163,7 +162,7 @@ impl<'a, const L: usize> Network<'a, L> {
     /// expected weight between each pair of clusters.
     fn sweep(&mut self, volumes: &[f64]) -> Vec<f64> {
         let (runs, graph, first) = (self.runs, &self.graph, self.owned.start);
-        let previous = self.context.gather(&self.beliefs, graph.node_count() * runs);
+        let previous = self.context.gather(&self.beliefs);
         let (affinities, as_used) = Affinities::of(&self.model);
         let (mut priors, mut field) = (self.model.log_priors(), field(&as_used, volumes));
         if self.degrees_tell {

@@ -48,7 +48,7 @@ pub fn sketch(
     context: &Context,
 ) -> Result<Option<Sketch>, Error> {
     context.begin("sketching", None);
-    let owned = context.owned(graph.node_count());
+    let owned = graph.owned();
     let degrees: Vec<f32> = owned.into_par_iter().map(|node| graph.degree(node) as f32).collect();
     let ground = Ground { graph, degrees: &degrees, context };
     match k {

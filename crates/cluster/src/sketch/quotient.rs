@@ -29,7 +29,7 @@ impl Quotient {
     /// θ + r²/θ for each Ritz value θ with residual r. That is the eigenvalue which noise of variance r² makes of
     /// a signal θ (Baik, Ben Arous and Péché). The residuals are measured on a sample of the nodes.
     pub fn estimates(&self, Ground { graph, degrees, context }: Ground, labels: &[u32]) -> Vec<f64> {
-        let (k, owned) = (self.values.len(), context.owned(labels.len()));
+        let (k, owned) = (self.values.len(), graph.owned());
         let stride = (labels.len() / (8192 + 64 * k)).max(1);
         let row = |node: usize| &self.rows[labels[node] as usize * k..][..k];
         let sample = owned.start.div_ceil(stride)..owned.end.div_ceil(stride);

@@ -57,7 +57,7 @@ pub struct Walk<'a, const W: usize> {
 impl<'a, const W: usize> Walk<'a, W> {
     /// Random signs over √d, which gives every eigenvector an energy of 1 on average.
     pub fn random(ground: Ground<'a>, seed: u64) -> Self {
-        let first = ground.context.owned(ground.graph.node_count()).start;
+        let first = ground.graph.owned().start;
         Self::new(ground, &[], 1, |row| {
             let (bits, size) = (random_bits(seed, first + row), Half::of(ground.degrees[row].sqrt().recip()));
             std::array::from_fn(|j| Half(size.0 | ((bits >> j) as u16) << 15))
@@ -67,7 +67,7 @@ impl<'a, const W: usize> Walk<'a, W> {
     /// A new walk from what these clusters leave unexplained of the first `V` vectors.
     pub fn remainder<const V: usize>(self, labels: &'a [u32], clusters: usize) -> Walk<'a, V> {
         drop(self.previous);
-        let (rows, owned) = (&self.current[..], self.ground.context.owned(labels.len()));
+        let (rows, owned) = (&self.current[..], self.ground.graph.owned());
         Walk::new(self.ground, &labels[owned], clusters, |row| std::array::from_fn(|j| rows[row][j]))
     }
 
@@ -97,8 +97,8 @@ impl<'a, const W: usize> Walk<'a, W> {
     /// x ← P·x − `variance`·x₋.
     pub fn step(&mut self, variance: f64) {
         let Ground { graph, degrees, context } = self.ground;
-        let (owned, variance) = (context.owned(graph.node_count()), variance as f32);
-        let whole = context.gather(&self.current, graph.node_count());
+        let (owned, variance) = (graph.owned(), variance as f32);
+        let whole = context.gather(&self.current);
         graph.map_spans(owned.clone(), &mut self.previous, 1, |span, rows| {
             let mut sums = [[0.0; W]; BATCH];
             for (first, rows) in span.step_by(BATCH).zip(rows.chunks_mut(BATCH)) {

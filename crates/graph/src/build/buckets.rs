@@ -7,16 +7,18 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use eigencut_runtime::{Buffer, parallel};
+use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
+use super::exchange::hand_over;
 use super::merge::Arc;
 use super::{BuildError, EdgeSource, Merging};
+use crate::share::Share;
 
 /// An arc, and its row within the bucket.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-struct Entry<A> {
+pub struct Entry<A> {
     arc: A,
     row: u16,
 }
@@ -30,11 +32,10 @@ pub struct Tally {
 }
 
 /// The arcs of some pieces of the input, bucket after bucket.
-struct Part<A> {
-    entries: Buffer<Entry<A>>,
+pub struct Part<A> {
+    pub entries: Buffer<Entry<A>>,
     /// Where each bucket starts, and where the last one ends.
-    starts: Vec<usize>,
-    tally: Tally,
+    pub starts: Vec<usize>,
 }
 
 /// All the arcs. Row i belongs to bucket i >> shift.
@@ -43,33 +44,60 @@ pub struct Buckets<A> {
     shift: u32,
     merging: Merging,
     parts: Vec<Part<A>>,
+    tallies: Vec<Tally>,
+    pub share: Share,
 }
 
 impl<A: Arc> Buckets<A> {
-    pub fn fill(nodes: usize, source: impl EdgeSource, merging: Merging) -> Result<Self, BuildError> {
-        let buckets = (source.estimate() >> 16).clamp(1, 1024);
+    pub fn fill(
+        nodes: usize,
+        source: impl EdgeSource,
+        merging: Merging,
+        team: &Context,
+    ) -> Result<Self, BuildError> {
+        // A team divides whole buckets.
+        let buckets = (team.count(source.estimate()) >> 16)
+            .clamp(1, 1024)
+            .max(team.team.map_or(1, |team| 64 * team.size()));
         let shift = nodes.div_ceil(buckets).next_power_of_two().ilog2().min(u16::BITS);
-        let empty = Self { nodes, shift, merging, parts: Vec::new() };
+        let mut all = Self {
+            nodes,
+            shift,
+            merging,
+            parts: Vec::new(),
+            tallies: Vec::new(),
+            share: Share::whole(nodes),
+        };
         let count = source.pieces().min(8 * rayon::current_num_threads());
         let pieces = |part: usize| source.pieces() * part / count..source.pieces() * (part + 1) / count;
-        let parts: Vec<_> = (0..count)
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|part| empty.part(&source, pieces(part)))
-            .collect();
-        Ok(Self { parts: parts.into_iter().collect::<Result<_, _>>()?, ..empty })
+        let parts: Vec<_> =
+            (0..count).into_par_iter().with_max_len(1).map(|part| all.part(&source, pieces(part))).collect();
+        (all.parts, all.tallies) = parts.into_iter().collect::<Result<_, _>>()?;
+        if let Some(members) = team.team {
+            let own = hand_over(members, all.count(), &mut all.parts);
+            all.share =
+                Share { team: team.team, rows: nodes.min(own.start << shift)..nodes.min(own.end << shift) };
+        }
+        Ok(all)
     }
 
     fn count(&self) -> usize {
         self.nodes.div_ceil(1 << self.shift)
     }
 
-    pub fn total(&self, count: fn(Tally) -> usize) -> usize {
-        self.parts.iter().map(|part| count(part.tally)).sum()
+    /// Over the whole team.
+    pub fn tally(&self) -> Tally {
+        let total =
+            |count: fn(&Tally) -> usize| self.share.context().count(self.tallies.iter().map(count).sum());
+        Tally {
+            edges: total(|t| t.edges),
+            self_loops: total(|t| t.self_loops),
+            zero_weights: total(|t| t.zero_weights),
+        }
     }
 
     /// Checks and counts the edges, and then scatters them.
-    fn part(&self, source: &impl EdgeSource, pieces: Range<usize>) -> Result<Part<A>, BuildError> {
+    fn part(&self, source: &impl EdgeSource, pieces: Range<usize>) -> Result<(Part<A>, Tally), BuildError> {
         let Self { nodes, shift, merging: Merging { keep_self_loops, .. }, .. } = *self;
         let (mut starts, mut tally, mut fault) = (vec![0; self.count() + 1], Tally::default(), None);
         for piece in pieces.clone() {
@@ -116,7 +144,7 @@ impl<A: Arc> Buckets<A> {
             source.release(piece);
         }
         assert!(cursors[..self.count()] == starts[1..], "a source repeats its edges");
-        Ok(Part { entries, starts, tally })
+        Ok((Part { entries, starts }, tally))
     }
 
     /// The length of each row, and the merged arcs row after row.
@@ -125,7 +153,9 @@ impl<A: Arc> Buckets<A> {
         let sizes: Vec<usize> = (0..self.count()).map(size).collect();
         let (mut lengths, mut arcs, mut kept) = (vec![0; self.nodes], Buffer::zeroed(sizes.iter().sum()), 0);
 
-        let wave = (sizes.len() / 16).next_multiple_of(rayon::current_num_threads()).max(8);
+        let wave = ((self.share.rows.len() >> self.shift) / 16)
+            .next_multiple_of(rayon::current_num_threads())
+            .max(8);
         let waves = sizes.chunks(wave).zip(lengths.chunks_mut(wave << self.shift));
         for (first, (sizes, lengths)) in (0..).step_by(wave).zip(waves) {
             let places = parallel::split(&mut arcs[kept..], sizes.iter().copied());

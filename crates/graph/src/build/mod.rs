@@ -1,14 +1,15 @@
 //! From edges in any order to sorted rows.
 
 mod buckets;
+mod exchange;
 mod merge;
 
 use std::ops::Range;
 
-use eigencut_runtime::Buffer;
+use eigencut_runtime::{Buffer, Context};
 use rayon::prelude::*;
 
-use self::buckets::Buckets;
+use self::buckets::{Buckets, Tally};
 use self::merge::{Arc, Weighted};
 use crate::graph::offsets_of;
 use crate::{Graph, MAX_NODES};
@@ -139,42 +140,50 @@ impl Graph {
 /// Builds a graph in time linear in the nodes and edges, but for sorting each row. The result does not
 /// depend on the order of the edges.
 pub fn build(nodes: usize, source: impl EdgeSource, merging: Merging) -> Result<(Graph, Merged), BuildError> {
+    build_shared(nodes, source, merging, &Context::default())
+}
+
+/// As [`build`]. Each member of a team brings some of the edges, and ends up with a share of the rows.
+pub(crate) fn build_shared(
+    nodes: usize,
+    source: impl EdgeSource,
+    merging: Merging,
+    team: &Context,
+) -> Result<(Graph, Merged), BuildError> {
     if nodes > MAX_NODES {
         return Err(BuildError::TooManyNodes);
     }
-    let (lengths, targets, weights, mut merged) = if source.weighted() {
-        let (lengths, arcs, merged) = rows::<Weighted>(nodes, source, merging)?;
+    if team.count(source.weighted().into()) == 0 {
+        return finish(Buckets::<u32>::fill(nodes, source, merging, team)?, merging, |targets| {
+            Ok((targets, None))
+        });
+    }
+    finish(Buckets::<Weighted>::fill(nodes, source, merging, team)?, merging, |arcs| {
         let weights: Vec<f64> = arcs.par_iter().map(|arc| arc.weight).collect();
         if weights.par_iter().any(|weight| weight.is_infinite()) {
             return Err(BuildError::WeightOverflow);
         }
-        let targets: Vec<u32> = arcs.par_iter().map(|arc| arc.target as u32).collect();
-        (lengths, targets.into(), Some(weights.into()), merged)
-    } else {
-        let (lengths, targets, merged) = rows::<u32>(nodes, source, merging)?;
-        (lengths, targets.into(), None, merged)
-    };
-    let mut graph = Graph { offsets: offsets_of(&lengths).into(), targets, weights, loops: 0 };
-    if merging.keep_self_loops {
-        graph.loops =
-            (0..nodes).into_par_iter().filter(|&node| graph.neighbors(node).contains(&(node as u32))).count();
-    }
-    merged.duplicates_merged -= graph.edge_count() + graph.loops;
-    Ok((graph, merged))
+        Ok((arcs.par_iter().map(|arc| arc.target as u32).collect::<Vec<_>>().into(), Some(weights)))
+    })
 }
 
-/// The length of each row and its arcs. Every edge still counts as a duplicate.
-fn rows<A: Arc>(
-    nodes: usize,
-    source: impl EdgeSource,
+/// `unzip` turns the merged arcs into targets and weights.
+fn finish<A: Arc>(
+    buckets: Buckets<A>,
     merging: Merging,
-) -> Result<(Vec<u32>, Buffer<A>, Merged), BuildError> {
-    let buckets = Buckets::<A>::fill(nodes, source, merging)?;
-    let merged = Merged {
-        self_loops_dropped: buckets.total(|tally| tally.self_loops),
-        zero_weights_dropped: buckets.total(|tally| tally.zero_weights),
-        duplicates_merged: buckets.total(|tally| tally.edges),
-    };
+    unzip: impl FnOnce(Buffer<A>) -> Result<(Buffer<u32>, Option<Vec<f64>>), BuildError>,
+) -> Result<(Graph, Merged), BuildError> {
+    let (share, Tally { edges, self_loops, zero_weights }) = (buckets.share.clone(), buckets.tally());
     let (lengths, arcs) = buckets.into_rows();
-    Ok((lengths, arcs, merged))
+    let ((targets, weights), offsets) = (unzip(arcs)?, offsets_of(&lengths));
+    let has_loop =
+        |&node: &usize| targets[offsets[node] as usize..offsets[node + 1] as usize].contains(&(node as u32));
+    let loops =
+        if merging.keep_self_loops { share.rows.clone().into_par_iter().filter(has_loop).count() } else { 0 };
+    let graph = Graph::assemble(share, offsets.into(), targets.into(), weights.map(Into::into), loops);
+    let duplicates_merged = edges - graph.edge_count() - graph.loops;
+    Ok((
+        graph,
+        Merged { self_loops_dropped: self_loops, zero_weights_dropped: zero_weights, duplicates_merged },
+    ))
 }

@@ -8,7 +8,7 @@ use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
-use eigencut_runtime::Frozen;
+use eigencut_runtime::{Frozen, Team};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memmap2::Mmap;
 
@@ -29,7 +29,7 @@ pub(crate) struct Input {
 }
 
 enum Body {
-    Mapped { map: Arc<Mmap>, position: usize },
+    Mapped { map: Arc<Mmap>, position: usize, end: usize },
     Streamed { pending: Vec<u8>, rest: Stream, ended: bool },
 }
 
@@ -46,10 +46,12 @@ impl Input {
         }
         // SAFETY: the map is only read. As with any mapped file, no one may change it while we do.
         let map = unsafe { Mmap::map(&file)? };
-        if packaging(&map).is_some() || encoding_rs::Encoding::for_bom(&map).is_some() {
+        let (encoding, position) = encoding_rs::Encoding::for_bom(&map).unwrap_or((encoding_rs::UTF_8, 0));
+        if packaging(&map).is_some() || encoding != encoding_rs::UTF_8 {
             return Self::stream(Box::new(file));
         }
-        Ok(Self { body: Body::Mapped { map: Arc::new(map), position: 0 }, layers: Vec::new() })
+        let layers = Vec::from_iter((position > 0).then(|| encoding.name()));
+        Ok(Self { body: Body::Mapped { end: map.len(), map: Arc::new(map), position }, layers })
     }
 
     pub fn stream(raw: Stream) -> Result<Self, Fault> {
@@ -79,15 +81,27 @@ impl Input {
     /// The number of bytes to come, if known.
     pub fn len(&self) -> Option<u64> {
         match &self.body {
-            Body::Mapped { map, position } => Some((map.len() - position) as u64),
+            Body::Mapped { position, end, .. } => Some((end - position) as u64),
             Body::Streamed { .. } => None,
         }
+    }
+
+    /// Keeps the lines that start within this member's equal share of the bytes. The [length](Self::len) is known.
+    pub fn keep_share(&mut self, team: &dyn Team) {
+        let Body::Mapped { map, position, end } = &mut self.body else {
+            unreachable!("a stream has no length")
+        };
+        let cut = |rank: usize| {
+            let at = *position + ((*end - *position) as u128 * rank as u128 / team.size() as u128) as usize;
+            if at == *position { at } else { *end - split_line(&map[at - 1..*end]).1.len() }
+        };
+        (*position, *end) = (cut(team.rank()), cut(team.rank() + 1));
     }
 
     /// The next `len` bytes, or all that remain, without consuming them.
     pub fn peek(&mut self, len: usize) -> Result<&[u8], Fault> {
         let available = match &mut self.body {
-            Body::Mapped { map, position } => &map[*position..],
+            Body::Mapped { map, position, end } => &map[*position..*end],
             Body::Streamed { pending, rest, ended } => {
                 let missing = len.saturating_sub(pending.len());
                 if !*ended && missing > 0 {
@@ -125,7 +139,7 @@ impl Input {
     /// Consumes `len` bytes that have been peeked at.
     pub fn take(&mut self, len: usize) -> Chunk {
         match &mut self.body {
-            Body::Mapped { map, position } => {
+            Body::Mapped { map, position, .. } => {
                 *position += len;
                 Chunk::Mapped(Arc::clone(map), *position - len..*position)
             }
@@ -176,8 +190,8 @@ impl Input {
     /// The remaining text as a stream.
     pub fn into_reader(self) -> Box<dyn BufRead> {
         match self.body {
-            Body::Mapped { map, position } => {
-                Box::new(Cursor::new(Chunk::Mapped(Arc::clone(&map), position..map.len())))
+            Body::Mapped { map, position, end } => {
+                Box::new(Cursor::new(Chunk::Mapped(Arc::clone(&map), position..end)))
             }
             Body::Streamed { pending, rest, .. } => {
                 Box::new(BufReader::new(Cursor::new(pending).chain(rest)))

@@ -63,8 +63,15 @@ pub struct Loaded {
 }
 
 /// Reads the file at `path`, or standard input for `-`.
+///
+/// With a team in the context, each member reads a part of a plain edge list or an `.ecsr` file, and gets its share
+/// of the rows. A fault in one part is an error for that member alone.
 pub fn read_graph(path: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, ReadError> {
-    let read = || parse(Input::open(path)?, path, options, context);
+    let read = || match context.team {
+        // Reading a pipe that only one member has would block the others.
+        Some(_) if path == "-" || !path.metadata()?.is_file() => Err(not_for_a_team("a pipe or a folder")),
+        _ => parse(Input::open(path)?, path, options, context),
+    };
     read().map_err(|fault| fault.in_file(&display_name(path)))
 }
 
@@ -77,6 +84,10 @@ pub fn read_graph_from(
 ) -> Result<Loaded, ReadError> {
     let read = || parse(Input::stream(Box::new(stream))?, Path::new(name), options, context);
     read().map_err(|fault| fault.in_file(name))
+}
+
+fn not_for_a_team(what: &str) -> Fault {
+    Fault::new(format!("{what} cannot be divided among ranks; give an uncompressed edge list or .ecsr file"))
 }
 
 fn display_name(path: &Path) -> String {
@@ -101,6 +112,12 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
     if format != Format::Ecsr {
         input.check_text()?;
     }
+    if context.team.is_some() && input.len().is_none() {
+        return Err(not_for_a_team(&format!("a file in {}", input.layers.join(" and "))));
+    }
+    if context.team.is_some() && ![Format::EdgeList, Format::Ecsr].contains(&format) {
+        return Err(not_for_a_team(&format!("a {format:?} file")));
+    }
     let layers = std::mem::take(&mut input.layers);
     let mut loaded = match format {
         Format::EdgeList => edge_list::read(input, options, context)?,
@@ -109,7 +126,7 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
         Format::Gml => gml::read(input, options, context)?,
         Format::GraphMl => graphml::read(input, options, context)?,
         Format::Pajek => pajek::read(input, options, context)?,
-        Format::Ecsr => read_ecsr(input, options)?,
+        Format::Ecsr => read_ecsr(input, options, context)?,
     };
     if loaded.names.is_empty() {
         return Err(Fault::new("the file has no nodes"));
@@ -118,8 +135,8 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
     Ok(loaded)
 }
 
-fn read_ecsr(input: Input, options: &ReadOptions) -> Result<Loaded, Fault> {
-    let (stored, names) = crate::ecsr::read(input.into_bytes()?).map_err(Fault::new)?;
+fn read_ecsr(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    let (stored, names) = crate::ecsr::read(input.into_bytes()?, context.team).map_err(Fault::new)?;
     let graph = if options.unweighted { stored.unweighted() } else { stored.clone() };
     let graph = if options.merging.keep_self_loops { graph } else { graph.without_loops() };
     let merged =

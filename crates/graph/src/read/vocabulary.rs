@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use eigencut_runtime::{Context, Received, Team};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rayon::prelude::*;
@@ -48,6 +49,29 @@ impl Vocabulary {
         }
     }
 
+    /// The words of all the members. Each word first goes to one of them, so that all receive it only once.
+    pub fn of_team(vocabularies: &[Self], team: &dyn Team) -> Result<Self, BuildError> {
+        let lines = |vocabularies: &[Self], members: usize| {
+            let mut lines = vec![Vec::new(); members];
+            for word in
+                vocabularies.iter().flat_map(|words| (0..words.len() as u32).map(|index| words.get(index)))
+            {
+                lines[crc32fast::hash(word) as usize % members].extend(word.iter().chain(b"\n"));
+            }
+            lines
+        };
+        let distinct = |received: Received| {
+            let mut words = Self::default();
+            super::input::lines(received.joined())
+                .try_for_each(|word| words.insert(word).map(drop))
+                .map(|()| words)
+        };
+        let own = distinct(
+            team.exchange(&Vec::from_iter(lines(vocabularies, team.size()).iter().map(Vec::as_slice))),
+        )?;
+        distinct(team.gather(&lines(&[own], 1)[0]))
+    }
+
     /// The union of several vocabularies, and for each of them the node of each of its words.
     pub fn merge(vocabularies: &[Self]) -> Result<(Names, Vec<Vec<u32>>), BuildError> {
         let mut words: Vec<(&[u8], u32, u32)> = Vec::new();
@@ -67,14 +91,18 @@ impl Vocabulary {
     }
 }
 
-/// Replaces numeric ids, none above `largest`, by their ranks. Returns their names.
-pub fn rank_numbers(pieces: &mut [&mut [u32]], largest: u32) -> Names {
-    let count: usize = pieces.iter().map(|piece| piece.len()).sum();
+/// Replaces numeric ids, none above `largest`, by their ranks among the whole team's. Returns their names.
+pub fn rank_numbers(pieces: &mut [&mut [u32]], largest: u32, team: &Context) -> Names {
+    let (count, largest) =
+        (team.count(pieces.iter().map(|piece| piece.len()).sum()), team.largest(largest.into()) as u32);
     // A bitmap is quickest, unless the ids are so sparse that it would outgrow the edges.
     if largest as usize / 32 > count {
-        let mut distinct = pieces.concat();
-        distinct.par_sort_unstable();
-        distinct.dedup();
+        let sorted = |mut ids: Vec<u32>| {
+            ids.par_sort_unstable();
+            ids.dedup();
+            ids
+        };
+        let distinct = sorted(team.gather_vec(sorted(pieces.concat())));
         rename(pieces, |id| distinct.partition_point(|&other| other < id) as u32);
         return spell(distinct.into_iter());
     }
@@ -90,7 +118,7 @@ pub fn rank_numbers(pieces: &mut [&mut [u32]], largest: u32) -> Names {
     });
     // Each word of the bitmap, with the number of ids before it.
     let (mut words, mut len) = (Vec::with_capacity(bitmap.len()), 0);
-    for word in bitmap.into_iter().map(AtomicU64::into_inner) {
+    for word in union(bitmap.into_iter().map(AtomicU64::into_inner).collect(), team) {
         words.push((word, len as u32));
         len += word.count_ones() as usize;
     }
@@ -107,6 +135,18 @@ pub fn rank_numbers(pieces: &mut [&mut [u32]], largest: u32) -> Names {
         before + (word & ((1 << (id % 64)) - 1)).count_ones()
     });
     spell(distinct)
+}
+
+/// The bits that any member has. Each of them unites one stretch.
+fn union(bitmap: Vec<u64>, context: &Context) -> Vec<u64> {
+    let Some(team) = context.team else { return bitmap };
+    let cut = |rank: usize| bitmap.len() * rank / team.size();
+    let stretches = (0..team.size()).map(|rank| bytemuck::cast_slice(&bitmap[cut(rank)..cut(rank + 1)]));
+    let mut united = vec![0; cut(team.rank() + 1) - cut(team.rank())];
+    for stretch in team.exchange(&Vec::from_iter(stretches)).parts::<u64>() {
+        united.iter_mut().zip(stretch).for_each(|(united, word)| *united |= word);
+    }
+    context.gather_vec(united)
 }
 
 pub fn rename(pieces: &mut [&mut [u32]], new: impl Fn(u32) -> u32 + Sync) {

@@ -149,7 +149,8 @@ impl Layout {
         }
         let ignored = self.width.saturating_sub(2 + usize::from(self.weights != Weights::None));
         phrases.extend((ignored > 0).then(|| format!("columns ignored: {ignored}")));
-        let is_leaf = |name: &Vec<u8>| names.find(name).is_some_and(|node| graph.neighbors(node).len() == 1);
+        let degree = |node: usize| graph.share.context().count(graph.neighbors(node).len());
+        let is_leaf = |name: &Vec<u8>| names.find(name).is_some_and(|node| degree(node) == 1);
         if let Some([source, target]) =
             self.doubtful.as_ref().filter(|ends| graph.edge_count() > 2 && ends.iter().all(is_leaf))
         {

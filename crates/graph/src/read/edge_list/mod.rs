@@ -17,7 +17,8 @@ use super::error::Fault;
 use super::input::Input;
 use super::vocabulary::{Vocabulary, rank_numbers, rename};
 use super::{Loaded, ReadOptions};
-use crate::{EdgeSource, Edges, Names, build};
+use crate::build::build_shared;
+use crate::{EdgeSource, Edges, Names};
 
 /// The edges of one chunk.
 struct Piece {
@@ -51,10 +52,16 @@ struct Passed {
 pub fn read(mut input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     let layout = Layout::detect(input.head()?, options)?;
     let above = input.take(layout.data_offset);
+    if let Some(team) = context.team {
+        if layout.quoted && input.head()?.contains(&b'"') {
+            return Err(super::not_for_a_team("an edge list with quoted fields"));
+        }
+        input.keep_share(team);
+    }
     let (mut passed, lines_above) = general::pass_over(&above, &layout)?;
     let (mut pieces, vocabularies) = parse_chunks(input, &layout, lines_above, &mut passed, context)?;
 
-    let rows: usize = pieces.iter().map(|piece| piece.len).sum();
+    let rows = context.count(pieces.iter().map(|piece| piece.len).sum());
     if rows == 0 {
         return Err(Fault::new(match passed.suspects {
             [None, None] => "the file has no edges",
@@ -63,7 +70,7 @@ pub fn read(mut input: Input, options: &ReadOptions, context: &Context) -> Resul
     }
     layout.check_declared(rows)?;
     context.begin("building the graph", None);
-    let names = number_nodes(&mut pieces, vocabularies)?;
+    let names = number_nodes(&mut pieces, vocabularies, context)?;
     if let Some(suspect) = passed
         .suspects
         .into_iter()
@@ -73,7 +80,7 @@ pub fn read(mut input: Input, options: &ReadOptions, context: &Context) -> Resul
         return Err(suspect);
     }
     let remark = audit::audit(&names)?;
-    let (graph, merged) = build(names.len(), Pieces::new(pieces), options.merging)?;
+    let (graph, merged) = build_shared(names.len(), Pieces::new(pieces), options.merging, context)?;
     let mut reading = layout.describe(&graph, &names);
     reading.extend((passed.comments > 0).then(|| format!("comment lines: {}", passed.comments)));
     reading.extend((passed.headers > 0).then(|| format!("repeats of the header: {}", passed.headers)));
@@ -124,22 +131,32 @@ fn parse_chunks(
     let mut results: Vec<_> = results.into_iter().flatten().collect();
     results.sort_by_key(|result| result.0);
 
-    let mut pieces = Vec::new();
+    // Where a member has failed, the later ones' line numbers are wrong, but only the first fault is reported.
+    let own_lines =
+        results.iter().filter_map(|result| result.1.as_ref().ok()).map(|piece| piece.lines as usize);
+    lines += context.before(own_lines.sum()) as u64;
+    let (mut pieces, mut comments, mut headers) = (Vec::new(), 0, 0);
     for (_, piece) in results {
         let mut piece = piece.map_err(|fault| fault.below(lines))?;
-        passed.comments += piece.passed.comments;
-        passed.headers += piece.passed.headers;
+        comments += piece.passed.comments;
+        headers += piece.passed.headers;
         for (first, later) in passed.suspects.iter_mut().zip(&mut piece.passed.suspects) {
             *first = first.take().or(later.take().map(|fault| fault.below(lines)));
         }
         lines += piece.lines;
         pieces.push(piece);
     }
+    passed.comments += context.count(comments);
+    passed.headers += context.count(headers);
     Ok((pieces, vocabularies))
 }
 
 /// Replaces the ids in every piece by node indices.
-fn number_nodes(pieces: &mut [Piece], mut vocabularies: Vec<Vocabulary>) -> Result<Names, Fault> {
+fn number_nodes(
+    pieces: &mut [Piece],
+    mut vocabularies: Vec<Vocabulary>,
+    team: &Context,
+) -> Result<Names, Fault> {
     let (mut numbers, mut largest) = (Vec::new(), 0);
     let mut words: Vec<Vec<&mut [u32]>> = vocabularies.iter().map(|_| Vec::new()).collect();
     for piece in pieces.iter_mut().filter(|piece| piece.len > 0) {
@@ -152,14 +169,15 @@ fn number_nodes(pieces: &mut [Piece], mut vocabularies: Vec<Vocabulary>) -> Resu
             }
         }
     }
-    let numeric_names = rank_numbers(&mut numbers, largest);
-    if words.iter().all(Vec::is_empty) {
-        return Ok(numeric_names);
+    if team.count(words.iter().map(Vec::len).sum()) == 0 {
+        return Ok(rank_numbers(&mut numbers, largest, team));
     }
+    let numeric_names = rank_numbers(&mut numbers, largest, &team.alone());
     let mut spelled = Vocabulary::default();
     numeric_names.iter().try_for_each(|name| spelled.insert(&name).map(drop))?;
     vocabularies.push(spelled);
     words.push(numbers);
+    vocabularies.extend(team.team.map(|team| Vocabulary::of_team(&vocabularies, team)).transpose()?);
     let (names, nodes) = Vocabulary::merge(&vocabularies)?;
     words.iter_mut().zip(nodes).for_each(|(ids, nodes)| rename(ids, |word| nodes[word as usize]));
     Ok(names)

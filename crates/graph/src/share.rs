@@ -1,0 +1,83 @@
+//! Graphs whose rows are divided among a team.
+//!
+//! Each member's [`Graph`] has all the nodes, but only its own rows hold arcs. The counts are the whole graph's, and
+//! every method that makes a new graph or reads all rows is collective.
+
+use std::fmt;
+use std::ops::Range;
+
+use eigencut_runtime::{Context, Frozen, Team};
+
+use crate::Graph;
+
+/// One process's part of a graph.
+#[derive(Clone)]
+pub(crate) struct Share {
+    pub team: Option<&'static dyn Team>,
+    pub rows: Range<usize>,
+}
+
+impl Share {
+    pub fn whole(nodes: usize) -> Self {
+        Self { team: None, rows: 0..nodes }
+    }
+
+    /// Divides `units`, such as rows, so that each member has about the same work. `work_before` ascends.
+    pub fn cuts(team: &dyn Team, units: usize, work_before: impl Fn(usize) -> u64) -> Vec<usize> {
+        let cut = |rank: usize| {
+            let goal = (u128::from(work_before(units)) * rank as u128 / team.size() as u128) as u64;
+            first_where(0..units, |unit| work_before(unit) >= goal)
+        };
+        (0..team.size()).map(cut).chain([units]).collect()
+    }
+
+    pub fn context(&self) -> Context<'static> {
+        Context { team: self.team, ..Default::default() }
+    }
+}
+
+/// The first of `range` from which `holds` is true, or its end.
+pub(crate) fn first_where(range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut high) = (range.start, range.end);
+    while low < high {
+        let middle = low.midpoint(high);
+        if holds(middle) { high = middle } else { low = middle + 1 }
+    }
+    low
+}
+
+impl PartialEq for Share {
+    fn eq(&self, other: &Self) -> bool {
+        self.rows == other.rows
+    }
+}
+
+impl fmt::Debug for Share {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rows.fmt(formatter)
+    }
+}
+
+impl Graph {
+    /// The graph of which this process has these rows, with this many `loops` in them.
+    pub(crate) fn assemble(
+        share: Share,
+        offsets: Frozen<u64>,
+        targets: Frozen<u32>,
+        weights: Option<Frozen<f64>>,
+        loops: usize,
+    ) -> Self {
+        let [arcs, loops] = [targets.len(), loops].map(|count| share.context().count(count));
+        Self { offsets, targets, weights, arcs, loops, share }
+    }
+
+    /// The nodes whose rows this process holds: all of them, unless the graph was read by a [`Team`].
+    pub fn owned(&self) -> Range<usize> {
+        self.share.rows.clone()
+    }
+
+    /// The team that holds the graph. Work on it needs a [`Context`] with that team.
+    pub fn team(&self) -> Option<&'static dyn Team> {
+        self.share.team
+    }
+}
