@@ -30,6 +30,9 @@ impl Components {
             graph.neighbors(node as usize).iter().take(SAMPLED).for_each(|&other| forest.join(node, other));
         });
         let roots = forest.shared_roots(graph);
+        if roots.par_iter().all(|&root| root == 0) {
+            return Self { sizes: Vec::from_iter((n > 0).then_some(n as usize)), labels: roots };
+        }
         let mut sample: Vec<u32> = roots.iter().copied().step_by(roots.len() / 1024 + 1).collect();
         sample.sort_unstable();
         let giant = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0]);
@@ -120,22 +123,22 @@ impl Forest {
     /// The root of every node, once the forests of the graph's team have been merged. Each member joins every node
     /// to the smallest root that any of them has for it, until they agree.
     fn shared_roots(&self, graph: &Graph) -> Vec<u32> {
-        const RUN: usize = 1 << 17;
-        loop {
-            let roots: Vec<u32> =
-                (0..self.0.len() as u32).into_par_iter().map(|node| self.root(node)).collect();
-            let (Some(team), mut differing) = (graph.team(), [0.0]) else { return roots };
-            for roots in roots.chunks(RUN) {
-                let mut negated: Vec<f64> = roots.iter().map(|&root| -f64::from(root)).collect();
+        let roots = || (0..self.0.len() as u32).into_par_iter().map(|node| self.root(node)).collect();
+        let (mut own, team): (Vec<u32>, _) = (roots(), graph.share.context());
+        while team.team.is_some() {
+            for run in own.chunks_mut(1 << 17) {
+                let mut negated: Vec<f64> = run.iter().map(|&root| -f64::from(root)).collect();
                 team.max(&mut negated);
-                let pairs = roots.par_iter().zip(negated).map(|(&root, negated)| (root, -negated as u32));
-                differing[0] +=
-                    pairs.filter(|pair| pair.0 != pair.1).inspect(|&(a, b)| self.join(a, b)).count() as f64;
+                run.par_iter_mut()
+                    .zip(negated)
+                    .filter(|(root, negated)| f64::from(**root) != -negated)
+                    .for_each(|(root, negated)| self.join(std::mem::replace(root, -negated as u32), *root));
             }
-            team.sum(&mut differing);
-            if differing == [0.0] {
-                return roots;
+            let smallest = std::mem::replace(&mut own, roots());
+            if team.count((smallest != own).into()) == 0 {
+                break;
             }
         }
+        own
     }
 }

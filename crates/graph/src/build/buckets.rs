@@ -34,7 +34,7 @@ pub struct Tally {
 /// The arcs of some pieces of the input, bucket after bucket.
 pub struct Part<A> {
     pub entries: Buffer<Entry<A>>,
-    /// Where each bucket starts, and where the last one ends.
+    /// Where each run starts, and where the last one ends. A bucket is one run, or in a team one from each member.
     pub starts: Vec<usize>,
 }
 
@@ -149,14 +149,13 @@ impl<A: Arc> Buckets<A> {
 
     /// The length of each row, and the merged arcs row after row.
     pub fn into_rows(mut self) -> (Vec<u32>, Buffer<A>) {
-        let size = |bucket: usize| self.parts.iter().map(|part| part.bucket(bucket).len()).sum();
-        let sizes: Vec<usize> = (0..self.count()).map(size).collect();
+        let rows = self.share.rows.clone();
+        let size = |bucket: usize| self.runs(bucket).map(<[_]>::len).sum();
+        let sizes: Vec<usize> = (0..rows.len().div_ceil(1 << self.shift)).map(size).collect();
         let (mut lengths, mut arcs, mut kept) = (vec![0; self.nodes], Buffer::zeroed(sizes.iter().sum()), 0);
 
-        let wave = ((self.share.rows.len() >> self.shift) / 16)
-            .next_multiple_of(rayon::current_num_threads())
-            .max(8);
-        let waves = sizes.chunks(wave).zip(lengths.chunks_mut(wave << self.shift));
+        let wave = (sizes.len() / 16).next_multiple_of(rayon::current_num_threads()).max(8);
+        let waves = sizes.chunks(wave).zip(lengths[rows].chunks_mut(wave << self.shift));
         for (first, (sizes, lengths)) in (0..).step_by(wave).zip(waves) {
             let places = parallel::split(&mut arcs[kept..], sizes.iter().copied());
             let merged: Vec<usize> =
@@ -170,17 +169,27 @@ impl<A: Arc> Buckets<A> {
                 close_up(&mut arcs, place, &mut kept, merged);
                 place += size;
             }
-            self.parts
-                .par_iter_mut()
-                .for_each(|part| part.entries.release(0..part.starts[first + sizes.len()]));
+            let done = (first + sizes.len()) * self.senders();
+            self.parts.par_iter_mut().for_each(|part| part.entries.release(0..part.starts[done]));
         }
         arcs.truncate(kept);
         (lengths, arcs)
     }
 
+    fn senders(&self) -> usize {
+        self.share.team.map_or(1, |team| team.size())
+    }
+
+    /// The arcs of one of this process's buckets, in the order of the input, which is often sorted already.
+    fn runs(&self, bucket: usize) -> impl Iterator<Item = &[Entry<A>]> {
+        (bucket * self.senders()..(bucket + 1) * self.senders()).flat_map(|run| {
+            self.parts.iter().map(move |part| &part.entries[part.starts[run]..part.starts[run + 1]])
+        })
+    }
+
     /// A counting sort by row, after which each row is merged. Returns how many arcs remain, at the front.
     fn sort(&self, bucket: usize, arcs: &mut [A], lengths: &mut [u32]) -> usize {
-        let entries = || self.parts.iter().flat_map(|part| part.bucket(bucket));
+        let entries = || self.runs(bucket).flatten();
         let mut ends = vec![0; lengths.len() + 1];
         entries().for_each(|entry| ends[entry.row as usize + 1] += 1);
         (1..ends.len()).for_each(|row| ends[row] += ends[row - 1]);
@@ -189,18 +198,14 @@ impl<A: Arc> Buckets<A> {
             arcs[std::mem::replace(end, *end + 1)] = entry.arc;
         });
         let (mut start, mut kept) = (0, 0);
-        for (node, (length, end)) in (bucket << self.shift..).zip(lengths.iter_mut().zip(ends)) {
+        for (node, (length, end)) in
+            (self.share.rows.start + (bucket << self.shift)..).zip(lengths.iter_mut().zip(ends))
+        {
             let merged = A::merge(&mut arcs[start..end], node, self.merging.symmetrize);
             close_up(arcs, start, &mut kept, merged);
             (*length, start) = (merged as u32, end);
         }
         kept
-    }
-}
-
-impl<A: Arc> Part<A> {
-    fn bucket(&self, bucket: usize) -> &[Entry<A>] {
-        &self.entries[self.starts[bucket]..self.starts[bucket + 1]]
     }
 }
 

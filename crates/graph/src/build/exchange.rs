@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytemuck::cast_slice;
 use eigencut_runtime::{Buffer, Team};
 
 use super::buckets::{Entry, Part};
@@ -23,26 +24,32 @@ pub fn hand_over<A: Arc>(team: &dyn Team, buckets: usize, parts: &mut Vec<Part<A
         starts: vec![0; buckets + 1],
     });
     for part in parts {
-        let to_each = |bytes: &dyn Fn(usize, usize) -> Range<usize>, all: &[u8]| {
-            team.exchange(&Vec::from_iter(cuts.windows(2).map(|cut| &all[bytes(cut[0], cut[1])])))
-        };
-        let (word, entry) = (size_of::<usize>(), size_of::<Entry<A>>());
-        let starts = to_each(&|from, to| word * from..word * (to + 1), bytemuck::cast_slice(&part.starts));
-        let entries = to_each(
-            &|from, to| entry * part.starts[from]..entry * part.starts[to],
-            bytemuck::cast_slice(&part.entries),
-        );
-        part.entries = Buffer::zeroed(entries.joined::<Entry<A>>().len());
-        let mut filled = 0;
-        for bucket in 0..buckets {
-            if own.contains(&bucket) {
-                for (starts, entries) in starts.parts::<usize>().zip(entries.parts()) {
-                    let [from, to] = [0, 1].map(|end| starts[bucket - own.start + end] - starts[0]);
-                    part.entries[filled..][..to - from].copy_from_slice(&entries[from..to]);
-                    filled += to - from;
-                }
-            }
-            part.starts[bucket + 1] = filled;
+        *part = collect(team, part, &cuts);
+    }
+    own
+}
+
+/// Sends each member its buckets of `part`, and returns a run for each of this member's buckets and each sender.
+fn collect<A: Arc>(team: &dyn Team, part: &Part<A>, cuts: &[usize]) -> Part<A> {
+    let starts_for = |rank: usize| &part.starts[cuts[rank]..=cuts[rank + 1]];
+    let entries_for = |rank: usize| &part.entries[part.starts[cuts[rank]]..part.starts[cuts[rank + 1]]];
+    let (me, ranks) = (team.rank(), || 0..team.size());
+    let starts = team.exchange(&Vec::from_iter(ranks().map(|rank| cast_slice(starts_for(rank)))));
+    let leaving = |rank: usize| if rank == me { &[] } else { cast_slice(entries_for(rank)) };
+    let received = team.exchange(&Vec::from_iter(ranks().map(leaving)));
+    let mut sources: Vec<&[Entry<A>]> = received.parts().collect();
+    sources[me] = entries_for(me);
+
+    let mut own =
+        Part { entries: Buffer::zeroed(sources.iter().map(|source| source.len()).sum()), starts: vec![0] };
+    for bucket in 0..cuts[me + 1] - cuts[me] {
+        for (starts, source) in starts.parts::<usize>().zip(&sources) {
+            let (arcs, filled) = (
+                &source[starts[bucket] - starts[0]..starts[bucket + 1] - starts[0]],
+                own.starts[own.starts.len() - 1],
+            );
+            own.entries[filled..][..arcs.len()].copy_from_slice(arcs);
+            own.starts.push(filled + arcs.len());
         }
     }
     own
