@@ -66,7 +66,8 @@ fn plan_freely(
     options: &Options,
     context: &Context,
 ) -> Result<Plan, Error> {
-    let choose_for = |nodes: &[u32]| choose(&graph.subgraph(nodes), options, context);
+    let has_peers = count_large(&components.sizes, components.sizes[0] as f64) > 1;
+    let choose_for = |nodes: &[u32]| choose(&graph.subgraph(nodes), has_peers, options, context);
     let choice = choose_for(&components.members(1)[0])?;
     let large = count_large(&components.sizes, components.sizes[0] as f64 / choice.k as f64);
     let mut parts = Vec::new();

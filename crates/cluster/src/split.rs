@@ -1,6 +1,6 @@
 //! Cutting one connected graph into k clusters.
 
-use eigencut_eigen::{Block, Solver, Which};
+use eigencut_eigen::{Block, Which};
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
 
@@ -8,7 +8,7 @@ use crate::bethe::Bethe;
 use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
 use crate::refine::{Beliefs, Fit, Shape, climb, propagate, rate};
-use crate::sketch::{Sketch, sketch};
+use crate::sketch::{self, Sketch, sketch};
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
 
@@ -119,7 +119,7 @@ impl Task<'_> {
         let generous = k + k / 2 + 5;
         let thorough = (graph.arc_count() + 8 * graph.node_count()) * generous <= THOROUGH;
         if !thorough
-            && Solver::<f32>::has_blocks(self.options.solver)
+            && sketch::is_allowed(self.options)
             && let Some(Sketch { fit, eigenvalues, coordinates }) =
                 sketch(self.loopless, k, self.options, self.context)?
         {

@@ -10,8 +10,11 @@ use serde::Serialize;
 use self::noise::NoiseScale;
 pub use self::noise::{has_more_groups, looks_random};
 use self::walk::Walk;
-use crate::{Error, Options};
+use crate::sketch::{self, plain_groups};
+use crate::{Error, Method, Options};
 
+/// Up to this many arcs, with 8 more for each node, the walk's spectrum is cheap. Beyond, a sketch is worth trying.
+const SMALL: usize = 600_000;
 /// A gap is measured against the mean of this many that follow it.
 const FOLLOWERS: usize = 4;
 
@@ -20,7 +23,7 @@ const FOLLOWERS: usize = 4;
 pub struct Choice {
     /// The number chosen.
     pub k: usize,
-    /// Leading eigenvalues of the normalised Bethe Hessian, on a scale at which noise ends at 1.
+    /// Leading eigenvalues of the normalised Bethe Hessian, or of the walk if a sketch found k, on a scale at which noise ends at 1.
     pub eigenvalues: Vec<f64>,
     /// How many of them stand above the noise.
     pub above_noise: usize,
@@ -32,7 +35,19 @@ pub struct Choice {
 
 /// In a block model the eigenvalues above the noise end at a clear gap, and their count is k. In a real graph they
 /// run smoothly into the noise, and the clearest level further up says more, if there is one.
-pub fn choose(graph: &Graph, options: &Options, context: &Context) -> Result<Choice, Error> {
+///
+/// `has_peers` says that the graph is one of several large components.
+pub fn choose(graph: &Graph, has_peers: bool, options: &Options, context: &Context) -> Result<Choice, Error> {
+    let (graph, is_small) =
+        (&graph.without_loops().with_unit_mean_weight(), graph.arc_count() + 8 * graph.node_count() <= SMALL);
+    if !is_small
+        && options.method != Method::Bethe
+        && sketch::is_allowed(options)
+        && let Some(eigenvalues) = plain_groups(graph, options, context)?
+    {
+        let k = eigenvalues.len();
+        return Ok(Choice { k, eigenvalues, above_noise: k, capped: false, alternatives: Vec::new() });
+    }
     let scale = NoiseScale::new(graph, options, context);
     let (eigenvalues, capped) = scale.through_noise()?;
     let above_noise = eigenvalues.partition_point(|&value| value > scale.threshold);
@@ -43,15 +58,18 @@ pub fn choose(graph: &Graph, options: &Options, context: &Context) -> Result<Cho
     let mut levels: Vec<usize> = (2..=examined).collect();
     levels.sort_by(|&a, &b| clarity(value, b).total_cmp(&clarity(value, a)));
 
-    let walk = Walk::new(&graph.without_loops(), options, context)?;
+    let walk = if is_small { Walk::new(graph, options, context)? } else { Walk::default() };
     let count = (!capped).then_some(above_noise.max(1));
     // Near the Kesten–Stigum bound all the groups' eigenvalues are close to the noise, and no gap is wide.
     let is_clean =
         |k: usize| k == 1 || value(1) < 1.15 || clarity(value, k) >= 5.0 && value(k - 1) - value(k) >= 0.03;
     let is_coarse = |k: usize| clarity(value, k) >= 3.0 && value(k) <= 0.95 * value(k - 1);
+    // In a long mesh, what stands above the noise is mere neighbourhoods. Beside other components, it is one cluster.
+    let is_strand = walk.is_elongated() && 3 * above_noise * graph.arc_count() > graph.node_count().pow(2);
     let by_preference = [
         walk.jump(4.5),
         walk.cliques(),
+        (has_peers && is_strand).then_some(1),
         count.and_then(|count| walk.further(count)),
         count.filter(|&k| is_clean(k)),
         walk.jump(2.5),

@@ -11,9 +11,8 @@ use super::{FOLLOWERS, clarity};
 use crate::spectrum::{Spectrum, is_spread};
 use crate::{Error, Matrix, Options};
 
-/// The most clusters that it considers, and the most arcs on which that is cheap.
+/// The most clusters that it considers.
 const MOST: usize = 40;
-const MOST_ARCS: usize = 600_000;
 
 /// The leading eigenvalues, and how many of their vectors are spread out. It is empty for a large graph.
 #[derive(Default)]
@@ -26,7 +25,7 @@ pub struct Walk {
 impl Walk {
     pub fn new(graph: &Graph, options: &Options, context: &Context) -> Result<Self, Error> {
         let nodes = graph.node_count();
-        if nodes < 4 || graph.arc_count() + 8 * nodes > MOST_ARCS {
+        if nodes < 4 {
             return Ok(Self::default());
         }
         let most = MOST.min(nodes / 2);
@@ -45,6 +44,12 @@ impl Walk {
             .max_by(|&a, &b| factor(a).total_cmp(&factor(b)))
     }
 
+    /// Whether the rates of leaving rise almost as a path's do, where the ninth is 81 times the first. Such a graph has
+    /// no place that is better for a cut than another.
+    pub fn is_elongated(&self) -> bool {
+        self.spread >= 10 && 1.0 - self.values[9] >= 25.0 * (1.0 - self.values[1])
+    }
+
     /// A k above `known` at which the eigenvalues end well clear of a crowd of others.
     pub fn further(&self, known: usize) -> Option<usize> {
         let is_clear = |k: usize| {
@@ -52,7 +57,7 @@ impl Walk {
                 && self.values[k] > 0.0
                 && clarity(|index| self.values[index], k) >= 6.0
         };
-        (known + 1..=self.spread).rfind(|&k| self.nodes >= 300 && is_clear(k))
+        (known + 1..=self.spread).rfind(|&k| self.nodes >= 300 && !self.is_elongated() && is_clear(k))
     }
 
     /// Loosely joined cliques have as many eigenvalues near 1, and no other positive one to speak of. They are plain

@@ -10,14 +10,18 @@
 //!
 //! The clusters then span the leading eigenspace, up to noise. Otherwise the caller solves for it in full.
 
+mod count;
 mod quotient;
 mod walk;
 
-use eigencut_eigen::Block;
+use std::ops::RangeInclusive;
+
+use eigencut_eigen::{Block, Solver};
 use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
+pub use self::count::plain_groups;
 use self::quotient::Quotient;
 use self::walk::{Ground, Walk, gain};
 use crate::refine::{Fit, Model, Shape, climb_from};
@@ -48,9 +52,7 @@ pub fn sketch(
     context: &Context,
 ) -> Result<Option<Sketch>, Error> {
     context.begin("sketching", None);
-    let owned = graph.owned();
-    let degrees: Vec<f32> = owned.into_par_iter().map(|node| graph.degree(node) as f32).collect();
-    let ground = Ground { graph, degrees: &degrees, context };
+    let ground = Ground { graph, degrees: &degrees(graph), context };
     match k {
         ..=2 => attempt::<2>(ground, k, options),
         3 => attempt::<4>(ground, k, options),
@@ -60,9 +62,18 @@ pub fn sketch(
     }
 }
 
+/// Sketches stand in for eigencut's own solver. Whoever names another gets that one.
+pub fn is_allowed(options: &Options) -> bool {
+    Solver::<f32>::has_blocks(options.solver)
+}
+
+fn degrees(graph: &Graph) -> Vec<f32> {
+    graph.owned().into_par_iter().map(|node| graph.degree(node) as f32).collect()
+}
+
 fn attempt<const W: usize>(ground: Ground, k: usize, options: &Options) -> Result<Option<Sketch>, Error> {
     let Ground { graph, context, .. } = ground;
-    let Some((walk, variance)) = filter::<W>(ground, k, options)? else { return Ok(None) };
+    let Some((walk, sigma)) = filter::<W>(ground, k..=k, options)? else { return Ok(None) };
     let embedding = embed(walk.coordinates(k), &vec![1.0; W + 1]);
     let labels = assign(&embedding, graph.node_count(), k, options.seed, context);
     let coordinates = options.keep_embedding.then_some(embedding.rows);
@@ -70,9 +81,9 @@ fn attempt<const W: usize>(ground: Ground, k: usize, options: &Options) -> Resul
     context.begin("checking the sketch", None);
     let model = Model::of(graph, &labels, k, Shape::Free, context);
     let Some(weakest) = Quotient::of(&model).map(|quotient| quotient.values[k - 1]) else { return Ok(None) };
-    let edge = 2.0 * variance.sqrt();
-    let so_far = gain(weakest, variance, walk.steps());
-    if weakest <= edge || hides_a_rival(walk.remainder(&labels, k), weakest, variance, so_far)? {
+    let edge = 2.0 * sigma;
+    let so_far = gain(weakest, sigma, walk.steps());
+    if weakest <= edge || hides_a_rival(walk.remainder(&labels, k), weakest, sigma, so_far)? {
         return Ok(None);
     }
     let fit = climb_from(graph, labels, model, options.seed, context)?;
@@ -82,22 +93,21 @@ fn attempt<const W: usize>(ground: Ground, k: usize, options: &Options) -> Resul
     }))
 }
 
-/// The filtered vectors and σ², unless nothing leaves the noise soon, or far more than k eigenvectors do.
+/// The filtered vectors and σ, unless nothing leaves the noise soon, or far more eigenvectors do than there are groups.
 fn filter<'a, const W: usize>(
     ground: Ground<'a>,
-    k: usize,
+    groups: RangeInclusive<usize>,
     options: &Options,
 ) -> Result<Option<(Walk<'a, W>, f64)>, Error> {
     let mut walk = Walk::random(ground, options.seed);
-    walk.step(0.0);
-    let (start, variance) = (walk.energies[0], walk.energies[1] / walk.energies[0]);
-    let most = ((CLEAR * start / (k - 1) as f64).sqrt().log(LEAST_GAIN) as usize).min(options.max_iterations);
-    while walk.steps() < most {
+    let (sigma, clear) = (walk.first_step(), CLEAR * walk.energies[0]);
+    let most = (clear / (groups.start() - 1) as f64).sqrt().log(LEAST_GAIN) as usize;
+    while walk.steps() < most.min(options.max_iterations) {
         ground.context.proceed()?;
-        walk.step(variance);
-        if walk.energy() >= CLEAR * start * variance.powi(walk.steps() as i32) {
-            let is_few = walk.energy() <= 4.0 * k as f64 * gain(1.0, variance, walk.steps()).powi(2);
-            return Ok(is_few.then_some((walk, variance)));
+        walk.step(sigma);
+        if walk.energy() >= clear {
+            let is_few = walk.energy() <= 4.0 * *groups.end() as f64 * gain(1.0, sigma, walk.steps()).powi(2);
+            return Ok(is_few.then_some((walk, sigma)));
         }
     }
     Ok(None)
@@ -105,15 +115,15 @@ fn filter<'a, const W: usize>(
 
 /// Whether the `remainder` may hold an eigenvector with a value of `weakest` or more, which the filter has
 /// multiplied by at least `so_far`.
-fn hides_a_rival(mut remainder: Walk<2>, weakest: f64, variance: f64, so_far: f64) -> Result<bool, Error> {
+fn hides_a_rival(mut remainder: Walk<2>, weakest: f64, sigma: f64, so_far: f64) -> Result<bool, Error> {
     loop {
-        let rival = (so_far * gain(weakest, variance, remainder.steps())).powi(2);
+        let rival = (so_far * gain(weakest, sigma, remainder.steps())).powi(2);
         if remainder.energy() < UNLUCKY * rival {
             return Ok(false);
         }
         if remainder.steps() == MOST_CHECKS {
             return Ok(true);
         }
-        remainder.step(variance);
+        remainder.step(sigma);
     }
 }

@@ -1,8 +1,8 @@
 //! A few random vectors under polynomials of the random walk P = D⁻¹·A.
 //!
 //! The eigenvalues of a random graph's P fill a semicircle of radius 2σ, where σ² is their mean square. The
-//! polynomials p₊ = λ·p − σ²·p₋ are orthogonal under it: each step shrinks noise by exactly σ, and an eigenvector
-//! outside gains on it geometrically. Rounding only adds noise, so 16 bits an entry are enough, and a cache line
+//! polynomials p₊ = λ·p/σ − p₋ are orthonormal under it: noise keeps its energy, and an eigenvector outside grows
+//! geometrically. Rounding only adds noise, so 16 bits an entry are enough, and a cache line
 //! holds twice as many.
 
 use bytemuck::{Pod, Zeroable};
@@ -64,6 +64,21 @@ impl<'a, const W: usize> Walk<'a, W> {
         })
     }
 
+    /// Takes the first step, which shows σ. A walk that never turns back has one way less to go, and that narrows
+    /// the noise (Kesten and McKay).
+    pub fn first_step(&mut self) -> f64 {
+        self.step(1.0);
+        let mean_square = self.energy() / self.energies[0];
+        let sigma = (mean_square * (1.0 - mean_square)).sqrt();
+        let scale = sigma.recip() as f32;
+        self.current
+            .par_iter_mut()
+            .with_min_len(RUN)
+            .for_each(|row| *row = row.map(|x| Half::of(scale * x.get())));
+        self.energies[1] /= sigma * sigma;
+        sigma
+    }
+
     /// A new walk from what these clusters leave unexplained of the first `V` vectors.
     pub fn remainder<const V: usize>(self, labels: &'a [u32], clusters: usize) -> Walk<'a, V> {
         drop(self.previous);
@@ -94,10 +109,10 @@ impl<'a, const W: usize> Walk<'a, W> {
         self.energies[self.steps()]
     }
 
-    /// x ← P·x − `variance`·x₋.
-    pub fn step(&mut self, variance: f64) {
+    /// x ← P·x/σ − x₋.
+    pub fn step(&mut self, sigma: f64) {
         let Ground { graph, degrees, context } = self.ground;
-        let (owned, variance) = (graph.owned(), variance as f32);
+        let (owned, sigma) = (graph.owned(), sigma as f32);
         let whole = context.gather(&self.current);
         graph.map_spans(owned.clone(), &mut self.previous, 1, |span, rows| {
             let mut sums = [[0.0; W]; BATCH];
@@ -118,8 +133,8 @@ impl<'a, const W: usize> Walk<'a, W> {
                         for ((row, sum), degree) in
                             rows.iter_mut().zip(&sums).zip(&degrees[first - owned.start..])
                         {
-                            let (old, share) = (*row, degree.recip());
-                            (0..W).for_each(|j| row[j] = Half::of(share * sum[j] - variance * old[j].get()));
+                            let (old, share) = (*row, (sigma * degree).recip());
+                            (0..W).for_each(|j| row[j] = Half::of(share * sum[j] - old[j].get()));
                         }
                     },
                 );
@@ -187,8 +202,8 @@ impl<'a, const W: usize> Walk<'a, W> {
 }
 
 /// The factor by which this many steps multiply an eigenvector with this `value`.
-pub fn gain(value: f64, variance: f64, steps: usize) -> f64 {
-    (0..steps).fold((1.0, 0.0), |(current, previous), _| (value * current - variance * previous, current)).0
+pub fn gain(value: f64, sigma: f64, steps: usize) -> f64 {
+    (0..steps).fold((1.0, 0.0), |(current, previous), _| (value / sigma * current - previous, current)).0
 }
 
 #[cfg(test)]
@@ -205,13 +220,13 @@ mod tests {
         let wave = |row: usize| angles.map(|angle| (angle * row as f64).cos());
         // The offset is the mean, which must go.
         let mut walk = Walk::<4>::new(ground, &[], 1, |row| wave(row).map(|x| Half::of(x as f32 + 0.25)));
-        (0..3).for_each(|_| walk.step(0.1));
+        (0..3).for_each(|_| walk.step(0.25));
 
-        let gains = angles.map(|angle| angle.cos().powi(3) - 0.2 * angle.cos());
+        let gains = angles.map(|angle| 64.0 * angle.cos().powi(3) - 8.0 * angle.cos());
         for (j, angle) in angles.iter().enumerate() {
-            assert!((gain(angle.cos(), 0.1, 3) - gains[j]).abs() < 1e-14);
+            assert!((gain(angle.cos(), 0.25, 3) - gains[j]).abs() < 1e-12);
             let error = |row: usize| f64::from(walk.current[row][j].get()) - gains[j] * wave(row)[j];
-            assert!((0..n as usize).all(|row| error(row).abs() < 0.02));
+            assert!((0..n as usize).all(|row| error(row).abs() < 0.02 * gains[j]));
         }
         let energy = f64::from(n) * gains.iter().map(|gain| gain * gain).sum::<f64>() / 4.0;
         assert!((walk.energy() / energy - 1.0).abs() < 0.01);

@@ -263,6 +263,21 @@ fn k_is_found_where_a_count_above_noise_misleads() {
 }
 
 #[test]
+fn long_components_stay_whole() {
+    // Points along a line, each joined to those within reach, as in a nearest-neighbour graph.
+    let strip = |seed: u64| {
+        let mut random = SplitMix64::seed_from_u64(seed);
+        let points: Vec<(f64, f64)> = (0..500).map(|i| (f64::from(i) / 25.0, random.random())).collect();
+        let is_near = |&[u, v]: &[u32; 2]| {
+            let [a, b] = [u, v].map(|node| points[node as usize]);
+            (a.0 - b.0).hypot(a.1 - b.1) < 0.5
+        };
+        clique(500).into_iter().filter(is_near).collect()
+    };
+    assert_eq!(by(Method::Auto, &graph(&union([1, 2, 3].map(strip), &[])), None).sizes, [500; 3]);
+}
+
+#[test]
 fn weights_beyond_the_range_of_f32() {
     let edges = union([clique(100), clique(100)], &[[0, 100], [1, 200]]);
     let graph = with_weights(&edges, |edge| if edge + 1 == edges.len() { 1e-200 } else { 1.0 });

@@ -23,9 +23,9 @@ impl Monitor for NoSolver {
     }
 }
 
-fn sketched(graph: &Graph, k: usize, seed: u64) -> Option<Clustering> {
+fn sketched(graph: &Graph, k: impl Into<Option<usize>>, seed: u64) -> Option<Clustering> {
     let context = Context { monitor: Some(&NoSolver::default()), ..Default::default() };
-    match cluster(graph, &Options { k: Some(k), seed, ..Default::default() }, &context) {
+    match cluster(graph, &Options { k: k.into(), seed, ..Default::default() }, &context) {
         Err(Error::Solver(eigencut_eigen::Error::Cancelled)) => None,
         found => Some(found.unwrap()),
     }
@@ -44,6 +44,10 @@ fn plain_blocks_need_no_solve_and_get_the_solvers_eigenvalues() {
         let ((edges, truth), k) = (planted(sizes, p, q, 1), sizes.len());
         let graph = if k == 5 { with_weights(&edges, |edge| 1.0 + (edge % 5) as f64) } else { graph(&edges) };
         let found = sketched(&graph, k, 0).unwrap_or_else(|| panic!("k = {k} was not sketched"));
+        // Blocks of unlike degrees widen the noise, and the choice of k is then left to the solver.
+        if sizes[0] == sizes[k - 1] {
+            assert!(sketched(&graph, None, 0).is_some_and(|free| free.labels == found.labels), "k = {k}");
+        }
         let textbook = Options { k: Some(k), method: Method::Normalized, ..Default::default() };
         let solved = cluster(&graph, &textbook, &Context::default()).unwrap();
         assert!(misclassified(&found.labels, &truth) <= misclassified(&solved.labels, &truth) + 1, "k = {k}");
@@ -74,10 +78,12 @@ fn so_are_graphs_without_plain_blocks() {
 }
 
 #[test]
-fn finer_groups_far_below_k_do_not_matter() {
+fn finer_groups_far_below_matter_only_to_the_choice_of_k() {
     let ((left, _), (right, _)) = (planted(&[10_000; 2], 9e-3, 4e-3, 4), planted(&[20_000], 6e-3, 0.0, 5));
     let bridges: Edges = (0..100_000).map(|edge| [edge % 20_000, 20_000 + edge * 7919 % 19_997]).collect();
-    let found = sketched(&graph(&union([left, right], &bridges)), 2, 0).unwrap();
+    let graph = graph(&union([left, right], &bridges));
+    assert!(sketched(&graph, None, 0).is_none_or(|found| found.sizes.len() == 3));
+    let found = sketched(&graph, 2, 0).unwrap();
     assert!(found.labels.iter().zip(0..).all(|(&label, node)| label == node / 20_000));
 }
 
@@ -88,4 +94,13 @@ fn threads_change_no_bit_of_a_sketch() {
     assert!(
         (one.labels, one.confidence, one.eigenvalues) == (seven.labels, seven.confidence, seven.eigenvalues)
     );
+}
+
+#[test]
+fn a_group_just_above_the_noise_is_not_overlooked() {
+    // The halves of each block have a signal-to-noise ratio of 1.8.
+    let blocks = [1, 2].map(|seed| planted(&[15_000; 2], 8.67e-4, 4.67e-4, seed).0);
+    let bridges: Edges = (0..3000).map(|edge| [edge * 10, 30_000 + edge * 7]).collect();
+    let found = cluster(&graph(&union(blocks, &bridges)), &Options::default(), &Context::default()).unwrap();
+    assert_eq!(found.sizes.len(), 4);
 }

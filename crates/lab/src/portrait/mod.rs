@@ -78,7 +78,7 @@ fn choice(found: &Clustering) -> Option<(Panel, String)> {
     panel.series.push(Marks::Line(edge).series("edge of the noise", 1));
     Some((
         panel,
-        "The Bethe Hessian of the largest component, scaled so that a random graph's values end at 1.".into(),
+        "The spectrum of the largest component, scaled so that a random graph's values end at 1.".into(),
     ))
 }
 
