@@ -169,7 +169,8 @@ impl Points {
             let mut centers = fit.centers.clone();
             centers.row_mut(spare).copy_from(self.rows.view().row(argmax((0..nearest.len()).map(ticket))));
             let moved = self.lloyd(centers);
-            if moved.inertia < fit.inertia * (1.0 - SETTLED) {
+            // Parting two clusters gains more than an average one holds.
+            if moved.inertia < fit.inertia * (1.0 - 0.25 / k as f64) {
                 (fit, failures) = (moved, 0);
             } else if failures == 1 {
                 break;
