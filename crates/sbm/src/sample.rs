@@ -91,10 +91,10 @@ impl Sample {
         propensities
     }
 
-    /// The graph, built without a list of its edges: at the peak it takes 12 bytes for each.
+    /// The graph, built without a list of its edges: at the peak it takes about 13 bytes for each.
     pub fn graph(&self) -> Result<Graph, Error> {
         let kept = if self.layout.propensities.is_empty() { 1.0 } else { 0.4 };
-        memory::require((12.0 * (kept * self.candidates + self.layout.nodes.len() as f64)) as u64)?;
+        memory::require((13.0 * (kept * self.candidates + self.layout.nodes.len() as f64)) as u64)?;
         Ok(build(self.layout.nodes.len(), self, Merging::default())?.0)
     }
 
