@@ -54,7 +54,7 @@ struct Turn<'a> {
 }
 
 impl World {
-    /// Starts MPI. Each rank must end with [`Self::finish`].
+    /// Starts MPI. Each rank must end with [`Self::finish`], on this same thread.
     pub fn join() -> Result<&'static Self, Error> {
         let (universe, threading) =
             mpi::initialize_with_threading(mpi::Threading::Serialized).ok_or(Error::Started)?;
@@ -85,7 +85,7 @@ impl World {
         self.received.load(Relaxed)
     }
 
-    /// Ends MPI on all ranks, and returns the status of the first that failed, or 0. That rank alone calls `report`.
+    /// Ends the job on all ranks, and returns the status of the first that failed, or 0. That rank alone calls `report`.
     /// Ranks that are still at work exit from within their next operation.
     pub fn finish(&self, status: u8, report: impl FnOnce()) -> u8 {
         self.conclude(self.roll_call(Step::Finish, status.into()), report)
@@ -108,7 +108,10 @@ impl World {
         }
         // The launcher kills the job when one rank exits, and the message must be out by then.
         turn.ranks.barrier();
-        *turn.universe = None;
+        // Only the thread that started MPI may finalise it, and a failure finds the others on any thread.
+        if failed.is_none() {
+            *turn.universe = None;
+        }
         failed.map_or(0, |rank| turn.answers[rank][1] as u8)
     }
 
