@@ -1,6 +1,8 @@
 """Arguments that several functions share."""
 
 import os
+import sys
+import warnings
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -8,7 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from . import EigencutWarning
+
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+
+
+def is_a(value: object, module: str, name: str) -> bool:
+    """A library that has not been imported has no instances."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def warn(message: str) -> None:
+    """At the caller's line. Python shows a warning once for each line, so at one of ours it would hide repeats."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, EigencutWarning, stacklevel=level)
 
 
 def whole(name: str, value: Any, least: int = 1) -> int:
@@ -35,7 +52,7 @@ def threads(n_jobs: int | None) -> int:
 
 
 def reals(name: str, values: Any) -> NDArray[Any]:
-    array = np.asarray(values)
+    array = np.asarray(np.ma.filled(values, 0) if np.ma.isMaskedArray(values) else values)
     if array.dtype.kind not in "biufO":
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
     try:
@@ -46,6 +63,8 @@ def reals(name: str, values: Any) -> NDArray[Any]:
 
 def square_rows(matrix: Any, advice: str = "") -> sparse.csr_array:
     """Sorted rows without repeats. They may share the caller's arrays, which are never changed."""
+    if not (sparse.issparse(matrix) or hasattr(matrix, "__array__") or isinstance(matrix, list | tuple)):
+        raise TypeError(f"expected a sparse matrix, an array or a graph, not {type(matrix).__name__}")
     shape = np.shape(matrix)
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(f"the matrix must be square, but its shape is {shape}{advice}")

@@ -48,6 +48,9 @@ def eigsh(
     [3.0, 3.0]
     """
     rows = A.to_scipy() if isinstance(A, Graph) else _arguments.square_rows(A)
+    if rows.dtype == np.float32 and rows.nnz and abs(rows - rows.T).max() <= 1e-6 * abs(rows).max():
+        # Single precision leaves more asymmetry than the solver, which works in double, takes for rounding.
+        rows = _arguments.square_rows((rows.astype(float) + rows.T) / 2)
     wanted = {
         "k": _arguments.whole("k", k),
         "which": str(which),

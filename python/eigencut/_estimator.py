@@ -1,13 +1,12 @@
 """The scikit-learn estimator."""
 
-import warnings
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from . import EigencutWarning, _arguments, _native
+from . import _arguments, _native
 from ._graph import Graph
 
 # The options of scikit-learn's estimator that have one value here, and why.
@@ -129,7 +128,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.nodes_ = graph.nodes
         self.n_features_in_ = graph.n_nodes
         for notice in found["notices"]:
-            warnings.warn(notice, EigencutWarning, stacklevel=2)
+            _arguments.warn(notice)
         return self
 
     def fit_predict(self, X: Any, y: object = None) -> NDArray[np.int32]:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
-import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, Literal, TypeAlias
@@ -13,10 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from . import EigencutWarning, _arguments, _ids, _native
+from . import _arguments, _ids, _native
+from ._arguments import is_a
 
 Symmetrize: TypeAlias = Literal["max", "sum", "mean"]
-_NO_EDGE_LIST = "; an array is an adjacency matrix, and Graph.from_edges takes a list of edges"
+_NO_EDGE_LIST = "; an array is an adjacency matrix. Graph.from_edges takes a list of edges"
+_LARGER = "each edge has the larger weight of its two directions"
+_NO_POINTS = ", and sklearn.neighbors.kneighbors_graph makes a graph of points"
 
 
 class Graph:
@@ -46,16 +47,22 @@ class Graph:
     _core: _native.Graph
 
     def __init__(self, data: Any, *, weight: str | None = "weight", n_jobs: int | None = None) -> None:
+        has_attributes = is_a(data, "networkx", "Graph") or is_a(data, "igraph", "Graph")
+        if weight not in (None, "weight") and not (has_attributes and isinstance(weight, str)):
+            raise ValueError(
+                f"weight={weight!r} would name an attribute of a NetworkX or igraph graph; None ignores weights, "
+                "and read_graph(columns=...) picks a file's column"
+            )
         if isinstance(data, str | bytes | os.PathLike):
             graph = read_graph(data, unweighted=weight is None, n_jobs=n_jobs)
         elif isinstance(data, Graph):
-            graph = data if weight else Graph._of(_from_matrix(data.to_scipy(), False, n_jobs), data.nodes)
-        elif _is_a(data, "networkx", "Graph"):
+            graph = data if weight else _from_matrix(data.to_scipy(), data.nodes, False, n_jobs)
+        elif is_a(data, "networkx", "Graph"):
             graph = _from_networkx(data, weight, n_jobs)
-        elif _is_a(data, "igraph", "Graph"):
+        elif is_a(data, "igraph", "Graph"):
             graph = _from_igraph(data, weight, n_jobs)
         else:
-            graph = Graph._of(_from_matrix(data, weight is not None, n_jobs), _row_names(data))
+            graph = _from_matrix(data, _row_names(data), weight is not None, n_jobs)
         vars(self).update(vars(graph))
 
     @classmethod
@@ -63,6 +70,7 @@ class Graph:
         graph = cls.__new__(cls)
         graph._core, graph.reading = core, reading
         graph.nodes = np.arange(core.node_count) if nodes is None else nodes
+        graph.nodes.flags.writeable = False
         return graph
 
     @classmethod
@@ -101,8 +109,11 @@ class Graph:
         if target is None:
             if np.shape(source)[1:] != (2,):
                 raise ValueError(f"without target, source must have two columns, but its shape is {np.shape(source)}")
-            pairs = np.asarray(source, dtype=None if isinstance(source, np.ndarray) else object)
-            source, target = pairs[:, 0], pairs[:, 1]
+            source, target = _columns(source)
+        columns: list[Any] = [source, target, weight]
+        indexes = [column.index for column in columns if is_a(column, "pandas", "Series")]
+        if not all(index.equals(indexes[0]) for index in indexes):
+            raise ValueError("source, target and weight have different indexes; align them, or pass .to_numpy()")
         sources, targets = _ids.column("source", source), _ids.column("target", target)
         weights = None if weight is None else np.ascontiguousarray(_arguments.reals("weight", weight), float)
         if len(shapes := {array.shape for array in (sources, targets, weights) if array is not None}) > 1:
@@ -115,7 +126,7 @@ class Graph:
             names = np.arange(_arguments.whole("nodes", nodes, 0)) if is_count else _ids.column("nodes", nodes).copy()
             ends = _ids.locate(ids, names)
         flags = _flags(symmetrize=symmetrize, keep_self_loops=keep_self_loops)
-        return cls._of(_from_indices(len(names), ends, weights, n_jobs, flags), names)
+        return cls._of(_from_indices(names, ends, weights, n_jobs, flags), names)
 
     @property
     def n_nodes(self) -> int:
@@ -147,7 +158,7 @@ class Graph:
 
 
 def _unpickle(offsets: Any, targets: Any, weights: Any, nodes: NDArray[Any], reading: str) -> Graph:
-    if core := _native.from_rows(offsets, targets, weights, True, 0):
+    if core := _native.from_rows(offsets, targets, weights, 0):
         return Graph._of(core, nodes, reading)
     raise ValueError("the pickled graph is damaged")
 
@@ -174,6 +185,8 @@ def read_graph(
 
     Raises OSError if the file cannot be read, and ValueError with the line at fault if it makes no sense.
     """
+    if header is not None and not isinstance(header, bool):
+        raise ValueError(f"header must be True, False or None, not {header!r}")
     flags = _flags(
         format=format,
         unweighted=unweighted,
@@ -181,8 +194,8 @@ def read_graph(
         keep_self_loops=keep_self_loops,
         columns=columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns)),
         separator=separator,
-        header=bool(header),
-        no_header=header is not None and not header,
+        header=header,
+        no_header=header is False,
         decimal=decimal,
         no_comments=no_comments,
     )
@@ -197,44 +210,52 @@ def _flags(**options: str | bool | None) -> list[str]:
     return [f"--{name}={value}" if isinstance(value, str) else f"--{name}" for name, value in given.items()]
 
 
-def _is_a(value: object, module: str, name: str) -> bool:
-    """A library that has not been imported has no instances."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+def _columns(pairs: Any) -> tuple[Any, Any]:
+    """A frame's columns may differ in type, and one array of both would round large integers."""
+    if is_a(pairs, "pandas", "DataFrame"):
+        return pairs.iloc[:, 0], pairs.iloc[:, 1]
+    array = np.asanyarray(
+        pairs.A if isinstance(pairs, np.matrix) else pairs, dtype=None if isinstance(pairs, np.ndarray) else object
+    )
+    return array[:, 0], array[:, 1]
 
 
 def _row_names(matrix: Any) -> NDArray[Any] | None:
-    if not _is_a(matrix, "pandas", "DataFrame"):
+    if not is_a(matrix, "pandas", "DataFrame") or matrix.shape[0] != matrix.shape[1]:
         return None
     rows, columns = (list(map(str, axis)) for axis in (matrix.index, matrix.columns))
-    if rows != columns and list(map(str, range(len(rows)))) not in (rows, columns):
+    unnamed = list(map(str, range(len(rows))))
+    if rows != columns and (unnamed not in (rows, columns) or set(rows) == set(columns)):
         raise ValueError("the data frame's rows and columns must name the same nodes in the same order")
-    return np.array(matrix.columns if _is_a(matrix.index, "pandas", "RangeIndex") else matrix.index)
+    return np.array(matrix.columns if rows == unnamed != columns else matrix.index)
 
 
-def _from_indices(count: int, ends: Any, weights: Any, n_jobs: int | None, flags: Sequence[str] = ()) -> _native.Graph:
+def _from_indices(names: Any, ends: Any, weights: Any, n_jobs: int | None, flags: Sequence[str] = ()) -> _native.Graph:
     ends = np.ascontiguousarray(ends, np.uint32).reshape(-1, 2)
-    return _native.from_edges(count, ends, weights, list(flags), _arguments.threads(n_jobs))
+    if weights is not None and not (valid := (weights >= 0) & (weights < np.inf)).all():
+        (u, v), weight = names[ends[valid.argmin()]].tolist(), weights[valid.argmin()]
+        raise ValueError(
+            f"the edge from {u!r} to {v!r} has weight {weight}, but weights must be finite and not negative"
+        )
+    return _native.from_edges(len(names), ends, weights, list(flags), _arguments.threads(n_jobs))
 
 
-def _from_matrix(matrix: Any, weighted: bool, n_jobs: int | None) -> _native.Graph:
-    rows = _arguments.square_rows(matrix, _NO_EDGE_LIST)
-    if not rows.data.all():
+def _from_matrix(matrix: Any, names: NDArray[Any] | None, weighted: bool, n_jobs: int | None) -> Graph:
+    rows = _arguments.square_rows(matrix, _NO_EDGE_LIST + _NO_POINTS)
+    names = np.arange(rows.shape[0]) if names is None else names
+    if not rows.data.all() or rows.diagonal().any():
         rows = rows.copy()
+        rows.data[rows.tocoo().row == rows.indices] = 0
         rows.eliminate_zeros()
     weights = np.ascontiguousarray(rows.data, float) if weighted and (rows.data != 1).any() else None
     offsets, targets = rows.indptr.astype(np.uint64), rows.indices.astype(np.uint32)
-    if core := _native.from_rows(offsets, targets, weights, False, _arguments.threads(n_jobs)):
-        return core
-    core = _from_indices(rows.shape[0], np.column_stack([rows.tocoo().row, targets]), weights, n_jobs)
+    if core := _native.from_rows(offsets, targets, weights, _arguments.threads(n_jobs)):
+        return Graph._of(core, names)
+    core = _from_indices(names, np.column_stack([rows.tocoo().row, targets]), weights, n_jobs)
     # Rounding in a kernel's entries is no news.
     if weights is None or abs(rows.astype(float) - rows.T).max() > 1e-6 * weights.max():
-        _warn_of_directions()
-    return core
-
-
-def _warn_of_directions() -> None:
-    message = "the graph is not symmetric, so each edge has the larger weight of its two directions"
-    warnings.warn(message, EigencutWarning, stacklevel=4)
+        _arguments.warn(f"the graph is not symmetric, so {_LARGER}")
+    return Graph._of(core, names)
 
 
 def _from_networkx(graph: Any, weight: str | None, n_jobs: int | None) -> Graph:
@@ -243,16 +264,16 @@ def _from_networkx(graph: Any, weight: str | None, n_jobs: int | None) -> Graph:
     if weight not in (None, "weight") and not networkx.get_edge_attributes(graph, weight):
         raise ValueError(f"no edge has the attribute {weight!r}")
     matrix = networkx.to_scipy_sparse_array(graph, weight=weight, dtype=float) if graph else np.zeros((0, 0))
-    return Graph._of(_from_matrix(matrix, weight is not None, n_jobs), _ids.objects(graph.nodes))
+    return _from_matrix(matrix, _ids.objects(graph.nodes), weight is not None, n_jobs)
 
 
 def _from_igraph(graph: Any, weight: str | None, n_jobs: int | None) -> Graph:
     ends = np.array(graph.get_edgelist(), np.uint32).reshape(-1, 2)
+    names = _ids.objects(graph.vs["name"]) if graph.is_named() else np.arange(graph.vcount())
     is_weighted = weight in graph.es.attributes()
     if weight not in (None, "weight") and not is_weighted:
         raise ValueError(f"no edge has the attribute {weight!r}")
     weights = _arguments.reals(f"the attribute {weight!r}", graph.es[weight]).astype(float) if is_weighted else None
     if graph.is_directed():
-        _warn_of_directions()
-    core = _from_indices(graph.vcount(), ends if graph.is_directed() else np.sort(ends), weights, n_jobs)
-    return Graph._of(core, _ids.objects(graph.vs["name"]) if graph.is_named() else None)
+        _arguments.warn(f"the graph is directed, so {_LARGER}")
+    return Graph._of(_from_indices(names, ends if graph.is_directed() else np.sort(ends), weights, n_jobs), names)

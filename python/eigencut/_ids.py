@@ -14,10 +14,12 @@ def objects(values: Any) -> NDArray[np.object_]:
 
 def column(name: str, values: Any) -> NDArray[Any]:
     """Ids as int64 if they all are whole numbers that fit, and otherwise as objects."""
+    if isinstance(values, str | bytes) or np.ma.is_masked(values):
+        raise ValueError(f"{name} must be an array or a column with no masked entries, not {type(values).__name__}")
     array: NDArray[Any] = np.asarray(values) if hasattr(values, "__array__") else objects(list(values))
     if array.ndim != 1:
         raise ValueError(f"{name} must have one dimension, but its shape is {array.shape}")
-    if array.dtype.kind in "biu" and array.max(initial=0) < 2**63:
+    if array.dtype.kind in "biu" and int(array.max(initial=0)) < 2**63:
         return array.astype(np.int64, copy=False)
     if array.dtype.kind == "f":
         # Beyond this, neighbouring ids may already have been rounded into one.
@@ -27,8 +29,12 @@ def column(name: str, values: Any) -> NDArray[Any]:
                 f"{name} has {array[~exact][0]} at position {exact.argmin()}, which is no exact whole number"
             )
         return array.astype(np.int64)
-    items = array.tolist()
-    are_whole = all(issubclass(kind, int | np.integer) for kind in set(map(type, items)))
+    # As a list, dates in nanoseconds would become integers.
+    items = list(array) if array.dtype.kind in "mM" else array.tolist()
+    kinds = set(map(type, items))
+    if kinds == {float}:
+        return column(name, array.astype(float))
+    are_whole = all(kind is not np.timedelta64 and issubclass(kind, int | np.integer) for kind in kinds)
     if are_whole and -(2**63) <= min(items, default=0) and max(items, default=0) < 2**63:
         return array.astype(np.int64)
     if missing := list(filter(_is_missing, set(items))):

@@ -26,8 +26,8 @@ def metrics(
     ----------
     graph : anything that Graph takes
     labels : array-like or mapping
-        An integer or text for each node, in the graph's order or by the node's id. -1 is unassigned, unless the
-        only other label is 1.
+        An integer or text for each node, in the graph's order or by the node's id, as in a Series' index.
+        -1 is unassigned, unless the only other label is 1.
     truth : array-like or mapping, optional
         Known groups to compare with, in the same form.
 
@@ -55,6 +55,12 @@ def metrics(
 
 
 def _groups(name: str, labels: Any, graph: Graph) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    if _arguments.is_a(labels, "pandas", "Series"):
+        labels = _unpack_series(name, labels, graph)
+    if isinstance(labels, set | frozenset) or isinstance(next(iter(labels), None), set | frozenset | list):
+        raise TypeError(
+            f"{name} needs a label for each node; for groups, pass {{node: i for i, g in enumerate(groups) for node in g}}"
+        )
     if isinstance(labels, Mapping):
         if lacking := set(graph.nodes.tolist()).difference(labels):
             raise ValueError(f"{name} has no entry for the node {lacking.pop()!r}")
@@ -63,3 +69,15 @@ def _groups(name: str, labels: Any, graph: Graph) -> tuple[NDArray[Any], NDArray
     if len(column) != graph.n_nodes:
         raise ValueError(f"{name} has {len(column)} entries, and the graph has {graph.n_nodes} nodes")
     return _ids.number(column)
+
+
+def _unpack_series(name: str, labels: Any, graph: Graph) -> Any:
+    """By id, unless the index merely counts the rows."""
+    nodes, counting = graph.nodes.tolist(), list(range(graph.n_nodes))
+    if not labels.index.is_unique:
+        raise ValueError(f"the index of {name} has repeats")
+    if labels.index.tolist() != counting:
+        return labels.to_dict()
+    if nodes != counting and set(nodes) == set(counting):
+        raise ValueError(f"the index of {name} could be positions or ids; pass .to_numpy() or .to_dict()")
+    return labels.to_numpy()

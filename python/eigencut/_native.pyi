@@ -31,9 +31,7 @@ class _Found(TypedDict):
     clusters: int
     notices: list[str]
 
-def from_rows(
-    offsets: _Offsets, targets: _Indices, weights: _Reals | None, keep_self_loops: bool, threads: int
-) -> Graph | None: ...
+def from_rows(offsets: _Offsets, targets: _Indices, weights: _Reals | None, threads: int) -> Graph | None: ...
 def from_edges(nodes: int, ends: _Indices, weights: _Reals | None, flags: list[str], threads: int) -> Graph: ...
 def read(
     path: str | os.PathLike[str], flags: list[str], threads: int

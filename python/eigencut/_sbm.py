@@ -21,7 +21,7 @@ def sbm(
     degree_out: float | None = None,
     rates: ArrayLike | None = None,
     power_law: float | None = None,
-    degree_range: float = 100.0,
+    degree_range: float | None = None,
     shuffle: bool = True,
     random_state: _arguments.Seed = None,
     n_jobs: int | None = None,
@@ -43,7 +43,7 @@ def sbm(
     rates : array-like of shape (blocks, blocks)
         The probability for each pair of blocks.
     power_law, degree_range : float
-        The exponent of a power law for the nodes' propensities, and the ratio of the largest to the smallest.
+        The exponent of a power law for the nodes' propensities, and the ratio of the largest to the smallest (100).
     shuffle : bool
         Whether the nodes are shuffled. Otherwise each block's are consecutive.
     random_state : int, RandomState, Generator or None
@@ -52,6 +52,8 @@ def sbm(
     sizes = [_arguments.whole("a size", size) for size in np.asarray(nodes).tolist()] if np.ndim(nodes) else None
     if sizes is not None and blocks not in (None, len(sizes)):
         raise ValueError(f"blocks is {blocks}, but there are {len(sizes)} sizes")
+    if degree_range is not None and power_law is None:
+        raise ValueError("degree_range needs power_law")
     if rates is not None and np.ndim(rates) != 2:
         raise ValueError("rates must be a square matrix")
     matrix = None if rates is None else np.asarray(rates, float).tolist()
@@ -63,7 +65,7 @@ def sbm(
         "logarithmic": _pair("a and b", a, b),
         "degrees": _pair("degree_in and degree_out", degree_in, degree_out),
         "rates": matrix,
-        "power_law": None if power_law is None else (power_law, degree_range),
+        "power_law": None if power_law is None else (power_law, 100.0 if degree_range is None else degree_range),
         "shuffle": bool(shuffle),
     }
     core, planted = _native.sbm(model, _arguments.seed(random_state), _arguments.threads(n_jobs))

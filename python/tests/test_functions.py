@@ -4,6 +4,7 @@ import multiprocessing
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.metrics import adjusted_mutual_info_score
@@ -61,6 +62,24 @@ def test_minus_one_is_unassigned_unless_it_is_a_sign():
     assert eigencut.metrics(path, [1, 1, -1, -1])["unassigned"] == 0
     with pytest.raises(ValueError, match="3 entries"):
         eigencut.metrics(path, [0, 0, 1])
+
+
+def test_labels_in_a_series_go_by_id():
+    graph = nx.relabel_nodes(nx.barbell_graph(5, 0), lambda node: 9 - node)
+    halves = pd.Series({node: node < 5 for node in graph})
+    for labels in (halves.sample(frac=1, random_state=0), halves.to_numpy()):
+        assert eigencut.metrics(graph, labels)["modularity"] == pytest.approx(20 / 21 - 1 / 2)
+    with pytest.raises(ValueError, match="positions or ids"):
+        eigencut.metrics(graph, halves.sort_index())
+    with pytest.raises(TypeError, match="for groups"):
+        eigencut.metrics(graph, [set(range(5)), set(range(5, 10))])
+
+
+def test_eigsh_takes_rounding_in_single_precision():
+    laplacian = sparse.csgraph.laplacian(nx.to_numpy_array(nx.karate_club_graph(), dtype="f4"), normed=True)
+    np.testing.assert_allclose(
+        eigencut.eigsh(laplacian, 2, which="SA")[0], np.linalg.eigvalsh(laplacian)[:2], atol=1e-6
+    )
 
 
 def test_sbm():

@@ -50,7 +50,8 @@ def test_one_direction_gives_a_warning_and_rounding_does_not():
         (np.where(MATRIX, np.nan, 0), "finite"),
         (MATRIX * 1j, "real"),
         ([["a", "b"], ["b", "c"]], "real"),
-        (None, "square"),
+        (pd.DataFrame(MATRIX)[[1, 0, 2, 3]], "same order"),
+        (np.ones((5, 3)), "kneighbors_graph"),
     ],
 )
 def test_what_is_no_adjacency_matrix(data, cause):
@@ -97,7 +98,10 @@ def test_ids_are_names(names):
     [
         (([0, 1], [1]), {}, "one length"),
         (([0, 1], [1, 2], [1.0]), {}, "one length"),
-        (([0, 1], [1, 2], [1.0, -1.0]), {}, "negative"),
+        (([10, 20], [20, 30], [1.0, -1.0]), {}, "from 20 to 30 .* negative"),
+        (("source", "target"), {}, "not str"),
+        (([2.5], [1]), {}, "exact"),
+        ((pd.Series([0, 1]), pd.Series([1, 2])[::-1]), {}, "different indexes"),
         ((np.array([0, np.nan]), [1, 2]), {}, "nan at position 1"),
         ((np.array([0, 2.0**60]), [1, 2]), {}, "exact"),
         ((pd.array(["a", None], dtype="string"), ["b", "c"]), {}, "missing"),
@@ -126,3 +130,31 @@ def test_files(tmp_path):
         read_graph(path)
     with pytest.raises(FileNotFoundError, match="absent"):
         read_graph(tmp_path / "absent")
+
+
+def test_diagonals_and_masked_entries_do_not_count():
+    assert dense(Graph(MATRIX + np.diag([np.nan, -1, np.inf, 0]))) == MATRIX.tolist()
+    assert not Graph((MATRIX > 0) + 2 * np.eye(4)).weighted
+    assert Graph(np.ma.masked_less(MATRIX, 3)).n_edges == 1
+
+
+def test_ids_keep_their_values():
+    frame = pd.DataFrame({"u": np.array([2**53 + 1, 2**53], np.uint64), "v": [1, 2]})
+    assert Graph.from_edges(frame).nodes.tolist() == [1, 2, 2**53, 2**53 + 1]
+    days = np.array(["2020-01-01", "2020-01-02"], "datetime64[ns]")
+    assert list(Graph.from_edges(days[:1], days[1:].astype("datetime64[us]")).nodes) == list(days)
+
+
+def test_options_that_would_do_nothing_are_refused():
+    with pytest.raises(ValueError, match="columns"):
+        Graph("edges.csv", weight="cost")
+    with pytest.raises(ValueError, match="header"):
+        read_graph("edges.csv", header=0)
+    with pytest.raises(TypeError, match="not dict"):
+        Graph({0: [1]})
+
+
+def test_warnings_point_at_the_caller():
+    with pytest.warns(EigencutWarning) as caught:
+        SpectralClustering(1).fit_predict(np.triu(MATRIX))
+    assert [warning.filename for warning in caught] == [__file__] * 2

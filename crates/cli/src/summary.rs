@@ -62,7 +62,7 @@ pub fn choice(choice: &Choice, clusters: usize) -> String {
         return text + "\n";
     }
     text += &format!(
-        ". Eigenvalues above the noise, which ends at 1: {}{above_noise}",
+        ". Noise ends at 1, and the eigenvalues above it number {}{above_noise}",
         if *capped { "at least " } else { "" }
     );
     if !alternatives.is_empty() {

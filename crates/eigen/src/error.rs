@@ -8,7 +8,7 @@ use eigencut_runtime::memory::OutOfMemory;
 pub enum Error {
     #[error("{count} eigenvalues were asked for, but a matrix of {dimension} rows has from 1 to {dimension}")]
     Count { count: usize, dimension: usize },
-    #[error("the tolerance must be between 0 and 1, not {0}")]
+    #[error("the tolerance must be above 0 and below 1, not {0}")]
     Tolerance(f64),
     #[error("the start vectors have {found} rows, not {expected}")]
     Start { found: usize, expected: usize },

@@ -53,15 +53,11 @@ pub fn from_rows(
     offsets: PyReadonlyArray1<u64>,
     targets: PyReadonlyArray1<u32>,
     weights: Option<PyReadonlyArray1<f64>>,
-    keep_self_loops: bool,
     threads: usize,
 ) -> PyResult<Option<Graph>> {
     let (offsets, targets) = (copy(&offsets)?.into(), Buffer::copy_of(targets.as_slice()?).into());
     let weights = weights.as_ref().map(copy).transpose()?.map(Into::into);
-    job::run(py, threads, move |_| {
-        let graph = eigencut::Graph::from_rows(offsets, targets, weights);
-        Ok(graph.map(|graph| Graph(if keep_self_loops { graph } else { graph.without_loops() })))
-    })
+    job::run(py, threads, move |_| Ok(eigencut::Graph::from_rows(offsets, targets, weights).map(Graph)))
 }
 
 /// `flags` are the command line's.

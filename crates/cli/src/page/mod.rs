@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use eigencut::graph::read::{Loaded, printable};
+use eigencut::graph::read::Loaded;
 use eigencut::metrics::Metrics;
 use eigencut::{Clustering, UNASSIGNED};
-use eigencut_lab::portrait::{Picture, css_color, pictures};
+use eigencut_lab::portrait::{Picture, css_color, pictures, short_name};
 use quick_xml::escape::escape;
 
 use crate::summary::{self, thousands};
@@ -118,11 +118,8 @@ impl Page<'_> {
                 best.truncate(NAMED);
             }
         }
-        let name = |&(_, node): &(_, usize)| {
-            let whole = printable(&names.get(node));
-            let cut = whole.char_indices().nth(60).map(|(end, _)| format!("{}…", &whole[..end]));
-            format!("<bdi>{}</bdi>", escape(cut.unwrap_or(whole)))
-        };
+        let name =
+            |&(_, node): &(_, usize)| format!("<bdi>{}</bdi>", escape(short_name(&names.get(node), 60)));
         hubs.iter().map(|best| best.iter().map(name).collect::<Vec<_>>().join(", ")).collect()
     }
 }

@@ -11,6 +11,7 @@ use crate::plot::{Heat, Panel};
 const MOST_BINS: usize = 120;
 
 pub fn heat_map(graph: &Graph, found: &Clustering) -> (Panel, String) {
+    let graph = &graph.with_unit_mean_weight();
     let (n, bins) = (graph.node_count(), graph.node_count().min(MOST_BINS));
     let mut order: Vec<u32> = (0..n as u32).collect();
     order.par_sort_by_key(|&node| (found.labels[node as usize], Reverse(graph.arcs(node as usize).len())));
@@ -22,12 +23,12 @@ pub fn heat_map(graph: &Graph, found: &Clustering) -> (Panel, String) {
     let counts = parallel::sums(0..n, 1 << 14, bins * bins, &|nodes, counts| {
         for node in nodes {
             let row = &mut counts[bin[node] as usize * bins..][..bins];
-            graph.neighbors(node).iter().for_each(|&other| row[bin[other as usize] as usize] += 1.0);
+            graph.edges(node).for_each(|(other, weight)| row[bin[other] as usize] += weight);
         }
     });
 
     let is_binned = bins < n;
-    let unit = if is_binned { graph.targets().len() as f64 / (n as f64).powi(2) } else { 1.0 };
+    let unit = if is_binned { graph.arc_count() as f64 / (n as f64).powi(2) } else { 1.0 };
     let cell = |at: usize| {
         let (row, column) = (at / bins, at % bins);
         (column as f64, -(row as f64), counts[at] / (sizes[row] * sizes[column] * unit))
@@ -40,11 +41,16 @@ pub fn heat_map(graph: &Graph, found: &Clustering) -> (Panel, String) {
 
     let mut caption = "Nodes are sorted by cluster from the top left, and then by falling degree.".to_owned();
     if is_binned {
-        caption += &format!(
-            " They are binned, about {:.0} to a cell's side, and the densest 3% of the cells share the top colour.",
-            n as f64 / bins as f64
-        );
+        caption += &format!(" They are binned, about {:.0} to a cell's side.", n as f64 / bins as f64);
     }
-    let label = if is_binned { "density, relative to the whole graph" } else { "edge" };
+    if values.last().is_some_and(|&most| most > top) {
+        caption += " The densest 3% of the cells share the top colour.";
+    }
+    let label = match (is_binned, graph.weights()) {
+        (true, None) => "density, relative to the whole graph",
+        (true, Some(_)) => "weight, relative to the whole graph",
+        (false, None) => "edge",
+        (false, Some(_)) => "weight, relative to the mean",
+    };
     (Panel::heat_map("Adjacency matrix", ["", ""], Heat { label, top, cells }, Vec::new()), caption)
 }

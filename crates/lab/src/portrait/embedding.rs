@@ -54,6 +54,9 @@ pub fn view(found: &Clustering) -> Option<(Panel, String)> {
             (&points * gram.llt(Side::Lower).ok()?.solve(points.transpose() * circle), ["x", "y"], caption)
         }
     };
+    if width < rows.width() {
+        caption += &format!(" These are the first of {} coordinates.", rows.width());
+    }
     if nodes.len() < assigned {
         caption += &format!(" It shows a random sample of {} nodes.", nodes.len());
     }

@@ -6,6 +6,7 @@ mod embedding;
 
 use eigencut::graph::Names;
 use eigencut::graph::read::printable;
+use eigencut::graph::write::as_text;
 use eigencut::{Clustering, Graph, UNASSIGNED};
 
 pub(crate) use self::drawing::drawing;
@@ -44,6 +45,18 @@ pub fn pictures(graph: &Graph, names: &Names, found: &Clustering) -> Result<Vec<
         .collect()
 }
 
+/// A node's name as printable text, without its middle if it has more than `most` characters.
+pub fn short_name(name: &[u8], most: usize) -> String {
+    let text: Vec<char> = as_text(name).chars().collect();
+    let kept: String = match text.len() <= most {
+        true => text.iter().collect(),
+        false => {
+            text[..most / 3].iter().chain(&['…']).chain(&text[text.len() + most / 3 + 1 - most..]).collect()
+        }
+    };
+    printable(kept.as_bytes())
+}
+
 /// A cluster's colour.
 fn color(label: u32) -> usize {
     if label == UNASSIGNED { BLACK } else { label as usize }
@@ -53,7 +66,7 @@ fn small_graph(graph: &Graph, names: &Names, found: &Clustering) -> Option<(Pane
     if graph.node_count() > DRAWN {
         return None;
     }
-    let name = |node: usize| printable(&names.get(node)).chars().take(16).collect();
+    let name = |node: usize| short_name(&names.get(node), 16);
     let panel =
         drawing("The graph", graph, found, (names.len() <= NAMED).then_some(&name), |_| String::new());
     let mut caption =
@@ -88,10 +101,8 @@ fn spectrum(title: &str, values: &[f64], k: usize) -> Option<Panel> {
     let x = Axis::linear("rank", 0.0..values.len().max(k) as f64 + 1.0).whole();
     let y = Axis::around("eigenvalue", values.iter().copied());
     let line = vec![(k as f64 + 0.5, y.range.start), (k as f64 + 0.5, y.range.end)];
-    // With thousands of them, every so many show the same curve.
-    let dots = points.iter().rev().copied().step_by(points.len().div_ceil(1000)).collect();
-    let series =
-        vec![Marks::Dashed(line).series(format!("k = {k}"), BLACK), Marks::Discs(dots).series("", 0)];
+    let marks = if points.len() <= 1000 { Marks::Discs } else { Marks::Line };
+    let series = vec![Marks::Dashed(line).series(format!("k = {k}"), BLACK), marks(points).series("", 0)];
     Some(Panel::new(title, x, y, series, Corner::UpperRight))
 }
 
