@@ -24,9 +24,20 @@ pub struct Bethe {
 }
 
 impl Bethe {
+    /// With r² = Σd²/Σd − 1.
+    pub fn textbook(graph: &Graph, context: &Context) -> Self {
+        Self::with_hubs_up_to(f64::INFINITY, graph, context)
+    }
+
+    /// That formula assumes that a walk may go from hub to hub, which fails beyond degrees of about √(2m). One node
+    /// that is joined to all the others would lift r above every group, so it counts as if it had twice that degree.
     pub fn new(graph: &Graph, context: &Context) -> Self {
+        Self::with_hubs_up_to(2.0 * (graph.arc_count() as f64).sqrt(), graph, context)
+    }
+
+    fn with_hubs_up_to(degree: f64, graph: &Graph, context: &Context) -> Self {
         let graph = graph.with_unit_mean_weight();
-        let growth = walk_growth(&graph, |_| 1.0, context).max(1.0);
+        let growth = walk_growth(&graph, degree, |_| 1.0, context).max(1.0);
         let radius = growth.sqrt();
         if graph.weights().is_none() || growth == 1.0 {
             let diagonal = degrees(&graph, context).into_iter().map(|degree| growth - 1.0 + degree).collect();
@@ -39,7 +50,8 @@ impl Bethe {
         let (mut low, mut high) = (-40.0f64, 200.0);
         for _ in 0..20 {
             let middle = low.midpoint(high);
-            let growth = walk_growth(&graph, |weight| strength(middle.exp(), weight).powi(2), context);
+            let growth =
+                walk_growth(&graph, degree, |weight| strength(middle.exp(), weight).powi(2), context);
             if growth < 1.0 { low = middle } else { high = middle }
         }
         let coupling = |weight: f64| {
@@ -67,13 +79,14 @@ impl Bethe {
     }
 }
 
-/// The total of the non-backtracking walks of two steps over that of the walks of one.
-fn walk_growth(graph: &Graph, step: impl Fn(f64) -> f64 + Sync, context: &Context) -> f64 {
+/// The total of the non-backtracking walks of two steps over that of the walks of one. The walks
+/// through a node of a degree above `most` are scaled down to that degree.
+fn walk_growth(graph: &Graph, most: f64, step: impl Fn(f64) -> f64 + Sync, context: &Context) -> f64 {
     let mut walks = parallel::sums(graph.owned(), 1 << 12, 2, &|nodes, walks| {
         for node in nodes {
-            let mut one = 0.0;
+            let (mut one, share) = (0.0, (most / graph.arcs(node).len() as f64).min(1.0).powi(2));
             for (_, weight) in graph.edges(node) {
-                walks[1] += 2.0 * one * step(weight);
+                walks[1] += 2.0 * share * one * step(weight);
                 one += step(weight);
             }
             walks[0] += one;

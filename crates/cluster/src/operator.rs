@@ -70,7 +70,7 @@ impl<'a, T: Real> GraphOperator<'a, T> {
             }
             Matrix::Laplacian => Self::sum(graph.clone(), -1.0, Some(degrees(graph, context)), context),
             Matrix::Bethe => {
-                let bethe = Bethe::new(graph, context);
+                let bethe = Bethe::textbook(graph, context);
                 Self::sum(bethe.couplings, -bethe.factor, Some(bethe.diagonal), context)
             }
         }

@@ -72,6 +72,8 @@ pub struct Clustering {
     pub sizes: Vec<usize>,
     /// The leading eigenvalues of the method's matrix, for the largest component that was cut.
     pub eigenvalues: Vec<f64>,
+    /// If a sketch estimated them, where the eigenvalues of a random graph with these degrees would end.
+    pub noise_edge: Option<f64>,
     /// The number of clusters that this component was cut into, or 0 if none was cut.
     pub cut_into: usize,
     /// The nodes' coordinates, if they were asked for. Each component has columns of its own.

@@ -76,6 +76,7 @@ fn join(nodes: usize, plan: Plan, splits: Vec<Split>, options: &Options) -> Resu
         sizes: order.iter().map(|&cluster| clusters[cluster].0).collect(),
         embedding: options.keep_embedding.then(|| coordinates(nodes, &plan.parts, &splits)).transpose()?,
         eigenvalues: first_cut.map(|(_, split)| split.eigenvalues.clone()).unwrap_or_default(),
+        noise_edge: first_cut.and_then(|(_, split)| split.noise_edge),
         cut_into: first_cut.map_or(0, |(part, _)| part.k),
         choice: plan.choice,
         notices,

@@ -157,6 +157,7 @@ pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Resu
     Ok((
         Part { nodes, k: 2 },
         Split {
+            noise_edge: None,
             labels: beliefs.labels,
             confidence: beliefs.confidence,
             eigenvalues: values,

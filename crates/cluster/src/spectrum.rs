@@ -82,6 +82,15 @@ impl Spectrum {
         Ok(Self { values, vectors, residuals })
     }
 
+    /// The first k values, and up to `most` in all while the later ones have come near an eigenvalue.
+    pub fn reliable(&self, k: usize, most: usize) -> Vec<f64> {
+        let is_near = |index: usize| index < k || self.residuals[index] <= 0.03 * self.values[0];
+        (0..most.min(self.values.len()))
+            .take_while(|&index| is_near(index))
+            .map(|index| self.values[index])
+            .collect()
+    }
+
     /// Whether the first k eigenvalues stand well above the rest, so that no later vector has anything to add.
     pub fn has_clear_gap(&self, k: usize) -> bool {
         k >= self.values.len()
@@ -128,10 +137,12 @@ pub fn is_spread(support: f64, nodes: usize, k: usize) -> bool {
     support >= 0.03 * nodes as f64 / k as f64
 }
 
-/// A notice if the k-th of these descending values cannot be told from the next.
+/// A notice if the k-th of these descending values cannot be told from the next, or if the two are far closer
+/// to each other than to what follows.
 pub fn tie(values: &[f64], k: usize) -> Option<Notice> {
     let gap = values[k - 1] - values.get(k)?;
-    (gap <= 1e-3 * (values[0] - values[k])).then_some(Notice::Tie { k })
+    (gap <= f64::max(1e-3 * (values[0] - values[k]), 1e-2 * (values[k] - values[values.len() - 1])))
+        .then_some(Notice::Tie { k })
 }
 
 /// Whether a solve in `f32` failed for want of digits or of range.

@@ -21,6 +21,7 @@ pub struct Split {
     pub labels: Vec<u32>,
     pub confidence: Vec<f32>,
     pub eigenvalues: Vec<f64>,
+    pub noise_edge: Option<f64>,
     pub coordinates: Option<Block<f32>>,
     pub notices: Vec<Notice>,
 }
@@ -42,7 +43,7 @@ pub fn split(whole: &Graph, part: &Part, options: &Options, context: &Context) -
             }
         }
     }
-    let Candidate { fit, eigenvalues, coordinates, mut notices, .. } = best;
+    let Candidate { fit, eigenvalues, noise_edge, coordinates, mut notices, .. } = best;
     // Beliefs are the best guide where the model holds. Where it is known not to, they only rate the labels.
     let may_move = options.method != Method::Normalized && fit.shape() == Shape::Free;
     let Beliefs { labels, confidence, notice } =
@@ -50,7 +51,7 @@ pub fn split(whole: &Graph, part: &Part, options: &Options, context: &Context) -
     notices.extend(notice);
     notices.extend((options.method != Method::Bethe && graph.is_bipartite()).then_some(Notice::Bipartite));
     let coordinates = coordinates.map(|rows| rows.gathered(context));
-    Ok(Split { labels, confidence, eigenvalues, coordinates, notices })
+    Ok(Split { labels, confidence, eigenvalues, noise_edge, coordinates, notices })
 }
 
 fn partition(graph: &Graph, k: usize, options: &Options, context: &Context) -> Result<Candidate, Error> {
@@ -98,6 +99,7 @@ struct Candidate {
     /// Whether most of the eigenvectors were spread over enough nodes to describe clusters.
     spread: bool,
     eigenvalues: Vec<f64>,
+    noise_edge: Option<f64>,
     coordinates: Option<Block<f32>>,
     notices: Vec<Notice>,
 }
@@ -118,12 +120,8 @@ impl Task<'_> {
         let (graph, k) = (self.graph, self.k);
         let generous = k + k / 2 + 5;
         let thorough = (graph.arc_count() + 8 * graph.node_count()) * generous <= THOROUGH;
-        if !thorough
-            && sketch::is_allowed(self.options)
-            && let Some(Sketch { fit, eigenvalues, coordinates }) =
-                sketch(self.loopless, k, self.options, self.context)?
-        {
-            return Ok(Candidate { fit, spread: true, eigenvalues, coordinates, notices: Vec::new() });
+        if !thorough && let Some(sketched) = self.sketched()? {
+            return Ok(sketched);
         }
         let (count, taus) = match thorough {
             true => (generous, vec![0.03, 0.1, 0.3, 1.0, 3.0]),
@@ -157,6 +155,18 @@ impl Task<'_> {
         Ok(best.expect("at least one τ was tried"))
     }
 
+    fn sketched(&self) -> Result<Option<Candidate>, Error> {
+        let Self { graph, k, options, context, .. } = *self;
+        if graph.loop_count() > 0 || !sketch::is_allowed(options) {
+            return Ok(None);
+        }
+        Ok(sketch(graph, k, options, context)?.map(|Sketch { fit, eigenvalues, noise_edge, coordinates }| {
+            let smallest = fit.model.sizes.iter().copied().fold(f64::INFINITY, f64::min);
+            let notices = Vec::from_iter(localized(smallest, graph.node_count(), k));
+            Candidate { fit, spread: true, eigenvalues, noise_edge: Some(noise_edge), coordinates, notices }
+        }))
+    }
+
     fn textbook(&self) -> Result<Candidate, Error> {
         let spectrum =
             Spectrum::of_matrix(self.graph, Matrix::Normalized, self.k, 2, self.options, self.context)?;
@@ -182,10 +192,9 @@ impl Task<'_> {
         let n = self.graph.node_count();
         let mut supports = spectrum.supports(k, context);
         supports.sort_by(f64::total_cmp);
-        let spread = |support: f64| is_spread(support, n, k);
-        let localized =
-            (!spread(supports[0])).then(|| Notice::Localized { nodes: supports[0].round() as usize });
-        let notices = tie(&spectrum.values, k).into_iter().chain(localized).collect();
+        let notices = tie(&spectrum.values, k).into_iter().chain(localized(supports[0], n, k)).collect();
+        let (spread, eigenvalues) =
+            (is_spread(supports[(k - 2) / 2], n, k), spectrum.reliable(k, weights.len().max(k + 1)));
 
         let embedding = embed(spectrum.vectors, weights);
         let labels = assign(&embedding, n, k, options.seed, context);
@@ -195,10 +204,12 @@ impl Task<'_> {
             Method::Normalized => rate(self.loopless, labels, k, context),
             _ => climb(self.loopless, labels, k, shape, options.seed, context)?,
         };
-        let mut eigenvalues = spectrum.values;
-        eigenvalues.truncate(weights.len().max(k + 1));
-        Ok(Candidate { fit, spread: spread(supports[(k - 2) / 2]), eigenvalues, coordinates, notices })
+        Ok(Candidate { fit, spread, eigenvalues, noise_edge: None, coordinates, notices })
     }
+}
+
+fn localized(support: f64, nodes: usize, k: usize) -> Option<Notice> {
+    (!is_spread(support, nodes, k)).then(|| Notice::Localized { nodes: support.round() as usize })
 }
 
 /// The mean degree over that of an edge's end. The more hubs there are, the smaller it is, and so should τ be.

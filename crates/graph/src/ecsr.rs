@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::names::{Order, Table, check_name};
 use crate::rows::{checked, divides};
-use crate::share::Share;
+use crate::share::{Share, first_where};
 use crate::{Graph, MAX_NODES, Names};
 
 pub const MAGIC: [u8; 8] = *b"\x89ECSR\r\n\x1a";
@@ -159,8 +159,11 @@ fn own_rows(
 ) -> (Share, Frozen<u64>, Range<usize>) {
     let nodes = offsets.len() - 1;
     let Some(members) = team else { return (Share::whole(nodes), offsets.clone(), 0..arcs) };
-    let cuts = Share::cuts(members, nodes, |node| offsets[node]);
-    let rows = cuts[members.rank()]..cuts[members.rank() + 1];
+    let cut = |rank: usize| {
+        let goal = (arcs as u128 * rank as u128 / members.size() as u128) as u64;
+        if rank == members.size() { nodes } else { first_where(0..nodes, |node| offsets[node] >= goal) }
+    };
+    let rows = cut(members.rank())..cut(members.rank() + 1);
     let (first, end, mut own) = (offsets[rows.start], offsets[rows.end], Buffer::zeroed(nodes + 1));
     (&mut own[..], &offsets[..])
         .into_par_iter()

@@ -22,15 +22,6 @@ impl Share {
         Self { team: None, rows: 0..nodes }
     }
 
-    /// Divides `units`, such as rows, so that each member has about the same work. `work_before` ascends.
-    pub fn cuts(team: &dyn Team, units: usize, work_before: impl Fn(usize) -> u64) -> Vec<usize> {
-        let cut = |rank: usize| {
-            let goal = (u128::from(work_before(units)) * rank as u128 / team.size() as u128) as u64;
-            first_where(0..units, |unit| work_before(unit) >= goal)
-        };
-        (0..team.size()).map(cut).chain([units]).collect()
-    }
-
     pub fn context(&self) -> Context<'static> {
         Context { team: self.team, ..Default::default() }
     }

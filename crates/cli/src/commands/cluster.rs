@@ -191,6 +191,7 @@ fn describe(found: &Clustering, metrics: Option<&Metrics>) -> Value {
         "k": found.sizes.len(),
         "choice": found.choice,
         "eigenvalues": found.eigenvalues,
+        "noise_edge": found.noise_edge,
         "mean_confidence": found.mean_confidence(),
         "notices": found.notices.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "unassigned": found.unassigned(),

@@ -169,6 +169,22 @@ fn mpi_components_and_every_kind_of_id() {
 }
 
 #[test]
+fn mpi_hubs_with_neighbouring_ids_are_spread_over_the_ranks() {
+    // Users 100 and up follow three of the hubs below 100. The bytes that rank 0 receives show what it owns.
+    let edges =
+        (100..60_000).flat_map(|user| [7, 31, 77].map(|step| format!("{user} {}\n", user / step % 100)));
+    let folder = Folder::with(&[("g.txt", &edges.collect::<String>())]);
+    let received = |graph| {
+        let report = folder.on_ranks(4, &format!("cluster {graph} -k 1 --no-metrics -o labels --report -"));
+        report["bytes_received"].as_f64().unwrap()
+    };
+    folder.ok("convert g.txt g.ecsr");
+    // A quarter of the arcs at 6 bytes each, at most, and the counts that place the cuts.
+    assert!(received("g.txt") - received("g.ecsr") < 360_000.0 / 4.0 * 6.0 + 3.0 * 8.0 * 32_768.0);
+    folder.agrees("g.txt -k 1", &[4]);
+}
+
+#[test]
 fn mpi_more_ranks_than_nodes() {
     let folder = Folder::with(&[("edge.txt", "1 2"), ("g.txt", TRIANGLES)]);
     folder.ok("convert edge.txt edge.ecsr");

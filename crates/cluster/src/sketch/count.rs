@@ -39,7 +39,7 @@ pub fn plain_groups(graph: &Graph, options: &Options, context: &Context) -> Resu
             return Ok(None);
         }
     }
-    Ok(Some(groups.eigenvalues[..k].iter().map(|value| value / groups.eigenvalues[k]).collect()))
+    Ok(Some(groups.eigenvalues.iter().map(|value| value / groups.noise_edge).collect()))
 }
 
 /// Cuts a sketch into too many `pieces`, and counts the eigenvalues above the noise of the walk between them. Also

@@ -39,8 +39,10 @@ const MOST_CHECKS: usize = 7;
 /// Clusters that passed the test.
 pub struct Sketch {
     pub fit: Fit,
-    /// Estimates of the first k eigenvalues of D^−½·A·D^−½, and then the edge of the noise.
+    /// Estimates of the first k eigenvalues of D^−½·A·D^−½.
     pub eigenvalues: Vec<f64>,
+    /// Where those of a random graph with these degrees would end.
+    pub noise_edge: f64,
     pub coordinates: Option<Block<f32>>,
 }
 
@@ -88,8 +90,8 @@ fn attempt<const W: usize>(ground: Ground, k: usize, options: &Options) -> Resul
     }
     let fit = climb_from(graph, labels, model, options.seed, context)?;
     Ok(Quotient::of(&fit.model).map(|quotient| {
-        let eigenvalues = [quotient.estimates(ground, &fit.labels), vec![edge]].concat();
-        Sketch { fit, eigenvalues, coordinates }
+        let eigenvalues = quotient.estimates(ground, &fit.labels);
+        Sketch { fit, eigenvalues, noise_edge: edge, coordinates }
     }))
 }
 

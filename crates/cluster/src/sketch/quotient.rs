@@ -4,6 +4,7 @@ use eigencut_runtime::{parallel, vectorized};
 use faer::{Mat, Side};
 
 use super::walk::Ground;
+use crate::lot;
 use crate::refine::Model;
 
 /// The Ritz pairs of D⁻¹·A among the vectors that are constant on each cluster.
@@ -27,15 +28,15 @@ impl Quotient {
     }
 
     /// θ + r²/θ for each Ritz value θ with residual r. That is the eigenvalue which noise of variance r² makes of
-    /// a signal θ (Baik, Ben Arous and Péché). The residuals are measured on a sample of the nodes.
+    /// a signal θ (Baik, Ben Arous and Péché). The residuals are measured on a sample of the nodes, drawn by degree.
     pub fn estimates(&self, Ground { graph, degrees, context }: Ground, labels: &[u32]) -> Vec<f64> {
         let (k, owned) = (self.values.len(), graph.owned());
-        let stride = (labels.len() / (8192 + 64 * k)).max(1);
+        let rate = (8192 + 64 * k) as f64 / graph.arc_count() as f64;
+        let chance = |node: usize| (rate * f64::from(degrees[node - owned.start])).min(1.0);
         let row = |node: usize| &self.rows[labels[node] as usize * k..][..k];
-        let sample = owned.start.div_ceil(stride)..owned.end.div_ceil(stride);
-        let mut squares = parallel::sums(sample, 512, k, &|sample, squares| {
+        let mut squares = parallel::sums(owned.clone(), 1 << 14, k, &|nodes, squares| {
             let mut image = vec![0.0; k];
-            for node in sample.map(|index| index * stride) {
+            for node in nodes.filter(|&node| lot(0, node) < chance(node)) {
                 let degree = degrees[node - owned.start];
                 image.fill(0.0);
                 vectorized(
@@ -49,12 +50,12 @@ impl Quotient {
                 );
                 for j in 0..k {
                     let residual = f64::from(image[j]) - self.values[j] * f64::from(row(node)[j]);
-                    squares[j] += f64::from(degree) * residual * residual;
+                    squares[j] += f64::from(degree) / chance(node) * residual * residual;
                 }
             }
         });
         context.sum(&mut squares);
-        let estimate = |(value, square): (&f64, f64)| (value + stride as f64 * square / value).min(1.0);
+        let estimate = |(value, square): (&f64, f64)| (value + square / value).min(1.0);
         let mut estimates: Vec<f64> = self.values.iter().zip(squares).map(estimate).collect();
         estimates.sort_by(|a, b| b.total_cmp(a));
         estimates

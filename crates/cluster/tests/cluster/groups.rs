@@ -263,6 +263,14 @@ fn k_is_found_where_a_count_above_noise_misleads() {
 }
 
 #[test]
+fn a_node_joined_to_all_hides_no_groups() {
+    let edges = [planted(&[1500; 4], 6e-3, 6e-4, 3).0, (0..6000).map(|node| [node, 6000]).collect()].concat();
+    assert_eq!(by(Method::Auto, &graph(&edges), None).sizes.len(), 4);
+    let edges = [planted(&[6000], 2e-3, 0.0, 3).0, (0..6000).map(|node| [node, 6000]).collect()].concat();
+    assert_eq!(by(Method::Auto, &graph(&edges), None).sizes.len(), 1);
+}
+
+#[test]
 fn long_components_stay_whole() {
     // Points along a line, each joined to those within reach, as in a nearest-neighbour graph.
     let strip = |seed: u64| {

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use eigencut_cluster::metrics::misclassified;
-use eigencut_cluster::{Clustering, Error, Method, Options, cluster};
+use eigencut_cluster::{Clustering, Error, GraphOperator, Matrix, Method, Notice, Options, cluster};
+use eigencut_eigen::{Request, solve};
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, Monitor};
 
@@ -103,4 +104,28 @@ fn a_group_just_above_the_noise_is_not_overlooked() {
     let bridges: Edges = (0..3000).map(|edge| [edge * 10, 30_000 + edge * 7]).collect();
     let found = cluster(&graph(&union(blocks, &bridges)), &Options::default(), &Context::default()).unwrap();
     assert_eq!(found.sizes.len(), 4);
+}
+
+#[test]
+fn reported_eigenvalues_are_true_with_a_hub_or_a_wrong_k() {
+    for (hub, k) in [(0, 16), (1, 16), (1, 15)] {
+        let graph = graph(
+            &[planted(&[3000; 16], 8e-3, 1e-4, 7).0, (0..48_000).map(|node| [hub, node]).collect()].concat(),
+        );
+        let context = Context::default();
+        let found = cluster(&graph, &Options { k: Some(k), ..Default::default() }, &context).unwrap();
+        if k == 15 {
+            assert!(found.noise_edge.is_none() && found.eigenvalues.iter().all(|&value| value > 0.5));
+            assert!(found.notices.contains(&Notice::Tie { k }));
+            continue;
+        }
+        let operator = GraphOperator::<f64>::new(&graph, Matrix::Normalized, &context);
+        let exact = solve(&operator, &Request::largest(k), &context).unwrap().values;
+        assert!(found.noise_edge.is_some() && found.eigenvalues.len() == k);
+        assert!(
+            found.eigenvalues.iter().zip(&exact).all(|(a, b)| (a - b).abs() < 0.005),
+            "{:?} {exact:?}",
+            found.eigenvalues
+        );
+    }
 }

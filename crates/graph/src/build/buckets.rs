@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
-use super::exchange::hand_over;
+use super::exchange::{buckets_of, hand_over};
 use super::merge::Arc;
 use super::{BuildError, EdgeSource, Merging};
 use crate::share::Share;
@@ -20,7 +20,7 @@ use crate::share::Share;
 #[repr(C, packed)]
 pub struct Entry<A> {
     arc: A,
-    row: u16,
+    pub row: u16,
 }
 
 /// What the input held.
@@ -36,6 +36,12 @@ pub struct Part<A> {
     pub entries: Buffer<Entry<A>>,
     /// Where each run starts, and where the last one ends. A bucket is one run, or in a team one from each member.
     pub starts: Vec<usize>,
+}
+
+impl<A: Arc> Part<A> {
+    pub fn run(&self, run: usize) -> &[Entry<A>] {
+        &self.entries[self.starts[run]..self.starts[run + 1]]
+    }
 }
 
 /// All the arcs. Row i belongs to bucket i >> shift.
@@ -55,10 +61,7 @@ impl<A: Arc> Buckets<A> {
         merging: Merging,
         team: &Context,
     ) -> Result<Self, BuildError> {
-        // A team divides whole buckets.
-        let buckets = (team.count(source.estimate()) >> 16)
-            .clamp(1, 1024)
-            .max(team.team.map_or(1, |team| 64 * team.size()));
+        let buckets = (team.count(source.estimate()) >> 16).clamp(1, 1024);
         let shift = nodes.div_ceil(buckets).next_power_of_two().ilog2().min(u16::BITS);
         let mut all = Self {
             nodes,
@@ -74,9 +77,7 @@ impl<A: Arc> Buckets<A> {
             (0..count).into_par_iter().with_max_len(1).map(|part| all.part(&source, pieces(part))).collect();
         (all.parts, all.tallies) = parts.into_iter().collect::<Result<_, _>>()?;
         if let Some(members) = team.team {
-            let own = hand_over(members, all.count(), &mut all.parts);
-            all.share =
-                Share { team: team.team, rows: nodes.min(own.start << shift)..nodes.min(own.end << shift) };
+            all.share = Share { team: team.team, rows: hand_over(members, nodes, shift, &mut all.parts) };
         }
         Ok(all)
     }
@@ -149,9 +150,10 @@ impl<A: Arc> Buckets<A> {
 
     /// The length of each row, and the merged arcs row after row.
     pub fn into_rows(mut self) -> (Vec<u32>, Buffer<A>) {
-        let rows = self.share.rows.clone();
+        let own = buckets_of(self.share.rows.clone(), self.shift);
+        let rows = own.start << self.shift..self.share.rows.end;
         let size = |bucket: usize| self.runs(bucket).map(<[_]>::len).sum();
-        let sizes: Vec<usize> = (0..rows.len().div_ceil(1 << self.shift)).map(size).collect();
+        let sizes: Vec<usize> = (0..own.len()).map(size).collect();
         let (mut lengths, mut arcs, mut kept) = (vec![0; self.nodes], Buffer::zeroed(sizes.iter().sum()), 0);
 
         let wave = (sizes.len() / 16).next_multiple_of(rayon::current_num_threads()).max(8);
@@ -182,9 +184,8 @@ impl<A: Arc> Buckets<A> {
 
     /// The arcs of one of this process's buckets, in the order of the input, which is often sorted already.
     fn runs(&self, bucket: usize) -> impl Iterator<Item = &[Entry<A>]> {
-        (bucket * self.senders()..(bucket + 1) * self.senders()).flat_map(|run| {
-            self.parts.iter().map(move |part| &part.entries[part.starts[run]..part.starts[run + 1]])
-        })
+        (bucket * self.senders()..(bucket + 1) * self.senders())
+            .flat_map(|run| self.parts.iter().map(move |part| part.run(run)))
     }
 
     /// A counting sort by row, after which each row is merged. Returns how many arcs remain, at the front.
@@ -198,8 +199,8 @@ impl<A: Arc> Buckets<A> {
             arcs[std::mem::replace(end, *end + 1)] = entry.arc;
         });
         let (mut start, mut kept) = (0, 0);
-        for (node, (length, end)) in
-            (self.share.rows.start + (bucket << self.shift)..).zip(lengths.iter_mut().zip(ends))
+        for (node, (length, end)) in (((self.share.rows.start >> self.shift) + bucket) << self.shift..)
+            .zip(lengths.iter_mut().zip(ends))
         {
             let merged = A::merge(&mut arcs[start..end], node, self.merging.symmetrize);
             close_up(arcs, start, &mut kept, merged);

@@ -78,31 +78,35 @@ fn small_graph(graph: &Graph, names: &Names, found: &Clustering) -> Option<(Pane
 }
 
 fn eigenvalues(found: &Clustering) -> Option<(Panel, String)> {
-    let caption =
-        "The method's matrix, on the largest component that was cut. A gap at the line supports this k.";
-    Some((spectrum("Eigenvalues", &found.eigenvalues, found.cut_into)?, caption.into()))
+    let caption = match found.noise_edge {
+        Some(_) => {
+            "Estimates for the normalised adjacency matrix of the largest component that was cut. The next \
+                    eigenvalue was only shown to be smaller."
+        }
+        None => {
+            "The method's matrix, on the largest component that was cut, as far as the solver resolved it. A gap \
+                 at the line supports this k."
+        }
+    };
+    Some((spectrum("Eigenvalues", &found.eigenvalues, found.cut_into, found.noise_edge)?, caption.into()))
 }
 
 fn choice(found: &Clustering) -> Option<(Panel, String)> {
     let choice = found.choice.as_ref()?;
-    let mut panel = spectrum("The choice of k", &choice.eigenvalues, choice.k)?;
-    panel.y = Axis::around(&panel.y.label, choice.eigenvalues.iter().copied().chain([1.0]));
-    let edge = vec![(panel.x.range.start, 1.0), (panel.x.range.end, 1.0)];
-    panel.series.push(Marks::Line(edge).series("edge of the noise", 1));
-    Some((
-        panel,
-        "The spectrum of the largest component, scaled so that a random graph's values end at 1.".into(),
-    ))
+    let caption = "The spectrum of the largest component, scaled so that a random graph's values end at 1.";
+    Some((spectrum("The choice of k", &choice.eigenvalues, choice.k, Some(1.0))?, caption.into()))
 }
 
-fn spectrum(title: &str, values: &[f64], k: usize) -> Option<Panel> {
+fn spectrum(title: &str, values: &[f64], k: usize, noise: Option<f64>) -> Option<Panel> {
     values.first()?;
-    let points: Vec<_> = (1..).map(f64::from).zip(values.iter().copied()).collect();
     let x = Axis::linear("rank", 0.0..values.len().max(k) as f64 + 1.0).whole();
-    let y = Axis::around("eigenvalue", values.iter().copied());
-    let line = vec![(k as f64 + 0.5, y.range.start), (k as f64 + 0.5, y.range.end)];
-    let marks = if points.len() <= 1000 { Marks::Discs } else { Marks::Line };
-    let series = vec![Marks::Dashed(line).series(format!("k = {k}"), BLACK), marks(points).series("", 0)];
+    let y = Axis::around("eigenvalue", values.iter().copied().chain(noise));
+    let mark = Marks::Dashed([y.range.start, y.range.end].map(|y| (k as f64 + 0.5, y)).into());
+    let edge = noise.map(|noise| Marks::Line([x.range.start, x.range.end].map(|x| (x, noise)).into()));
+    let points = if values.len() <= 1000 { Marks::Discs } else { Marks::Line };
+    let mut series = vec![mark.series(format!("k = {k}"), BLACK)];
+    series.extend(edge.map(|edge| edge.series("edge of the noise", 1)));
+    series.push(points((1..).map(f64::from).zip(values.iter().copied()).collect()).series("", 0));
     Some(Panel::new(title, x, y, series, Corner::UpperRight))
 }
 
