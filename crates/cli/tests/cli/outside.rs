@@ -65,6 +65,13 @@ fn k_and_the_groups_of_labelled_graphs() {
 
 #[test]
 #[ignore = "needs EIGENCUT_DATA"]
+fn football_has_about_its_eleven_conferences() {
+    let report = folder().json("cluster data/labelled/football/edges.txt.gz -o labels --report -");
+    assert!((10..=12).contains(&report["k"].as_u64().unwrap()), "{}", report["k"]);
+}
+
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
 fn crowded_spectra_converge() {
     for name in ["power.graph", "copter2.graph"] {
         assert_eq!(

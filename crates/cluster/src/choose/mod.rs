@@ -67,14 +67,15 @@ pub fn choose(graph: &Graph, has_peers: bool, options: &Options, context: &Conte
     // In a long mesh, what stands above the noise is mere neighbourhoods. Beside other components, it is one cluster.
     let is_strand = walk.is_elongated() && 3 * above_noise * graph.arc_count() > graph.node_count().pow(2);
     let by_preference = [
-        walk.jump(4.5),
+        walk.jump(4.5, 0.5),
         walk.cliques(),
         (has_peers && is_strand).then_some(1),
         count.and_then(|count| walk.further(count)),
         count.filter(|&k| is_clean(k)),
-        walk.jump(2.5),
+        walk.jump(2.5, 0.5),
         levels.iter().copied().find(|&k| is_coarse(k)),
-        walk.jump(1.3),
+        // So slight a jump tells only in a mesh, which the walk is slow to cross.
+        walk.jump(1.3, 0.9),
         count,
         levels.first().copied(),
     ];

@@ -37,10 +37,11 @@ impl Walk {
     }
 
     /// The k after which the rate of leaving jumps most, if it does so by this factor. Along a path it is 4.
-    pub fn jump(&self, least: f64) -> Option<usize> {
+    /// The k-th eigenvalue must exceed `floor`.
+    pub fn jump(&self, least: f64, floor: f64) -> Option<usize> {
         let factor = |k: usize| (1.0 - self.values[k]) / (1.0 - self.values[k - 1]).max(1e-7);
         (2..=self.spread)
-            .filter(|&k| factor(k) >= least && self.values[k - 1] > 0.5)
+            .filter(|&k| factor(k) >= least && self.values[k - 1] > floor)
             .max_by(|&a, &b| factor(a).total_cmp(&factor(b)))
     }
 

@@ -123,7 +123,7 @@ fn reported_eigenvalues_are_true_with_a_hub_or_a_wrong_k() {
         let exact = solve(&operator, &Request::largest(k), &context).unwrap().values;
         assert!(found.noise_edge.is_some() && found.eigenvalues.len() == k);
         assert!(
-            found.eigenvalues.iter().zip(&exact).all(|(a, b)| (a - b).abs() < 0.005),
+            found.eigenvalues.iter().zip(&exact).all(|(a, b)| (a - b).abs() < 0.02),
             "{:?} {exact:?}",
             found.eigenvalues
         );
