@@ -2,6 +2,7 @@
 
 use eigencut_eigen::Block;
 use eigencut_runtime::{Context, parallel};
+use faer::MatRef;
 use rayon::prelude::*;
 
 use crate::kmeans::{Points, nearest};
@@ -28,10 +29,26 @@ pub fn assign(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context:
     };
     let fits: Vec<_> = (0..starts).into_par_iter().map(fit).collect();
     let best = &fits[crate::argmax(fits.iter().map(|fit| -fit.inertia))];
-    let labels =
-        nearest(&embedding.rows, best.centers.as_ref()).into_iter().map(|nearest| nearest.0).collect();
+    to_nearest(embedding, best.centers.as_ref(), context)
+}
+
+/// As [`assign`], with the pivots themselves as centres. k-means would rather halve a large, diffuse cluster than
+/// part two small ones, whereas the pivots take no notice of size. There must be at least `k` coordinates.
+pub fn assign_to_pivots(
+    embedding: &Embedding,
+    nodes: usize,
+    k: usize,
+    seed: u64,
+    context: &Context,
+) -> Vec<u32> {
+    let (points, lengths) = sample(embedding, nodes, k, seed, context);
+    to_nearest(embedding, points.pivoted_start(k, &lengths).as_ref(), context)
+}
+
+fn to_nearest(embedding: &Embedding, centers: MatRef<f32>, context: &Context) -> Vec<u32> {
+    let labels = nearest(&embedding.rows, centers).into_iter().map(|nearest| nearest.0).collect();
     let mut labels = context.gather_vec(labels);
-    fill_empty(&mut labels, k);
+    fill_empty(&mut labels, centers.nrows());
     labels
 }
 

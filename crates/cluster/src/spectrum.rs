@@ -102,14 +102,26 @@ impl Spectrum {
         self.reciprocal_sums(k, |_, square| square * square, context)
     }
 
-    /// Whether most of the first k vectors sit on nodes of at least twice the mean degree, by the harmonic mean.
+    /// Whether most of the first k vectors sit on nodes of at least twice the mean degree.
     /// A larger τ would only favour those further.
     pub fn sits_on_dense_spots(&self, graph: &Graph, k: usize, context: &Context) -> bool {
+        let (typical, mean) = self.typical_degrees(graph, k, context);
+        2 * typical.iter().filter(|&&degree| degree >= 2.0 * mean).count() > k
+    }
+
+    /// Whether the k-th value of [`Matrix::Regularized`] is about 2·√d/(d + τ) or less, which is where noise ends
+    /// among the nodes that its vector sits on.
+    pub fn ends_in_noise(&self, graph: &Graph, k: usize, tau: f64, context: &Context) -> bool {
+        let (typical, mean) = self.typical_degrees(graph, k, context);
+        self.values[k - 1] <= 1.05 * 2.0 * typical[k - 1].sqrt() / (typical[k - 1] + tau * mean)
+    }
+
+    /// The harmonic mean of the degrees under each of the first k vectors, and the graph's mean degree.
+    fn typical_degrees(&self, graph: &Graph, k: usize, context: &Context) -> (Vec<f64>, f64) {
         let degrees: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.degree(node)).collect();
         let mean =
             context.total(parallel::sum(0..degrees.len(), |row| degrees[row])) / graph.node_count() as f64;
-        let typical = self.reciprocal_sums(k, |row, square| square / degrees[row], context);
-        2 * typical.iter().filter(|&&degree| degree >= 2.0 * mean).count() > k
+        (self.reciprocal_sums(k, |row, square| square / degrees[row], context), mean)
     }
 
     /// 1/Σ term(row, v²) for each of the first k vectors.

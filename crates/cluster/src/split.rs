@@ -4,10 +4,11 @@ use eigencut_eigen::{Block, Which};
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
 
+use crate::assign::assign_to_pivots;
 use crate::bethe::Bethe;
 use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
-use crate::refine::{Beliefs, Fit, Shape, climb, propagate, rate};
+use crate::refine::{Beliefs, Fit, Shape, climb_from_likelier, propagate, rate};
 use crate::sketch::{self, Sketch, sketch};
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
@@ -123,9 +124,10 @@ impl Task<'_> {
         if !thorough && let Some(sketched) = self.sketched()? {
             return Ok(sketched);
         }
+        let evenness = evenness(graph, self.context);
         let (count, taus) = match thorough {
             true => (generous, vec![0.03, 0.1, 0.3, 1.0, 3.0]),
-            false => (k, vec![evenness(graph, self.context).clamp(0.1, 0.5), 1.0, 3.0]),
+            false => (k, vec![evenness.clamp(0.1, 0.5), 1.0, 3.0]),
         };
         let finer = thorough && has_more_groups(self.loopless, k, self.options, self.context)?;
         let (shape, mut best) = (if finer { Shape::Planted } else { Shape::Free }, None);
@@ -140,6 +142,9 @@ impl Task<'_> {
             )?;
             let is_last = !thorough && spectrum.sits_on_dense_spots(graph, k, self.context);
             let clear = spectrum.has_clear_gap(k);
+            // A larger τ lowers the noise of the sparse parts, under which groups in dense parts may lie.
+            let may_emerge = !clear && evenness < 0.8 && spectrum.ends_in_noise(graph, k, tau, self.context);
+            let is_enough = clear || !may_emerge && (!thorough || tau >= 1.0);
             let kept = if clear { k } else { (spectrum.values.len() - 1).min(generous - 1) };
             if thorough && !clear {
                 let weights = excess(&spectrum.values, kept, 1.0);
@@ -147,8 +152,7 @@ impl Task<'_> {
             }
             let weights = excess(&spectrum.values, kept, 0.5);
             best = Candidate::better_of(best, self.candidate(spectrum, &weights, shape)?);
-            if is_last || best.as_ref().is_some_and(|best| best.spread) && (clear || !thorough || tau >= 1.0)
-            {
+            if is_last || is_enough && best.as_ref().is_some_and(|best| best.spread) {
                 break;
             }
         }
@@ -199,10 +203,12 @@ impl Task<'_> {
         let embedding = embed(spectrum.vectors, weights);
         let labels = assign(&embedding, n, k, options.seed, context);
         let coordinates = options.keep_embedding.then(|| embedding.rows.resized(weights.len()));
-        drop(embedding);
-        let fit = match options.method {
-            Method::Normalized => rate(self.loopless, labels, k, context),
-            _ => climb(self.loopless, labels, k, shape, options.seed, context)?,
+        let fit = if options.method == Method::Normalized {
+            rate(self.loopless, labels, k, context)
+        } else {
+            let rival = assign_to_pivots(&embedding, n, k, options.seed, context);
+            drop(embedding);
+            climb_from_likelier(self.loopless, [labels, rival], k, shape, options.seed, context)?
         };
         Ok(Candidate { fit, spread, eigenvalues, noise_edge: None, coordinates, notices })
     }

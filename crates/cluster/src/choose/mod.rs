@@ -10,6 +10,7 @@ use serde::Serialize;
 use self::noise::NoiseScale;
 pub use self::noise::{has_more_groups, looks_random};
 use self::walk::Walk;
+use crate::refine::Fit;
 use crate::sketch::{self, plain_groups};
 use crate::{Error, Method, Options};
 
@@ -43,9 +44,11 @@ pub fn choose(graph: &Graph, has_peers: bool, options: &Options, context: &Conte
     if !is_small
         && options.method != Method::Bethe
         && sketch::is_allowed(options)
-        && let Some(eigenvalues) = plain_groups(graph, options, context)?
+        && let Some(groups) = plain_groups(graph, options, context)?
+        && !has_groups_in_a_core(graph, &groups.fit, options, context)?
     {
-        let k = eigenvalues.len();
+        let k = groups.eigenvalues.len();
+        let eigenvalues = groups.eigenvalues.iter().map(|value| value / groups.noise_edge).collect();
         return Ok(Choice { k, eigenvalues, above_noise: k, capped: false, alternatives: Vec::new() });
     }
     let scale = NoiseScale::new(graph, options, context);
@@ -89,6 +92,24 @@ pub fn choose(graph: &Graph, has_peers: bool, options: &Options, context: &Conte
         }
     }
     Ok(Choice { k, eigenvalues, above_noise, capped, alternatives })
+}
+
+/// A cluster of high degree has less noise than the whole graph, under whose noise its own groups could hide.
+fn has_groups_in_a_core(
+    graph: &Graph,
+    fit: &Fit,
+    options: &Options,
+    context: &Context,
+) -> Result<bool, Error> {
+    let (degrees, n) = (fit.model.mean_degrees(), graph.node_count());
+    for core in (0..degrees.len()).filter(|&core| degrees[core] > 1.1 * graph.arc_count() as f64 / n as f64) {
+        let nodes: Vec<u32> =
+            (0..n as u32).filter(|&node| fit.labels[node as usize] == core as u32).collect();
+        if has_more_groups(&graph.subgraph(&nodes), 1, options, context)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The gap after the k-th value, over the mean of the gaps that follow.

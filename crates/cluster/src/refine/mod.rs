@@ -12,7 +12,7 @@ mod network;
 mod sweep;
 
 pub use belief::{Beliefs, propagate};
-pub(crate) use climb::climb_from;
 pub use climb::{Fit, climb, rate};
+pub(crate) use climb::{climb_from, climb_from_likelier};
 pub use model::Shape;
 pub(crate) use model::{Model, Noise};

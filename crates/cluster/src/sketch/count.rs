@@ -5,7 +5,7 @@ use eigencut_runtime::Context;
 
 use super::quotient::Quotient;
 use super::walk::{Ground, Walk, gain};
-use super::{UNLUCKY, degrees, filter, sketch};
+use super::{Sketch, UNLUCKY, degrees, filter, sketch};
 use crate::refine::{Model, Shape};
 use crate::{Error, Options, assign, embed};
 
@@ -16,8 +16,8 @@ const WEAKEST: f64 = 1.03;
 /// Noise alone stays below this many times the energy that a semicircle would keep.
 const QUIET: f64 = 3.0;
 
-/// An estimate of each group's eigenvalue, on the scale at which noise ends at 1.
-pub fn plain_groups(graph: &Graph, options: &Options, context: &Context) -> Result<Option<Vec<f64>>, Error> {
+/// A sketch with a cluster for each eigenvalue above the noise of the whole graph.
+pub fn plain_groups(graph: &Graph, options: &Options, context: &Context) -> Result<Option<Sketch>, Error> {
     context.begin("choosing k", None);
     let ground = Ground { graph, degrees: &degrees(graph), context };
     let found = match count::<16>(ground, 48, options)? {
@@ -39,7 +39,8 @@ pub fn plain_groups(graph: &Graph, options: &Options, context: &Context) -> Resu
             return Ok(None);
         }
     }
-    Ok(Some(groups.eigenvalues.iter().map(|value| value / groups.noise_edge).collect()))
+    drop(rest);
+    Ok(Some(groups))
 }
 
 /// Cuts a sketch into too many `pieces`, and counts the eigenvalues above the noise of the walk between them. Also

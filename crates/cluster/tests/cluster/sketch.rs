@@ -129,3 +129,14 @@ fn reported_eigenvalues_are_true_with_a_hub_or_a_wrong_k() {
         );
     }
 }
+
+#[test]
+fn groups_within_a_small_dense_core_are_counted() {
+    // The core's halves have an eigenvalue of 0.25. Its own noise ends at 0.13, and that of the rest at 0.5.
+    let (sparse, core) = (planted(&[30_000; 2], 4.7e-4, 7e-5, 8).0, planted(&[600; 2], 0.2, 0.12, 9).0);
+    let bridges: Edges = (0..6000).map(|edge| [edge * 10, 60_000 + edge % 1200]).collect();
+    let graph = graph(&union([sparse, core], &bridges));
+    let found = cluster(&graph, &Options::default(), &Context::default()).unwrap();
+    assert_eq!(found.sizes.len(), 4);
+    assert_eq!(misclassified(&found.labels[60_000..], &Vec::from_iter((0..1200).map(|node| node / 600))), 0);
+}
