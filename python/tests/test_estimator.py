@@ -96,14 +96,14 @@ def test_notices_are_warnings_and_crumbs_are_unassigned():
 
 
 def test_the_command_gives_the_same_graph_and_labels(tmp_path):
-    command = Path(sys.executable).with_name("eigencut")
+    command = [sys.executable, "-m", "eigencut"]
     model = "generate sbm --nodes 5e3 --blocks 4 --degree-in 9 --degree-out 5 --seed 3 -o g.ecsr"
-    subprocess.run([command, *model.split()], cwd=tmp_path, check=True)
-    table = subprocess.check_output([command, "cluster", "g.ecsr", "-k", "4"], cwd=tmp_path, text=True)
+    subprocess.run([*command, *model.split()], cwd=tmp_path, check=True)
+    table = subprocess.check_output([*command, "cluster", "g.ecsr", "-k", "4"], cwd=tmp_path, text=True)
     graph, _ = eigencut.sbm(5e3, 4, degree_in=9, degree_out=5, random_state=3)
     labels = SpectralClustering(4).fit_predict(graph.to_scipy())
     assert labels.tolist() == [int(row.split()[1]) for row in table.splitlines()[1:]]
-    assert subprocess.run([command, "cluster"], check=False, capture_output=True).returncode == 2
+    assert subprocess.run([*command, "cluster"], check=False, capture_output=True).returncode == 2
 
 
 def test_other_threads_run_and_ctrl_c_interrupts():
