@@ -109,11 +109,12 @@ impl Spectrum {
         2 * typical.iter().filter(|&&degree| degree >= 2.0 * mean).count() > k
     }
 
-    /// Whether the k-th value of [`Matrix::Regularized`] is about 2·√d/(d + τ) or less, which is where noise ends
-    /// among the nodes that its vector sits on.
-    pub fn ends_in_noise(&self, graph: &Graph, k: usize, tau: f64, context: &Context) -> bool {
+    /// The least ratio of one of the first k values of [`Matrix::Regularized`] to 2·√d/(d + τ), which is where noise
+    /// ends among the nodes that its vector sits on.
+    pub fn clearance(&self, graph: &Graph, k: usize, tau: f64, context: &Context) -> f64 {
         let (typical, mean) = self.typical_degrees(graph, k, context);
-        self.values[k - 1] <= 1.05 * 2.0 * typical[k - 1].sqrt() / (typical[k - 1] + tau * mean)
+        let ratio = |(degree, value): (&f64, &f64)| value * (degree + tau * mean) / (2.0 * degree.sqrt());
+        typical.iter().zip(&self.values).map(ratio).fold(f64::INFINITY, f64::min)
     }
 
     /// The harmonic mean of the degrees under each of the first k vectors, and the graph's mean degree.

@@ -8,7 +8,7 @@ use crate::assign::assign_to_pivots;
 use crate::bethe::Bethe;
 use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
-use crate::refine::{Beliefs, Fit, Shape, climb_from_likelier, propagate, rate};
+use crate::refine::{Beliefs, Fit, Shape, climb, climb_from_likelier, propagate, rate};
 use crate::sketch::{self, Sketch, sketch};
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
@@ -143,15 +143,18 @@ impl Task<'_> {
             let is_last = !thorough && spectrum.sits_on_dense_spots(graph, k, self.context);
             let clear = spectrum.has_clear_gap(k);
             // A larger τ lowers the noise of the sparse parts, under which groups in dense parts may lie.
-            let may_emerge = !clear && evenness < 0.8 && spectrum.ends_in_noise(graph, k, tau, self.context);
+            let clearance = spectrum.clearance(graph, k, tau, self.context);
+            let may_emerge = evenness < 0.8 && clearance <= 1.05;
             let is_enough = clear || !may_emerge && (!thorough || tau >= 1.0);
+            let is_strong = clearance >= 1.3;
             let kept = if clear { k } else { (spectrum.values.len() - 1).min(generous - 1) };
             if thorough && !clear {
                 let weights = excess(&spectrum.values, kept, 1.0);
-                best = Candidate::better_of(best, self.candidate(spectrum.clone(), &weights, shape)?);
+                best =
+                    Candidate::better_of(best, self.candidate(spectrum.clone(), &weights, shape, is_strong)?);
             }
             let weights = excess(&spectrum.values, kept, 0.5);
-            best = Candidate::better_of(best, self.candidate(spectrum, &weights, shape)?);
+            best = Candidate::better_of(best, self.candidate(spectrum, &weights, shape, is_strong)?);
             if is_last || is_enough && best.as_ref().is_some_and(|best| best.spread) {
                 break;
             }
@@ -174,7 +177,7 @@ impl Task<'_> {
     fn textbook(&self) -> Result<Candidate, Error> {
         let spectrum =
             Spectrum::of_matrix(self.graph, Matrix::Normalized, self.k, 2, self.options, self.context)?;
-        self.candidate(spectrum, &vec![1.0; self.k], Shape::Free)
+        self.candidate(spectrum, &vec![1.0; self.k], Shape::Free, false)
     }
 
     fn bethe(&self) -> Result<Candidate, Error> {
@@ -187,11 +190,20 @@ impl Task<'_> {
             self.options,
             context,
         )?;
-        self.candidate(spectrum, &vec![1.0; self.k], Shape::Free)
+        self.candidate(spectrum, &vec![1.0; self.k], Shape::Free, false)
     }
 
     /// Eigenvectors to coordinates, to k-means labels, to the nearest peak of the likelihood.
-    fn candidate(&self, spectrum: Spectrum, weights: &[f64], shape: Shape) -> Result<Candidate, Error> {
+    ///
+    /// If every vector is strong, the pivots propose labels too. Among weak groups, theirs would be lopsided, and
+    /// likelier for that reason alone.
+    fn candidate(
+        &self,
+        spectrum: Spectrum,
+        weights: &[f64],
+        shape: Shape,
+        is_strong: bool,
+    ) -> Result<Candidate, Error> {
         let Self { k, options, context, .. } = *self;
         let n = self.graph.node_count();
         let mut supports = spectrum.supports(k, context);
@@ -203,12 +215,14 @@ impl Task<'_> {
         let embedding = embed(spectrum.vectors, weights);
         let labels = assign(&embedding, n, k, options.seed, context);
         let coordinates = options.keep_embedding.then(|| embedding.rows.resized(weights.len()));
-        let fit = if options.method == Method::Normalized {
-            rate(self.loopless, labels, k, context)
-        } else {
-            let rival = assign_to_pivots(&embedding, n, k, options.seed, context);
-            drop(embedding);
-            climb_from_likelier(self.loopless, [labels, rival], k, shape, options.seed, context)?
+        let rival = is_strong.then(|| assign_to_pivots(&embedding, n, k, options.seed, context));
+        drop(embedding);
+        let fit = match (options.method, rival) {
+            (Method::Normalized, _) => rate(self.loopless, labels, k, context),
+            (_, None) => climb(self.loopless, labels, k, shape, options.seed, context)?,
+            (_, Some(rival)) => {
+                climb_from_likelier(self.loopless, [labels, rival], k, shape, options.seed, context)?
+            }
         };
         Ok(Candidate { fit, spread, eigenvalues, noise_edge: None, coordinates, notices })
     }
