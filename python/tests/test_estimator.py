@@ -107,6 +107,8 @@ def test_the_command_gives_the_same_graph_and_labels(tmp_path):
 
 
 def test_other_threads_run_and_ctrl_c_interrupts():
+    # A job that a shell runs in the background starts with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The eigenvalues of so long a path would take hours. The timer needs the GIL to send the signal.
     path = Graph.from_edges(np.arange(500_000), np.arange(500_000) + 1)
     timer = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
