@@ -94,6 +94,8 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("0 1 1\n1 0 0\n1 0 0\n", "adjacency matrix"),
         (",a,b,c\na,0.0,2.5,1\nb,2.5,0.0,0\nc,1,0,0.0\n", "adjacency matrix"),
         ("a knows b\n", "--columns"),
+        ("source,weight\na,1\nb,2\n", "g:1: the header names weights"),
+        (",Weight,to\n0,1.5,7\n1,2.5,8\n", "g:1: the header names weights"),
         ("x,#tag\n#tag,y\n", "g:2: is this a comment"),
         ("# Nodes: 3 Edges: 3\n1 2\n2 3\n", "g:1: this comment declares 3 edges"),
         ("source,target\n", "no edges"),
@@ -113,6 +115,7 @@ fn options_settle_the_ambiguous() {
     };
     for (text, options, expected) in [
         ("a knows b\n", columns(&["1", "3"]), "a-b"),
+        ("height,weight\n170,60\n", columns(&["1", "2"]), "60-170"),
         ("km,x,y\n5,a,b\n", columns(&["X", "y", "km"]), "a-b:5"),
         ("person,friend\na,b\n", ReadOptions { header: Some(true), ..Default::default() }, "a-b"),
         ("source,target\n", ReadOptions { header: Some(false), ..Default::default() }, "source-target"),

@@ -142,6 +142,17 @@ pub fn refuse_half_header(first: &Row, below: &[Row]) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Under a header such as `source,weight`, a column of nodes is missing.
+pub fn refuse_weights_as_nodes(header: &Row) -> Result<(), Fault> {
+    let names = owned(header);
+    let is_weight =
+        |&end: &usize| names.get(end).is_some_and(|name| WEIGHT_WORDS[..3].contains(&&*word(name)));
+    if named_columns(&names).0.iter().any(is_weight) {
+        return Err(header.fault("the header names weights, and only one column of nodes; if both hold nodes, say so with --columns"));
+    }
+    Ok(())
+}
+
 /// A table of numbers that is very wide, or square with zeros down its diagonal, is an adjacency matrix.
 pub fn refuse_matrix(data: &[Row]) -> Result<(), Fault> {
     let Some(first) = data.first().filter(|_| data.iter().all(|row| row.fields().skip(1).all(is_number)))

@@ -3,7 +3,7 @@
 use super::banner::Banner;
 use super::columns::{
     chosen_columns, differs_from_data, has_known_words, known_ends, named_columns, names_columns, owned,
-    refuse_half_header, refuse_matrix, says_more, unnamed_weight,
+    refuse_half_header, refuse_matrix, refuse_weights_as_nodes, says_more, unnamed_weight,
 };
 use crate::read::error::{Fault, printable};
 use crate::read::table::header::{Top, column_names};
@@ -77,6 +77,7 @@ impl Layout {
         if options.columns.is_empty() && names.as_ref().is_none_or(|names| known_ends(names).is_none()) {
             refuse_matrix(data)?;
         }
+        header.filter(|_| options.columns.is_empty()).map(refuse_weights_as_nodes).transpose()?;
         let banner = Banner::of(&sample.comments);
         let (ends, weight) = match (&options.columns[..], &names) {
             ([], Some(names)) if header.is_some() || says_more(names) => named_columns(names),
