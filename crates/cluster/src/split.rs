@@ -8,7 +8,7 @@ use crate::assign::assign_to_pivots;
 use crate::bethe::Bethe;
 use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
-use crate::refine::{Beliefs, Fit, Shape, climb, climb_from_likelier, propagate, rate};
+use crate::refine::{Beliefs, Fit, Shape, climb, likelier, propagate, rate};
 use crate::sketch::{self, Sketch, sketch};
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
@@ -213,16 +213,16 @@ impl Task<'_> {
             (is_spread(supports[(k - 2) / 2], n, k), spectrum.reliable(k, weights.len().max(k + 1)));
 
         let embedding = embed(spectrum.vectors, weights);
-        let labels = assign(&embedding, n, k, options.seed, context);
+        let mut labels = assign(&embedding, n, k, options.seed, context);
+        if is_strong {
+            let rival = assign_to_pivots(&embedding, n, k, options.seed, context);
+            labels = likelier(self.loopless, [labels, rival], k, context);
+        }
         let coordinates = options.keep_embedding.then(|| embedding.rows.resized(weights.len()));
-        let rival = is_strong.then(|| assign_to_pivots(&embedding, n, k, options.seed, context));
         drop(embedding);
-        let fit = match (options.method, rival) {
-            (Method::Normalized, _) => rate(self.loopless, labels, k, context),
-            (_, None) => climb(self.loopless, labels, k, shape, options.seed, context)?,
-            (_, Some(rival)) => {
-                climb_from_likelier(self.loopless, [labels, rival], k, shape, options.seed, context)?
-            }
+        let fit = match options.method {
+            Method::Normalized => rate(self.loopless, labels, k, context),
+            _ => climb(self.loopless, labels, k, shape, options.seed, context)?,
         };
         Ok(Candidate { fit, spread, eigenvalues, noise_edge: None, coordinates, notices })
     }

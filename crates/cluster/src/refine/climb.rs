@@ -56,21 +56,16 @@ pub fn climb(
     climb_from(graph, labels, model, seed, context)
 }
 
-/// As [`climb`], from the likelier of two starts, or the first if they tie.
-pub(crate) fn climb_from_likelier(
+/// The likelier of two labellings, or the first if they tie.
+pub(crate) fn likelier(
     graph: &Graph,
-    starts: [Vec<u32>; 2],
+    [first, second]: [Vec<u32>; 2],
     k: usize,
-    shape: Shape,
-    seed: u64,
     context: &Context,
-) -> Result<Fit, Stopped> {
-    context.begin("refining", None);
+) -> Vec<u32> {
     let noise = Noise::of(graph, context);
-    let [first, second] = starts.map(|labels| (Model::of(graph, &labels, k, shape, context), labels));
-    let is_second = second.0.likelihood(noise) > first.0.likelihood(noise) + 1e-9;
-    let (model, labels) = if is_second { second } else { first };
-    climb_from(graph, labels, model, seed, context)
+    let likelihood = |labels: &[u32]| Model::of(graph, labels, k, Shape::Free, context).likelihood(noise);
+    if likelihood(&second) > likelihood(&first) + 1e-9 { second } else { first }
 }
 
 /// As [`climb`], given the model of these labels.

@@ -13,6 +13,6 @@ mod sweep;
 
 pub use belief::{Beliefs, propagate};
 pub use climb::{Fit, climb, rate};
-pub(crate) use climb::{climb_from, climb_from_likelier};
+pub(crate) use climb::{climb_from, likelier};
 pub use model::Shape;
 pub(crate) use model::{Model, Noise};
