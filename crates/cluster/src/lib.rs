@@ -41,6 +41,11 @@ pub use options::{Clustering, Error, Method, Options, UNASSIGNED};
 pub use pipeline::cluster;
 pub use sign::{Signs, signs};
 
+/// The solver's work for one vector in one iteration, in arcs. A node's dense algebra is worth about 8.
+fn pass_cost(graph: &eigencut_graph::Graph) -> usize {
+    graph.arc_count() + 8 * graph.node_count()
+}
+
 /// The position of the first largest value.
 fn argmax(values: impl Iterator<Item = f64>) -> usize {
     values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0

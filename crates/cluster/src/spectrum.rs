@@ -21,6 +21,14 @@ pub struct Spectrum {
     residuals: Vec<f64>,
 }
 
+/// What follows from d, the harmonic mean of the degrees under each of the first k vectors.
+pub struct Footing {
+    /// Whether most of them have a d of at least twice the mean degree. A larger τ would only favour those further.
+    pub on_dense_spots: bool,
+    /// The least ratio of an eigenvalue to 2·√d/(d + τ), which is where noise ends among nodes of that degree.
+    pub clearance: f64,
+}
+
 /// What to solve for, in either precision.
 pub struct Wanted {
     pub count: usize,
@@ -102,27 +110,17 @@ impl Spectrum {
         self.reciprocal_sums(k, |_, square| square * square, context)
     }
 
-    /// Whether most of the first k vectors sit on nodes of at least twice the mean degree.
-    /// A larger τ would only favour those further.
-    pub fn sits_on_dense_spots(&self, graph: &Graph, k: usize, context: &Context) -> bool {
-        let (typical, mean) = self.typical_degrees(graph, k, context);
-        2 * typical.iter().filter(|&&degree| degree >= 2.0 * mean).count() > k
-    }
-
-    /// The least ratio of one of the first k values of [`Matrix::Regularized`] to 2·√d/(d + τ), which is where noise
-    /// ends among the nodes that its vector sits on.
-    pub fn clearance(&self, graph: &Graph, k: usize, tau: f64, context: &Context) -> f64 {
-        let (typical, mean) = self.typical_degrees(graph, k, context);
-        let ratio = |(degree, value): (&f64, &f64)| value * (degree + tau * mean) / (2.0 * degree.sqrt());
-        typical.iter().zip(&self.values).map(ratio).fold(f64::INFINITY, f64::min)
-    }
-
-    /// The harmonic mean of the degrees under each of the first k vectors, and the graph's mean degree.
-    fn typical_degrees(&self, graph: &Graph, k: usize, context: &Context) -> (Vec<f64>, f64) {
+    /// For a spectrum of [`Matrix::Regularized`] with this τ.
+    pub fn footing(&self, graph: &Graph, k: usize, tau: f64, context: &Context) -> Footing {
         let degrees: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.degree(node)).collect();
         let mean =
             context.total(parallel::sum(0..degrees.len(), |row| degrees[row])) / graph.node_count() as f64;
-        (self.reciprocal_sums(k, |row, square| square / degrees[row], context), mean)
+        let typical = self.reciprocal_sums(k, |row, square| square / degrees[row], context);
+        let ratio = |(degree, value): (&f64, &f64)| value * (degree + tau * mean) / (2.0 * degree.sqrt());
+        Footing {
+            on_dense_spots: 2 * typical.iter().filter(|&&degree| degree >= 2.0 * mean).count() > k,
+            clearance: typical.iter().zip(&self.values).map(ratio).fold(f64::INFINITY, f64::min),
+        }
     }
 
     /// 1/Σ term(row, v²) for each of the first k vectors.

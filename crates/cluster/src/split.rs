@@ -10,8 +10,8 @@ use crate::choose::{has_more_groups, looks_random};
 use crate::parts::Part;
 use crate::refine::{Beliefs, Fit, Shape, climb, likelier, propagate, rate};
 use crate::sketch::{self, Sketch, sketch};
-use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
-use crate::{Error, Matrix, Method, Notice, Options, assign, embed};
+use crate::spectrum::{Footing, Spectrum, Wanted, is_spread, tie};
+use crate::{Error, Matrix, Method, Notice, Options, assign, embed, pass_cost};
 
 /// Up to this many arcs times vectors, trying several embeddings takes no more than seconds.
 const THOROUGH: usize = 40_000_000;
@@ -120,7 +120,7 @@ impl Task<'_> {
     fn regularized(&self) -> Result<Candidate, Error> {
         let (graph, k) = (self.graph, self.k);
         let generous = k + k / 2 + 5;
-        let thorough = (graph.arc_count() + 8 * graph.node_count()) * generous <= THOROUGH;
+        let thorough = pass_cost(graph) * generous <= THOROUGH;
         if !thorough && let Some(sketched) = self.sketched()? {
             return Ok(sketched);
         }
@@ -140,10 +140,10 @@ impl Task<'_> {
                 self.options,
                 self.context,
             )?;
-            let is_last = !thorough && spectrum.sits_on_dense_spots(graph, k, self.context);
+            let Footing { on_dense_spots, clearance } = spectrum.footing(graph, k, tau, self.context);
+            let is_last = !thorough && on_dense_spots;
             let clear = spectrum.has_clear_gap(k);
             // A larger τ lowers the noise of the sparse parts, under which groups in dense parts may lie.
-            let clearance = spectrum.clearance(graph, k, tau, self.context);
             let may_emerge = evenness < 0.8 && clearance <= 1.05;
             let is_enough = clear || !may_emerge && (!thorough || tau >= 1.0);
             let is_strong = clearance >= 1.3;

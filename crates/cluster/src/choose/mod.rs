@@ -12,9 +12,9 @@ pub use self::noise::{has_more_groups, looks_random};
 use self::walk::Walk;
 use crate::refine::Fit;
 use crate::sketch::{self, plain_groups};
-use crate::{Error, Method, Options};
+use crate::{Error, Method, Options, pass_cost};
 
-/// Up to this many arcs, with 8 more for each node, the walk's spectrum is cheap. Beyond, a sketch is worth trying.
+/// Up to this [`pass_cost`], the walk's spectrum is cheap. Beyond, a sketch is worth trying.
 const SMALL: usize = 600_000;
 /// A gap is measured against the mean of this many that follow it.
 const FOLLOWERS: usize = 4;
@@ -39,8 +39,7 @@ pub struct Choice {
 ///
 /// `has_peers` says that the graph is one of several large components.
 pub fn choose(graph: &Graph, has_peers: bool, options: &Options, context: &Context) -> Result<Choice, Error> {
-    let (graph, is_small) =
-        (&graph.without_loops().with_unit_mean_weight(), graph.arc_count() + 8 * graph.node_count() <= SMALL);
+    let (graph, is_small) = (&graph.without_loops().with_unit_mean_weight(), pass_cost(graph) <= SMALL);
     if !is_small
         && options.method != Method::Bethe
         && sketch::is_allowed(options)

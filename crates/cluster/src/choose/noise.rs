@@ -8,7 +8,7 @@ use super::FOLLOWERS;
 use crate::bethe::Bethe;
 use crate::refine::Noise;
 use crate::spectrum::{Spectrum, Wanted};
-use crate::{Error, Method, Options};
+use crate::{Error, Method, Options, pass_cost};
 
 /// Up to this many nodes, nothing can stand out from noise.
 const TINY: usize = 24;
@@ -66,7 +66,7 @@ impl<'a> NoiseScale<'a> {
     /// lower bounds, and those that have not left the noise say nothing, so they are dropped.
     fn leading(&self, count: usize, tolerance: f64) -> Result<Vec<f64>, Error> {
         let Self { bethe, context, .. } = self;
-        let work = bethe.couplings.arc_count() + 8 * bethe.couplings.node_count();
+        let work = pass_cost(&bethe.couplings);
         let options = Options {
             max_iterations: (EFFORT / (work * count.max(16))).max(LEAST_ITERATIONS),
             ..*self.options

@@ -39,7 +39,6 @@ pub fn plain_groups(graph: &Graph, options: &Options, context: &Context) -> Resu
             return Ok(None);
         }
     }
-    drop(rest);
     Ok(Some(groups))
 }
 
