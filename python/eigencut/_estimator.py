@@ -1,5 +1,7 @@
 """The scikit-learn estimator."""
 
+import json
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -35,6 +37,10 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         The number of clusters. "auto" chooses it from the graph.
     method : "auto", "sign", "normalized" or "bethe"
         As on the command line. "auto" is the most accurate on most graphs.
+    resolution : float or None
+        Modularity's gamma. With it the clusters are those of best modularity, and a higher one gives more of them.
+    max_size : int or None
+        Clusters are split until none has more nodes. This and `resolution` need `n_clusters` and `method` at "auto".
     random_state : int, RandomState, Generator or None
         Seeds every random choice. None is 0, the command line's default, so results always repeat.
     n_jobs : int or None
@@ -45,13 +51,21 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     labels_ : ndarray of shape (n_nodes,)
-        Each node's cluster, numbered from the largest down. A node in a component too small to be a cluster has -1.
+        Each node's cluster, numbered from the largest down. A node without edges has -1. If `n_clusters` is a number,
+        so do those of components too small to earn a cluster.
     confidence_ : ndarray of shape (n_nodes,)
-        The probability that each label is right, under a block model. On real graphs it is usually too high.
+        The chance that each node would stay with its cluster if the graph were observed again.
+    stability_ : ndarray of shape (n_clusters_,)
+        The mean confidence in each cluster.
+    levels_ : ndarray of shape (n_nodes, n_levels)
+        Nested partitions, coarsest first. One of the columns is `labels_`.
+    report_ : dict
+        "levels", "choice" and "trace", as in the command's `--report`.
     eigenvalues_ : ndarray
-        The leading eigenvalues of the method's matrix, descending, for the largest component that was cut.
+        Leading eigenvalues of the largest component that was cut, descending. With `method="auto"` they are estimates
+        for the normalised adjacency matrix.
     embedding_ : ndarray of shape (n_nodes, n_coordinates)
-        The coordinates that were clustered. Each component has columns of its own.
+        Spectral coordinates, in rows of unit length. The largest components have columns of their own.
     n_clusters_ : int
         The number of clusters found.
     nodes_ : ndarray of shape (n_nodes,)
@@ -67,6 +81,9 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     labels_: NDArray[np.int32]
     confidence_: NDArray[np.float32]
+    stability_: NDArray[np.float64]
+    levels_: NDArray[np.int32]
+    report_: dict[str, Any]
     eigenvalues_: NDArray[np.float64]
     embedding_: NDArray[np.float32]
     n_clusters_: int
@@ -77,6 +94,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         n_clusters: int | Literal["auto"] = "auto",
         *,
         method: Literal["auto", "sign", "normalized", "bethe"] = "auto",
+        resolution: float | None = None,
+        max_size: int | None = None,
         random_state: _arguments.Seed = None,
         n_jobs: int | None = None,
         affinity: Literal["precomputed"] = "precomputed",
@@ -94,6 +113,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
+        self.resolution = resolution
+        self.max_size = max_size
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.affinity = affinity
@@ -115,16 +136,18 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         for name, reason in _FIXED.items():
             if (value := getattr(self, name)) != getattr(defaults, name):
                 raise ValueError(f"eigencut does not support {name}={value!r}: {reason}")
-        k = None if self.n_clusters == "auto" else _arguments.whole("n_clusters, unless 'auto',", self.n_clusters)
-        seed, threads = _arguments.seed(self.random_state), _arguments.threads(self.n_jobs)
+        settings, threads = self._settings(), _arguments.threads(self.n_jobs)
         graph = Graph(X, n_jobs=self.n_jobs)
-        found = _native.cluster(graph._core, k, str(self.method), seed, threads)
+        found = _native.cluster(graph._core, settings, threads)
 
         self.labels_ = found["labels"].view(np.int32)
         self.confidence_ = found["confidence"]
+        self.stability_ = found["stability"]
+        self.levels_ = np.stack(found["levels"]).view(np.int32).T
+        self.report_ = json.loads(found["account"])
         self.eigenvalues_ = found["eigenvalues"]
         self.embedding_ = found["embedding"]
-        self.n_clusters_ = found["clusters"]
+        self.n_clusters_ = len(self.stability_)
         self.nodes_ = graph.nodes
         self.n_features_in_ = graph.n_nodes
         for notice in found["notices"]:
@@ -134,6 +157,17 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def fit_predict(self, X: Any, y: object = None) -> NDArray[np.int32]:
         """Fit, and return `labels_`."""
         return self.fit(X).labels_
+
+    def _settings(self) -> dict[str, object]:
+        if isinstance(self.resolution, bool) or not isinstance(self.resolution, Real | None):
+            raise ValueError(f"resolution must be a number above 0, not {self.resolution!r}")  # noqa: TRY004
+        return {
+            "k": None if self.n_clusters == "auto" else _arguments.whole("n_clusters, unless 'auto',", self.n_clusters),
+            "method": str(self.method),
+            "seed": _arguments.seed(self.random_state),
+            "resolution": self.resolution,
+            "max_size": None if self.max_size is None else _arguments.whole("max_size", self.max_size),
+        }
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

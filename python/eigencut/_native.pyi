@@ -28,7 +28,9 @@ class _Found(TypedDict):
     confidence: NDArray[np.float32]
     eigenvalues: _Reals
     embedding: NDArray[np.float32]
-    clusters: int
+    stability: _Reals
+    levels: list[_Indices]
+    account: str
     notices: list[str]
 
 def from_rows(offsets: _Offsets, targets: _Indices, weights: _Reals | None, threads: int) -> Graph | None: ...
@@ -37,7 +39,7 @@ def read(
     path: str | os.PathLike[str], flags: list[str], threads: int
 ) -> tuple[Graph, NDArray[np.int64] | bytes, str]: ...
 def sbm(model: Mapping[str, object], seed: int, threads: int) -> tuple[Graph, _Indices]: ...
-def cluster(graph: Graph, k: int | None, method: str, seed: int, threads: int) -> _Found: ...
+def cluster(graph: Graph, settings: Mapping[str, object], threads: int) -> _Found: ...
 def measure(graph: Graph, labels: _Indices, truth: _Indices | None, threads: int) -> str: ...
 def eigsh(
     rows: tuple[_Offsets, _Indices, _Reals], wanted: Mapping[str, object], threads: int

@@ -81,6 +81,10 @@ def test_every_option_of_scikit_learn_is_honoured_or_refused():
         ({"n_clusters": 3, "method": "sign"}, "2 clusters"),
         ({"method": "leiden"}, "method"),
         ({"random_state": -1}, "random_state"),
+        ({"resolution": 0}, "resolution"),
+        ({"resolution": "high"}, "resolution"),
+        ({"max_size": 0}, "max_size"),
+        ({"max_size": 5, "n_clusters": 2}, "leave out k"),
         ({"n_jobs": 0}, "n_jobs"),
     ],
 )
@@ -89,7 +93,20 @@ def test_bad_options(options, cause):
         SpectralClustering(**options).fit(KARATE)
 
 
-def test_notices_are_warnings_and_crumbs_are_unassigned():
+def test_levels_resolution_and_size():
+    graph = nx.ring_of_cliques(60, 5)
+    model = SpectralClustering().fit(graph)
+    assert model.labels_.tolist() == [node // 5 for node in graph] and model.stability_.shape == (60,)
+    assert model.report_["choice"] == {"k": 60, "reason": "stands_out"} and model.report_["trace"]["route"] == "merging"
+    for labels, level in zip(model.levels_.T, model.report_["levels"], strict=True):
+        groups = [np.flatnonzero(labels == label) for label in range(level["k"])]
+        assert level["modularity"] == pytest.approx(nx.community.modularity(graph, groups))
+        assert level["chosen"] == (labels == model.labels_).all()
+    assert SpectralClustering(resolution=1).fit(graph).n_clusters_ < 40
+    assert np.bincount(SpectralClustering(max_size=3).fit_predict(graph)).max() == 3
+
+
+def test_notices_are_warnings_and_strays_are_unassigned():
     graph = nx.disjoint_union(nx.barbell_graph(20, 0), nx.path_graph(2))
     with pytest.warns(EigencutWarning, match="unassigned"):
         assert SpectralClustering(2).fit_predict(graph).tolist() == [0] * 20 + [1] * 20 + [-1] * 2

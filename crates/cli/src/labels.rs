@@ -4,6 +4,7 @@ use std::fmt::LowerExp;
 use std::io::{self, Write};
 use std::path::Path;
 
+use eigencut::clustering::Partition;
 use eigencut::eigen::{Block, Real};
 use eigencut::graph::read::Loaded;
 use eigencut::graph::write::{Attribute, as_text, push, push_field, write_graphml, write_rows};
@@ -38,19 +39,41 @@ pub fn write_labels(out: &mut dyn Write, path: &Path, loaded: &Loaded, found: &C
             })?;
             out.write_all(b"\n]\n")
         }
-        extension => {
-            let separator = separator_for(extension);
-            writeln!(out, "node{0}cluster{0}confidence", char::from(separator))?;
-            write_rows(out, names.len(), RUN, |node, row| {
-                push_name(row, &names.get(node), separator);
-                row.push(separator);
-                cluster(node, row);
-                row.push(separator);
-                confidence(node, row);
-                row.push(b'\n');
+        _ => {
+            let titles = ["cluster", "confidence"].map(String::from).into_iter();
+            write_table(out, path, names, titles, |node, column, row| match column {
+                0 => cluster(node, row),
+                _ => confidence(node, row),
             })
         }
     }
+}
+
+/// A table with a column for each level.
+pub fn write_levels(out: &mut dyn Write, path: &Path, names: &Names, levels: &[Partition]) -> io::Result<()> {
+    let titles = (0..levels.len()).map(|level| format!("level_{level}"));
+    write_table(out, path, names, titles, |node, level, row| push_cluster(row, levels[level].labels[node]))
+}
+
+/// A row for each node: its name, and what `cell(node, column, row)` adds under each title.
+fn write_table(
+    out: &mut dyn Write,
+    path: &Path,
+    names: &Names,
+    titles: impl ExactSizeIterator<Item = String>,
+    cell: impl Fn(usize, usize, &mut Vec<u8>) + Sync,
+) -> io::Result<()> {
+    let (separator, columns) = (separator_for(&extensions(path).0), titles.len());
+    let titles: String = titles.map(|title| format!("{}{title}", char::from(separator))).collect();
+    writeln!(out, "node{titles}")?;
+    write_rows(out, names.len(), (1usize << 15).div_ceil(columns), |node, row| {
+        push_name(row, &names.get(node), separator);
+        for column in 0..columns {
+            row.push(separator);
+            cell(node, column, row);
+        }
+        row.push(b'\n');
+    })
 }
 
 pub fn separator_for(extension: &str) -> u8 {
@@ -81,21 +104,12 @@ pub fn write_vectors<T: Real + LowerExp>(
     names: &Names,
     vectors: &Block<T>,
 ) -> io::Result<()> {
-    let extension = extensions(path).0;
-    if extension == "npy" {
+    if extensions(path).0 == "npy" {
         return write_npy(out, vectors);
     }
-    let separator = separator_for(&extension);
-    let titles: String =
-        (1..=vectors.width()).map(|column| format!("{}v{column}", char::from(separator))).collect();
-    writeln!(out, "node{titles}")?;
-    write_rows(out, names.len(), 256, |node, row| {
-        push_name(row, &names.get(node), separator);
-        vectors
-            .row(node)
-            .iter()
-            .for_each(|entry| push(row, format_args!("{}{entry:e}", char::from(separator))));
-        row.push(b'\n');
+    let titles = (0..vectors.width()).map(|column| format!("v{}", column + 1));
+    write_table(out, path, names, titles, |node, column, row| {
+        push(row, format_args!("{:e}", vectors.row(node)[column]))
     })
 }
 

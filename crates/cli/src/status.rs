@@ -36,7 +36,10 @@ pub fn of(error: &anyhow::Error) -> u8 {
         _ => {
             error.is::<Usage>()
                 || error.downcast_ref().is_some_and(impossible)
-                || matches!(error.downcast_ref(), Some(ClusterError::SignNeedsTwo { .. }))
+                || matches!(
+                    error.downcast_ref(),
+                    Some(ClusterError::SignNeedsTwo { .. } | ClusterError::Options(_))
+                )
         }
     };
     match limit_reached(error) {

@@ -1,6 +1,7 @@
 //! Results as text for people.
 
-use eigencut::clustering::Choice;
+use eigencut::Clustering;
+use eigencut::clustering::{Choice, Partition};
 use eigencut::graph::read::Loaded;
 use eigencut::metrics::{Agreement, Group, Metrics};
 use serde_json::{Value, json};
@@ -12,9 +13,11 @@ pub fn thousands(number: usize) -> String {
     indicatif::HumanCount(number as u64).to_string()
 }
 
-/// Aligns the first column to the left and the others to the right.
+/// Aligns the first column to the left and the others to the right. Rows after the first may be short.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Vec<String>| {
         let rest: String =
@@ -54,29 +57,34 @@ pub fn traffic(ranks: Ranks) -> (String, Value) {
     })
 }
 
-/// The evidence for k.
-pub fn choice(choice: &Choice, clusters: usize) -> String {
-    let Choice { k, eigenvalues, above_noise, capped, alternatives } = choice;
-    let mut text = format!("Chose k = {k}{}", if *k == clusters { "" } else { " for the largest component" });
-    if eigenvalues.is_empty() {
-        return text + "\n";
+/// Why there are this many clusters.
+pub fn choice(found: &Clustering) -> String {
+    found.choice.map_or_else(String::new, |Choice { k, reason }| {
+        let place = if k == found.sizes.len() { "" } else { " for the largest component" };
+        format!("Chose k = {k}{place}: {reason}.\n")
+    })
+}
+
+/// The levels, with the result marked, and the leading eigenvalues.
+pub fn levels(found: &Clustering) -> String {
+    const SHOWN: usize = 8;
+    let mut text = String::new();
+    if found.levels.len() > 1 {
+        let mut rows = vec![["level", "k", "modularity", ""].map(String::from).to_vec()];
+        for (index, Partition { k, modularity, chosen, .. }) in found.levels.iter().enumerate() {
+            let mark = if *chosen { "← chosen" } else { "" };
+            rows.push(vec![index.to_string(), thousands(*k), format!("{modularity:.4}"), mark.into()]);
+        }
+        text += &format!("\n{}\n", table(&rows));
     }
-    text += &format!(
-        ". Noise ends at 1, and the eigenvalues above it number {}{above_noise}",
-        if *capped { "at least " } else { "" }
-    );
-    if !alternatives.is_empty() {
-        text += &format!(
-            ". Also plausible: {}",
-            alternatives.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")
-        );
+    if !found.eigenvalues.is_empty() {
+        let values: String =
+            found.eigenvalues.iter().take(SHOWN).map(|value| format!(" {value:.3}")).collect();
+        let more = if found.eigenvalues.len() > SHOWN { " …" } else { "" };
+        let noise = found.noise_edge.map(|edge| format!(" (estimates; a random graph's end at {edge:.3})"));
+        text += &format!("Eigenvalues:{values}{more}{}\n", noise.unwrap_or_default());
     }
-    let first = k.min(&eigenvalues.len()).saturating_sub(8);
-    text += if first > 0 { "\n  …" } else { "\n " };
-    for (index, value) in eigenvalues.iter().enumerate().take(k + 5).skip(first) {
-        text += &format!("{} {value:.3}", if index == *k { " |" } else { "" });
-    }
-    text + "\n"
+    text
 }
 
 pub const COLUMNS: [&str; 6] = ["nodes", "edges", "density", "clustering", "mean degree", "conductance"];
@@ -95,17 +103,19 @@ pub fn cells(group: &Group) -> Vec<String> {
     ]
 }
 
-/// A row for each cluster that has a name, then the whole graph, then the modularity.
-pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>) -> String {
+/// A row for each cluster that has a name, then the whole graph, then the modularity. Clusters that eigencut found also
+/// have a `stability`.
+pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>, stability: Option<&[f64]>) -> String {
     let row = |name: String, group: &Group| [vec![name], cells(group)].concat();
     let mut rows = vec![Vec::from_iter(["cluster"].into_iter().chain(COLUMNS).map(String::from))];
     rows.extend(names.zip(&metrics.clusters).map(|(name, group)| row(name, group)));
-    let hidden = metrics.clusters.len() + 1 - rows.len();
-    if hidden > 0 {
-        rows.push(
-            std::iter::once(format!("({} more)", thousands(hidden))).chain(vec![String::new(); 6]).collect(),
-        );
+    if let Some(stability) = stability {
+        let column =
+            std::iter::once("stability".into()).chain(stability.iter().map(|own| format!("{own:.3}")));
+        rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
     }
+    let hidden = metrics.clusters.len() + 1 - rows.len();
+    rows.extend((hidden > 0).then(|| vec![format!("({} more)", thousands(hidden))]));
     rows.push(row("whole graph".into(), &metrics.graph));
     let sampled = metrics
         .graph

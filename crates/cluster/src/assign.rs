@@ -5,8 +5,9 @@ use eigencut_runtime::{Context, parallel};
 use faer::MatRef;
 use rayon::prelude::*;
 
+use crate::Embedding;
 use crate::kmeans::{Points, nearest};
-use crate::{Embedding, lot};
+use crate::random::keyed_uniform;
 
 /// About the multiply-adds of one round of Lloyd's method, over all the starts that are tried.
 const EFFORT: usize = 1 << 23;
@@ -67,8 +68,10 @@ fn sample(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context: &Co
         }
     };
     let first = context.before(lengths.len());
-    let drawn: Vec<usize> =
-        (0..lengths.len()).into_par_iter().filter(|&row| lot(seed, first + row) < chance(row)).collect();
+    let drawn: Vec<usize> = (0..lengths.len())
+        .into_par_iter()
+        .filter(|&row| keyed_uniform(seed, first + row) < chance(row))
+        .collect();
 
     let points =
         Block::from_rows(drawn.len(), rows.width(), |point, row| row.copy_from_slice(rows.row(drawn[point])));
@@ -80,7 +83,7 @@ fn sample(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context: &Co
 }
 
 /// Centres coincide when there are fewer distinct points than clusters. Any node will then do for the others.
-fn fill_empty(labels: &mut [u32], k: usize) {
+pub(crate) fn fill_empty(labels: &mut [u32], k: usize) {
     let mut sizes = vec![0usize; k];
     labels.iter().for_each(|&label| sizes[label as usize] += 1);
     let mut empty: Vec<u32> = (0..k as u32).filter(|&label| sizes[label as usize] == 0).collect();

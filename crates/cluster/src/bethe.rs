@@ -19,8 +19,6 @@ pub struct Bethe {
     pub couplings: Graph,
     pub factor: f64,
     pub diagonal: Vec<f64>,
-    /// r. At 1 the graph is about as thin as a tree or a cycle, and the matrix is the Laplacian.
-    pub radius: f64,
 }
 
 impl Bethe {
@@ -41,7 +39,7 @@ impl Bethe {
         let radius = growth.sqrt();
         if graph.weights().is_none() || growth == 1.0 {
             let diagonal = degrees(&graph, context).into_iter().map(|degree| growth - 1.0 + degree).collect();
-            return Self { couplings: graph, factor: radius, diagonal, radius };
+            return Self { couplings: graph, factor: radius, diagonal };
         }
 
         // Strengths follow the weights up to a cap, so that no edge is a community by itself.
@@ -64,12 +62,7 @@ impl Bethe {
         };
         let diagonal = graph.owned().into_par_iter().map(own).collect();
         let diagonal = context.gather_vec(diagonal);
-        Self {
-            couplings: graph.map_weights(|_, _, weight| coupling(weight).1),
-            factor: 1.0,
-            diagonal,
-            radius,
-        }
+        Self { couplings: graph.map_weights(|_, _, weight| coupling(weight).1), factor: 1.0, diagonal }
     }
 
     /// I − M^−½·H·M^−½, where M is the diagonal of H. Its eigenvalues above 1 are H's negative ones, and those

@@ -7,7 +7,8 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use crate::{argmax, lot};
+use crate::argmax;
+use crate::random::keyed_uniform;
 
 const MAX_ROUNDS: usize = 50;
 /// Lloyd's method stops when a round lowers the inertia by less than this share.
@@ -164,7 +165,11 @@ impl Points {
             // The largest of cost over an exponential number picks a point with probability in proportion to cost.
             let worst = argmax(inertias.into_iter()) as u32;
             let ticket = |point: usize| {
-                if nearest[point].0 == worst { cost(point) / -lot(seed ^ attempt, point).ln() } else { 0.0 }
+                if nearest[point].0 == worst {
+                    cost(point) / -keyed_uniform(seed ^ attempt, point).ln()
+                } else {
+                    0.0
+                }
             };
             let mut centers = fit.centers.clone();
             centers.row_mut(spare).copy_from(self.rows.view().row(argmax((0..nearest.len()).map(ticket))));

@@ -1,7 +1,7 @@
 //! Spectral clustering of large sparse graphs.
 //!
-//! [`cluster`] runs the whole method. Its steps are public too: [`GraphOperator`] for the eigensolver,
-//! [`embed`], [`assign`], [`refine`] and [`metrics`].
+//! [`cluster`] runs the whole method. The steps of the textbook method are public too: [`GraphOperator`] for the
+//! eigensolver, [`embed`], [`assign`], [`refine`] and [`metrics`].
 //!
 //! ```
 //! use eigencut_cluster::{Options, cluster};
@@ -16,50 +16,51 @@
 mod assign;
 mod bethe;
 mod choose;
+mod clustering;
+mod component;
+mod count;
+mod cut;
 mod embed;
+mod finish;
+mod groups;
+mod join;
 mod kmeans;
+mod levels;
+mod merge;
 pub mod metrics;
 mod notice;
 mod operator;
 mod options;
-mod parts;
 mod pipeline;
+mod plan;
+mod prepare;
 mod product;
+mod random;
 pub mod refine;
+mod resample;
+mod ritz;
+mod share;
 mod sign;
 mod sketch;
+mod spectral;
 mod spectrum;
-mod split;
-mod temper;
+mod trace;
+mod weights;
 
 pub use assign::assign;
-pub use choose::Choice;
+pub use choose::{Choice, Reason};
+pub use clustering::{Clustering, UNASSIGNED};
 pub use embed::{Embedding, embed};
-pub use notice::Notice;
+pub use levels::Partition;
+pub use notice::{Finding, Notice};
 pub use operator::{GraphOperator, Matrix};
-pub use options::{Clustering, Error, Method, Options, UNASSIGNED};
+pub use options::{Error, Method, Options};
 pub use pipeline::cluster;
 pub use sign::{Signs, signs};
-
-/// The solver's work for one vector in one iteration, in arcs. A node's dense algebra is worth about 8.
-fn pass_cost(graph: &eigencut_graph::Graph) -> usize {
-    graph.arc_count() + 8 * graph.node_count()
-}
+pub use sketch::Outliers;
+pub use trace::{Route, Step, Timed, Trace};
 
 /// The position of the first largest value.
 fn argmax(values: impl Iterator<Item = f64>) -> usize {
     values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
-}
-
-/// Bits that depend on the seed and the node alone, whichever thread or process asks.
-#[inline]
-fn random_bits(seed: u64, node: usize) -> u64 {
-    use rand::{RngExt, SeedableRng};
-    let key = rand_xoshiro::SplitMix64::seed_from_u64(seed).random::<u64>() ^ node as u64;
-    rand_xoshiro::SplitMix64::seed_from_u64(key).random()
-}
-
-/// Those bits as a number in [0, 1).
-fn lot(seed: u64, node: usize) -> f64 {
-    (random_bits(seed, node) >> 11) as f64 / (1u64 << 53) as f64
 }

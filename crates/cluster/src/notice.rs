@@ -4,34 +4,48 @@ use std::fmt;
 
 /// A reason to read a clustering with care.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Notice {
-    /// Nodes in components too small to be clusters.
-    Crumbs {
+pub struct Notice {
+    /// What was found.
+    pub finding: Finding,
+    /// If it is about one of several components: that component's number of nodes, and its largest cluster.
+    pub component: Option<(usize, u32)>,
+}
+
+/// What a [`Notice`] says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Finding {
+    /// Nodes without edges, or in components too small to earn one of the k clusters.
+    Unassigned {
         /// How many nodes.
         nodes: usize,
-        /// How many components.
+        /// How many of them have no edge.
+        isolated: usize,
+    },
+    /// Some components share a cluster.
+    Lumped {
+        /// How many components are in clusters.
         components: usize,
     },
-    /// There are more large components than clusters.
-    Lumped {
-        /// How many large components.
-        components: usize,
+    /// Very heavy edges were given less weight.
+    Tempered {
+        /// How many.
+        edges: usize,
     },
     /// Eigenvalues k and k + 1 are equal, or nearly.
     Tie {
         /// The k in question.
         k: usize,
     },
-    /// An eigenvector sits on a few nodes.
+    /// An eigenvector of a textbook method sits on a few nodes.
     Localized {
         /// About how many.
         nodes: usize,
     },
-    /// The fitted model cannot tell the clusters apart.
+    /// k was given, and nothing stands above the noise.
     NoBetterThanRandom,
-    /// Choosing k found nothing above the noise.
+    /// k was chosen, and nothing stands above the noise.
     NoGroups,
-    /// The graph has no odd cycle.
+    /// There are no groups of the usual kind, but every edge joins two sides.
     Bipartite,
     /// Nodes at which the sign method's vector is zero.
     ZeroEntries {
@@ -44,26 +58,52 @@ pub enum Notice {
 
 impl fmt::Display for Notice {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Crumbs { nodes, components } => {
-                write!(formatter, "nodes left unassigned because their components are too small to be clusters: {nodes} (components: {components})")
+        let place = match self.component {
+            None => "the graph".to_owned(),
+            Some((nodes, cluster)) => format!("the component of {nodes} nodes that holds cluster {cluster}"),
+        };
+        let text = match self.finding {
+            Finding::Unassigned { nodes, isolated } if nodes == isolated => {
+                format!("nodes left unassigned because they have no edges: {nodes}")
             }
-            Self::Lumped { components } => {
-                write!(formatter, "k is below the number of components ({components}), so some share a cluster; none is cut")
-            }
-            Self::Tie { k } => write!(formatter, "k cuts through a tie: eigenvalues {k} and {} are all but equal, so other splits are as good", k + 1),
-            Self::Localized { nodes } => {
-                write!(formatter, "an eigenvector sits on about {nodes} nodes, so a cluster may reflect a local feature")
-            }
-            Self::NoBetterThanRandom => formatter.write_str("the groups are no better than a random graph's"),
-            Self::NoGroups => formatter.write_str("no groups stand out from what a random graph would show, so there is one cluster; -k forces a split, and --method bethe also looks for groups that avoid their own kind"),
-            Self::Bipartite => formatter.write_str("the graph is bipartite, and the clusters mix its two sides; --method bethe separates them"),
-            Self::ZeroEntries { nodes } => {
-                write!(formatter, "nodes left unassigned because the second eigenvector is zero there, to working precision: {nodes}")
-            }
-            Self::RoughConfidence => {
-                formatter.write_str("too many nodes are uncertain to weigh them all together, so confidence is on the high side")
-            }
-        }
+            Finding::Unassigned { nodes, .. } => format!(
+                "nodes left unassigned because their components are too small to earn one of the k clusters: {nodes}; \
+                 without -k, every node that has an edge gets a cluster"
+            ),
+            Finding::Lumped { components } => format!(
+                "k is too small for each of the {components} components to have a cluster of its own, so some share \
+                 one although no edge joins them; leave out -k to keep them apart"
+            ),
+            Finding::Tempered { edges } => format!(
+                "edges that are far heavier than those around them were given less weight, so that they do not drown \
+                 the rest: {edges}; the metrics and --method normalized use the weights as they are"
+            ),
+            Finding::Tie { k } => format!(
+                "k cuts through a tie: {place} has other splits into {k} that are as good as this one; try another -k, \
+                 or leave it out"
+            ),
+            Finding::Localized { nodes } => format!(
+                "in {place}, this method was drawn to a spot of about {nodes} nodes, and may have missed larger groups; \
+                 compare with --method auto"
+            ),
+            Finding::NoBetterThanRandom => format!(
+                "the clusters of {place} are no better than a random graph's, so do not read meaning into them"
+            ),
+            Finding::NoGroups => format!(
+                "{place} has no groups beyond what a random graph would show, so it is one cluster; -k forces a split"
+            ),
+            Finding::Bipartite => format!(
+                "{place} is bipartite: it has two sides, and every edge joins one to the other; --method bethe finds them"
+            ),
+            Finding::ZeroEntries { nodes } => format!(
+                "nodes left unassigned because the sign method puts them on neither side: {nodes}; --method auto \
+                 assigns them"
+            ),
+            Finding::RoughConfidence => format!(
+                "in {place}, too many nodes are uncertain to weigh them all together; use confidence to rank them, \
+                 since its values are too high"
+            ),
+        };
+        formatter.write_str(&text)
     }
 }

@@ -1,25 +1,20 @@
-//! What is asked of [`cluster`](crate::cluster), and what it answers.
+//! What is asked of [`cluster`](crate::cluster), and why it may refuse.
 
-use eigencut_eigen::{AnyPrecision, Block, Lanczos, Real, Request};
+use eigencut_eigen::{AnyPrecision, Lanczos, Real, Request};
 use eigencut_runtime::Stopped;
 use eigencut_runtime::memory::OutOfMemory;
-
-use crate::{Choice, Notice};
-
-/// The label of a node that is in no cluster.
-pub const UNASSIGNED: u32 = u32::MAX;
 
 /// A way to cluster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
-    /// The regularised spectrum, k-means, then refinement under a degree-corrected block model.
+    /// The multilevel method: merging neighbours where they show the groups, and eigenvectors where they do not.
     #[default]
     Auto,
     /// The signs of the adjacency matrix's second eigenvector, and nothing else. It finds two clusters.
     Sign,
     /// The algorithm of Ng, Jordan and Weiss: k eigenvectors of D^−½·A·D^−½, unit rows, k-means.
     Normalized,
-    /// Both ends of the Bethe Hessian's spectrum, so also groups that avoid their own kind; then as `Auto`.
+    /// Both ends of the Bethe Hessian's spectrum, so also groups that avoid their own kind; then a block model.
     Bethe,
 }
 
@@ -38,6 +33,12 @@ pub struct Options<'a> {
     pub max_iterations: usize,
     /// Whether to return the nodes' coordinates.
     pub keep_embedding: bool,
+    /// Whether to return the coarser and finer [levels](crate::Clustering::levels).
+    pub keep_levels: bool,
+    /// Modularity's γ. With it, the clusters are those of best modularity, and a higher one gives more of them.
+    pub resolution: Option<f64>,
+    /// Clusters are split until none has more nodes than this.
+    pub max_size: Option<usize>,
 }
 
 impl Default for Options<'_> {
@@ -50,50 +51,41 @@ impl Default for Options<'_> {
             solver: &Lanczos,
             max_iterations,
             keep_embedding: false,
+            keep_levels: false,
+            resolution: None,
+            max_size: None,
         }
     }
 }
 
 impl Options<'_> {
+    /// Fails if the settings make no sense, whatever the graph.
+    pub fn check(&self) -> Result<(), Error> {
+        if let Some(k) = self.k.filter(|&k| self.method == Method::Sign && k != 2) {
+            return Err(Error::SignNeedsTwo { k });
+        }
+        let sets_size = self.resolution.is_some() || self.max_size.is_some();
+        let faults = [
+            (
+                self.resolution.is_some_and(|resolution| !(resolution > 0.0 && resolution.is_finite())),
+                "the resolution must be a finite number above 0",
+            ),
+            (self.max_size == Some(0), "the maximum size must be at least 1"),
+            (
+                sets_size && self.k.is_some(),
+                "a resolution or a maximum size decides the number of clusters, so leave out k",
+            ),
+            (
+                sets_size && self.method != Method::Auto,
+                "a resolution or a maximum size needs the method `auto`",
+            ),
+        ];
+        faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |fault| Err(Error::Options(fault.1)))
+    }
+
     /// A request for the `count` largest eigenvalues under these options.
     pub(crate) fn request<T: Real>(&self, count: usize) -> Request<'static, T> {
         Request { seed: self.seed, max_iterations: self.max_iterations, ..Request::largest(count) }
-    }
-}
-
-/// The clusters of a graph, and how far to trust them.
-#[derive(Clone, Debug)]
-pub struct Clustering {
-    /// Each node's cluster, or [`UNASSIGNED`]. Clusters are numbered from the largest down, then by first node.
-    pub labels: Vec<u32>,
-    /// The probability that each node's cluster is right, under the fitted block model; 0 if unassigned.
-    pub confidence: Vec<f32>,
-    /// The number of nodes in each cluster.
-    pub sizes: Vec<usize>,
-    /// The leading eigenvalues of the method's matrix, for the largest component that was cut.
-    pub eigenvalues: Vec<f64>,
-    /// If a sketch estimated them, where the eigenvalues of a random graph with these degrees would end.
-    pub noise_edge: Option<f64>,
-    /// The number of clusters that this component was cut into, or 0 if none was cut.
-    pub cut_into: usize,
-    /// The nodes' coordinates, if they were asked for. Each component has columns of its own.
-    pub embedding: Option<Block<f32>>,
-    /// How k was chosen for the largest component, if it was not given.
-    pub choice: Option<Choice>,
-    /// What the user should know about the result.
-    pub notices: Vec<Notice>,
-}
-
-impl Clustering {
-    /// The number of nodes in no cluster.
-    pub fn unassigned(&self) -> usize {
-        self.labels.len() - self.sizes.iter().sum::<usize>()
-    }
-
-    /// The mean confidence of the nodes that are in a cluster.
-    pub fn mean_confidence(&self) -> f64 {
-        self.confidence.iter().map(|&confidence| f64::from(confidence)).sum::<f64>()
-            / self.sizes.iter().sum::<usize>().max(1) as f64
     }
 }
 
@@ -107,11 +99,13 @@ pub enum Error {
     Count { k: usize, nodes: usize },
     #[error("the sign method finds 2 clusters, not {k}")]
     SignNeedsTwo { k: usize },
+    #[error("{0}")]
+    Options(&'static str),
     #[error("the sign method runs in one process only")]
     SignNeedsWhole,
     #[error(transparent)]
     Solver(#[from] eigencut_eigen::Error),
-    #[error("{0}")]
+    #[error(transparent)]
     Memory(#[from] OutOfMemory),
     #[error(transparent)]
     Stopped(#[from] Stopped),

@@ -6,11 +6,12 @@ use eigencut_eigen::{
 use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 
-use crate::parts::Part;
+use crate::component::Component;
+use crate::finish::Part;
+use crate::groups::Groups;
 use crate::refine::rate;
 use crate::spectrum::needs_f64;
-use crate::split::{Split, weigh};
-use crate::{Error, GraphOperator, Matrix, Notice, Options, UNASSIGNED};
+use crate::{Error, Finding, GraphOperator, Matrix, Options, Route, UNASSIGNED};
 
 /// Residuals below this cannot be relied on in `f64`.
 const FINEST: f64 = 1e-13;
@@ -130,10 +131,7 @@ impl State {
 }
 
 /// The sign method on a whole graph. The block model only rates the labels.
-pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Result<(Part, Split), Error> {
-    if let Some(k) = options.k.filter(|&k| k != 2) {
-        return Err(Error::SignNeedsTwo { k });
-    }
+pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Result<Part, Error> {
     let (single, double) = (
         GraphOperator::new(graph, Matrix::Adjacency, context),
         GraphOperator::new(graph, Matrix::Adjacency, context),
@@ -141,28 +139,14 @@ pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Resu
     let Signs { vector, labels, values, tied } = signs(&single, &double, 2, options, context)?;
     let (nodes, labels): (Vec<u32>, Vec<u32>) =
         (0..).zip(labels).filter(|&(_, label)| label != UNASSIGNED).unzip();
-    let assigned = graph.subgraph(&nodes).without_loops().with_unit_mean_weight();
-    let beliefs = weigh(&assigned, rate(&assigned, labels, 2, context), false, options, context)?;
-
     let zeros = graph.node_count() - nodes.len();
-    let notices = [
-        tied.then_some(Notice::Tie { k: 2 }),
-        (zeros > 0).then_some(Notice::ZeroEntries { nodes: zeros }),
-        beliefs.notice,
-    ];
     let coordinates = options.keep_embedding.then(|| {
         Block::from_rows(nodes.len(), 1, |row, entry| entry[0] = vector[nodes[row] as usize] as f32)
     });
-    let notices = notices.into_iter().flatten().collect();
-    Ok((
-        Part { nodes, k: 2 },
-        Split {
-            noise_edge: None,
-            labels: beliefs.labels,
-            confidence: beliefs.confidence,
-            eigenvalues: values,
-            coordinates,
-            notices,
-        },
-    ))
+
+    let assigned = Component::new(graph, nodes, 1.0, options, context);
+    assigned.note(tied.then_some(Finding::Tie { k: 2 }));
+    assigned.note((zeros > 0).then_some(Finding::ZeroEntries { nodes: zeros }));
+    let fit = rate(&assigned.graph, labels, 2, context);
+    assigned.finish(Groups { coordinates, eigenvalues: values, ..Groups::fitted(fit, Route::Eigenvectors) })
 }

@@ -5,12 +5,12 @@ use eigencut_eigen::{
 };
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
-use rayon::prelude::*;
 
-use crate::{Error, GraphOperator, Matrix, Notice, Options};
+use crate::bethe::Bethe;
+use crate::{Error, Finding, GraphOperator, Matrix, Options};
 
 /// An error of this angle moves few nodes across a boundary, and refinement moves them back.
-const ANGLE: f64 = 0.05;
+pub const ANGLE: f64 = 0.05;
 
 /// Leading eigenpairs. Those after the ones that were asked for are rough.
 #[derive(Clone)]
@@ -19,14 +19,6 @@ pub struct Spectrum {
     pub values: Vec<f64>,
     pub vectors: Block<f32>,
     residuals: Vec<f64>,
-}
-
-/// What follows from d, the harmonic mean of the degrees under each of the first k vectors.
-pub struct Footing {
-    /// Whether most of them have a d of at least twice the mean degree. A larger τ would only favour those further.
-    pub on_dense_spots: bool,
-    /// The least ratio of an eigenvalue to 2·√d/(d + τ), which is where noise ends among nodes of that degree.
-    pub clearance: f64,
 }
 
 /// What to solve for, in either precision.
@@ -62,8 +54,17 @@ impl Spectrum {
         )
     }
 
+    pub fn of_bethe(
+        bethe: &Bethe,
+        wanted: &Wanted,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        Self::solve(&bethe.operator(context), || bethe.operator(context), wanted, options, context)
+    }
+
     /// Solves in `f32`, which halves the traffic, and again in `f64` if the eigenvalues are too close for that.
-    pub fn solve<D: Operator<f64>>(
+    fn solve<D: Operator<f64>>(
         single: &dyn Operator<f32>,
         double: impl FnOnce() -> D,
         wanted: &Wanted,
@@ -107,35 +108,10 @@ impl Spectrum {
 
     /// 1/Σv⁴, the number of nodes that a vector sits on, for the first k.
     pub fn supports(&self, k: usize, context: &Context) -> Vec<f64> {
-        self.reciprocal_sums(k, |_, square| square * square, context)
-    }
-
-    /// For a spectrum of [`Matrix::Regularized`] with this τ.
-    pub fn footing(&self, graph: &Graph, k: usize, tau: f64, context: &Context) -> Footing {
-        let degrees: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.degree(node)).collect();
-        let mean =
-            context.total(parallel::sum(0..degrees.len(), |row| degrees[row])) / graph.node_count() as f64;
-        let typical = self.reciprocal_sums(k, |row, square| square / degrees[row], context);
-        let ratio = |(degree, value): (&f64, &f64)| value * (degree + tau * mean) / (2.0 * degree.sqrt());
-        Footing {
-            on_dense_spots: 2 * typical.iter().filter(|&&degree| degree >= 2.0 * mean).count() > k,
-            clearance: typical.iter().zip(&self.values).map(ratio).fold(f64::INFINITY, f64::min),
-        }
-    }
-
-    /// 1/Σ term(row, v²) for each of the first k vectors.
-    fn reciprocal_sums(
-        &self,
-        k: usize,
-        term: impl Fn(usize, f64) -> f64 + Sync,
-        context: &Context,
-    ) -> Vec<f64> {
         let mut sums = parallel::sums(0..self.vectors.rows(), 1 << 12, k, &|rows, sums| {
             for row in rows {
                 let entries = self.vectors.row(row);
-                sums.iter_mut()
-                    .zip(entries)
-                    .for_each(|(sum, &entry)| *sum += term(row, (entry * entry).into()));
+                sums.iter_mut().zip(entries).for_each(|(sum, &entry)| *sum += f64::from(entry).powi(4));
             }
         });
         context.sum(&mut sums);
@@ -148,12 +124,12 @@ pub fn is_spread(support: f64, nodes: usize, k: usize) -> bool {
     support >= 0.03 * nodes as f64 / k as f64
 }
 
-/// A notice if the k-th of these descending values cannot be told from the next, or if the two are far closer
+/// A finding if the k-th of these descending values cannot be told from the next, or if the two are far closer
 /// to each other than to what follows.
-pub fn tie(values: &[f64], k: usize) -> Option<Notice> {
+pub fn tie(values: &[f64], k: usize) -> Option<Finding> {
     let gap = values[k - 1] - values.get(k)?;
     (gap <= f64::max(1e-3 * (values[0] - values[k]), 1e-2 * (values[k] - values[values.len() - 1])))
-        .then_some(Notice::Tie { k })
+        .then_some(Finding::Tie { k })
 }
 
 /// Whether a solve in `f32` failed for want of digits or of range.

@@ -19,13 +19,20 @@ pub enum Error {
     #[error("the matrix or its product with a vector is not finite; scale its entries down")]
     NotFinite,
     #[error("{0}; ask for fewer vectors")]
-    Memory(#[from] OutOfMemory),
+    Memory(OutOfMemory),
     #[error(transparent)]
     NotConverged(Unconverged),
     #[error("cancelled")]
     Cancelled,
     #[error("the solver failed: {0}")]
     Failed(String),
+}
+
+// `#[from]` would also make it the source, and a chain of causes would then say it twice.
+impl From<OutOfMemory> for Error {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Memory(error)
+    }
 }
 
 /// What ended an iteration before it converged.

@@ -22,12 +22,27 @@ pub struct Components {
 impl Components {
     /// Finds the components of `graph`.
     pub fn of(graph: &Graph) -> Self {
+        Self::by(graph, |_, _| true)
+    }
+
+    /// Finds the connected pieces of the groups that `labels` make.
+    pub fn within(graph: &Graph, labels: &[u32]) -> Self {
+        Self::by(graph, |a, b| labels[a as usize] == labels[b as usize])
+    }
+
+    /// The components under the edges that are `kept`.
+    fn by(graph: &Graph, kept: impl Fn(u32, u32) -> bool + Sync) -> Self {
         const SAMPLED: usize = 2;
         let n = graph.node_count() as u32;
         let forest = Forest((0..n).into_par_iter().map(AtomicU32::new).collect());
         let owned = graph.owned().start as u32..graph.owned().end as u32;
+        let join = |node: u32, other: u32| {
+            if kept(node, other) {
+                forest.join(node, other);
+            }
+        };
         owned.clone().into_par_iter().for_each(|node| {
-            graph.neighbors(node as usize).iter().take(SAMPLED).for_each(|&other| forest.join(node, other));
+            graph.neighbors(node as usize).iter().take(SAMPLED).for_each(|&other| join(node, other));
         });
         let roots = forest.shared_roots(graph);
         if roots.par_iter().all(|&root| root == 0) {
@@ -37,7 +52,7 @@ impl Components {
         sample.sort_unstable();
         let giant = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0]);
         owned.into_par_iter().filter(|&node| Some(roots[node as usize]) != giant).for_each(|node| {
-            graph.neighbors(node as usize).iter().skip(SAMPLED).for_each(|&other| forest.join(node, other));
+            graph.neighbors(node as usize).iter().skip(SAMPLED).for_each(|&other| join(node, other));
         });
         Self::numbered(forest.shared_roots(graph))
     }

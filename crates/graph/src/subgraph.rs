@@ -33,8 +33,13 @@ impl Graph {
         if self.loops == 0 {
             return self.clone();
         }
+        self.with_edges(|u, v| u != v)
+    }
+
+    /// The same nodes with the edges that are `kept`, which must not depend on the order of their ends.
+    pub fn with_edges(&self, kept: impl Fn(u32, u32) -> bool + Sync) -> Self {
         let nodes: Vec<u32> = (0..self.node_count() as u32).collect();
-        self.filtered(&nodes, |node, target| (node != target).then_some(target))
+        self.filtered(&nodes, |node, target| kept(node, target).then_some(target))
     }
 
     /// The rows of `nodes`, with each arc (node, target) renumbered or dropped by `rename`.

@@ -75,6 +75,29 @@ proptest! {
     }
 
     #[test]
+    fn quotients_add_up_the_weights_between_groups((n, arcs) in arcs(), groups in 1..50usize, step in 1..9usize, copies in prop_oneof![Just(1), Just(300)]) {
+        let shifted = |copy: usize| arcs.iter().map(move |&(ends, weight)| (ends.map(|end| end + (copy * n) as u32), weight));
+        let graph = weighted(n * copies, &(0..copies).flat_map(shifted).collect());
+        let labels: Vec<u32> = (0..n * copies).map(|node| (node * step % groups) as u32).collect();
+        let (mut between, mut within) = (BTreeMap::new(), vec![0.0; n * copies]);
+        for (u, v, weight) in entries(&graph) {
+            *between.entry((labels[u] as usize, labels[v] as usize)).or_insert(0.0) += weight;
+            within[u] += if labels[u] == labels[v] { weight } else { 0.0 };
+        }
+        let quotient = graph.quotient(&labels, groups, |_, within| within);
+        for group in 0..groups {
+            prop_assert_eq!(quotient.inside[group], between.remove(&(group, group)).unwrap_or(0.0));
+            let members = (0..n * copies).filter(|&node| labels[node] as usize == group);
+            prop_assert_eq!(quotient.scores[group], members.map(|node| within[node]).fold(0.0, f64::max));
+        }
+        prop_assert_eq!(entries(&quotient.graph), between.into_iter().map(|((r, s), weight)| (r, s, weight)).collect::<Vec<_>>());
+
+        let inside = graph.with_edges(|u, v| labels[u as usize] == labels[v as usize]);
+        prop_assert_eq!(entries(&inside), entries(&graph).into_iter().filter(|&(u, v, _)| labels[u] == labels[v]).collect::<Vec<_>>());
+        prop_assert_eq!(Components::within(&graph, &labels).sizes.len(), petgraph::algo::connected_components(&inside.to_petgraph()));
+    }
+
+    #[test]
     fn subgraphs_keep_the_edges_within((n, arcs) in arcs(), mask: u64, padding in prop_oneof![Just(0), Just(5000)]) {
         let graph = weighted(n + padding, &arcs);
         let nodes: Vec<u32> = (0..n as u32).filter(|node| mask >> node & 1 == 1).collect();

@@ -16,20 +16,32 @@ pub struct Found<'py> {
     confidence: Array<'py, f32>,
     eigenvalues: Array<'py, f64>,
     embedding: Option<Bound<'py, PyArray2<f32>>>,
-    clusters: usize,
+    stability: Array<'py, f64>,
+    levels: Vec<Array<'py, u32>>,
+    /// The levels, the choice and the trace, as JSON.
+    account: String,
     notices: Vec<String>,
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Settings {
+    k: Option<usize>,
+    method: String,
+    seed: u64,
+    resolution: Option<f64>,
+    max_size: Option<usize>,
 }
 
 #[pyfunction]
 pub fn cluster<'py>(
     py: Python<'py>,
     graph: &Graph,
-    k: Option<usize>,
-    method: &str,
-    seed: u64,
+    settings: Settings,
     threads: usize,
 ) -> PyResult<Found<'py>> {
-    let method = match method {
+    let Settings { k, method, seed, resolution, max_size } = settings;
+    let method = match &*method {
         "auto" => Method::Auto,
         "sign" => Method::Sign,
         "normalized" => Method::Normalized,
@@ -42,7 +54,16 @@ pub fn cluster<'py>(
     };
     let graph = graph.0.clone();
     let found = job::run(py, threads, move |context| {
-        let options = Options { k, method, seed, keep_embedding: true, ..Default::default() };
+        let options = Options {
+            k,
+            method,
+            seed,
+            resolution,
+            max_size,
+            keep_levels: true,
+            keep_embedding: true,
+            ..Default::default()
+        };
         eigencut::cluster(&graph, &options, context).map_err(errors::of_clustering)
     })?;
     Ok(Found {
@@ -50,7 +71,10 @@ pub fn cluster<'py>(
         confidence: found.confidence.into_pyarray(py),
         eigenvalues: found.eigenvalues.into_pyarray(py),
         embedding: found.embedding.map(|rows| to_array(py, &rows)).transpose()?,
-        clusters: found.sizes.len(),
+        stability: found.stability.into_pyarray(py),
+        account: serde_json::json!({ "levels": found.levels, "choice": found.choice, "trace": found.trace })
+            .to_string(),
+        levels: found.levels.into_iter().map(|level| level.labels.into_pyarray(py)).collect(),
         notices: found.notices.iter().map(ToString::to_string).collect(),
     })
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
+use rayon::prelude::*;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -38,6 +39,19 @@ impl<T: Pod> Buffer<T> {
         #[cfg(target_os = "linux")]
         let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes - bytes % HUGE_PAGE);
         Self(Storage::Pages { map, bytes })
+    }
+
+    /// An array of `value(index)`, computed in parallel.
+    pub fn from_fn(len: usize, value: impl Fn(usize) -> T + Sync) -> Self
+    where
+        T: Send,
+    {
+        const RUN: usize = 1 << 14;
+        let mut buffer = Self::zeroed(len);
+        buffer.par_chunks_mut(RUN).enumerate().for_each(|(run, values)| {
+            values.iter_mut().zip(run * RUN..).for_each(|(entry, index)| *entry = value(index));
+        });
+        buffer
     }
 
     /// A copy of `values`.
@@ -79,6 +93,7 @@ impl<T> From<Vec<T>> for Buffer<T> {
 impl<T: Pod> Deref for Buffer<T> {
     type Target = [T];
 
+    #[inline(always)]
     fn deref(&self) -> &[T] {
         match &self.0 {
             Storage::Heap(values) => values,
@@ -88,6 +103,7 @@ impl<T: Pod> Deref for Buffer<T> {
 }
 
 impl<T: Pod> DerefMut for Buffer<T> {
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
             Storage::Heap(values) => values,

@@ -1,6 +1,7 @@
 //! What every stage of eigencut stands on: large arrays, loops whose results do not depend on the number
 //! of threads, and the [`Context`] that carries progress, cancellation and the team.
 
+mod accumulator;
 mod buffer;
 mod context;
 pub mod memory;
@@ -8,6 +9,7 @@ pub mod parallel;
 mod prefetch;
 mod team;
 
+pub use accumulator::{Accumulator, Accumulators};
 pub use buffer::{Buffer, Frozen};
 pub use context::{Context, Monitor, Stopped};
 pub use prefetch::{LOOKAHEAD, prefetch};

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::metrics::Groups;
 use crate::Session;
 use crate::args::{GraphArgs, SolverArgs};
-use crate::labels::{write_labels, write_vectors};
+use crate::labels::{write_labels, write_levels, write_vectors};
 use crate::outputs::{self, Outputs};
 use crate::page::Page;
 use crate::summary::{self, thousands};
@@ -25,6 +25,7 @@ const SHOWN: usize = 20;
 const EXAMPLES: &str = "\
 Examples:
   eigencut cluster edges.txt -o labels.tsv
+  eigencut cluster edges.txt --max-size 500 --levels levels.tsv
   eigencut cluster edges.csv -k 12 --truth truth.tsv --report report.json --html report.html
   zcat edges.txt.gz | eigencut cluster - -k 2 --method sign";
 
@@ -47,7 +48,19 @@ pub struct Args {
     #[arg(long, default_value = "auto")]
     method: MethodName,
 
-    /// Write the metrics, notices and timings as JSON
+    /// Modularity's γ: take the clusters of best modularity, and more of them the higher it is
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    resolution: Option<f64>,
+
+    /// Split clusters until none has more than N nodes
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    max_size: Option<usize>,
+
+    /// Write each node's cluster at every level of the hierarchy, coarsest first, as .tsv or .csv
+    #[arg(long, value_name = "FILE")]
+    levels: Option<PathBuf>,
+
+    /// Write the metrics, notices, trace and timings as JSON
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
 
@@ -85,7 +98,7 @@ fn clusters(text: &str) -> Result<ClusterCount, String> {
 #[derive(Clone, Copy, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 enum MethodName {
-    /// The regularised spectrum, refined under a block model
+    /// Merging where neighbours show the groups, and eigenvectors where they do not
     Auto,
     /// The signs of the adjacency matrix's second eigenvector (k = 2)
     Sign,
@@ -96,37 +109,43 @@ enum MethodName {
 }
 
 impl Args {
-    fn options(&self) -> anyhow::Result<Options<'static>> {
-        let method = match (self.method, self.k.0) {
-            (MethodName::Auto, _) => Method::Auto,
-            (MethodName::Sign, Some(k)) if k != 2 => return Err(Error::SignNeedsTwo { k }.into()),
-            (MethodName::Sign, _) => Method::Sign,
-            (MethodName::Normalized, _) => Method::Normalized,
-            (MethodName::Bethe, _) => Method::Bethe,
+    fn options(&self, is_seen: bool) -> anyhow::Result<Options<'static>> {
+        let method = match self.method {
+            MethodName::Auto => Method::Auto,
+            MethodName::Sign => Method::Sign,
+            MethodName::Normalized => Method::Normalized,
+            MethodName::Bethe => Method::Bethe,
         };
         let is_graphml = self.output.as_ref().is_some_and(|path| extensions(path).0 == "graphml");
         self.solver.refuse_with_mpi("--method sign", method == Method::Sign)?;
         self.solver.refuse_with_mpi("--html", self.html.is_some())?;
         self.solver.refuse_with_mpi("GraphML output, which holds the edges,", is_graphml)?;
         let SolverArgs { seed, max_iterations, .. } = self.solver;
-        Ok(Options {
+        let options = Options {
             k: self.k.0,
             method,
             seed,
             solver: self.solver.solver()?,
             max_iterations,
             keep_embedding: self.embedding.is_some() || self.html.is_some(),
-        })
+            keep_levels: self.levels.is_some() || is_seen,
+            resolution: self.resolution,
+            max_size: self.max_size,
+        };
+        options.check()?;
+        Ok(options)
     }
 }
 
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
-    let (options, context) = (args.options()?, &session.context);
+    let is_seen = args.report.is_some() || args.html.is_some() || !session.quiet;
+    let (options, context) = (args.options(is_seen)?, &session.context);
     let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth))?.among(session.ranks);
     let labels_path = args.output.as_deref().unwrap_or(Path::new("-"));
     let labels_to = outputs.claim(labels_path)?;
     let report_to = outputs.claim_optional(args.report.as_ref())?;
     let html_to = outputs.claim_optional(args.html.as_ref())?;
+    let levels_to = outputs.claim_optional(args.levels.as_ref())?;
     let embedding_to = outputs.claim_optional(args.embedding.as_ref())?;
 
     let loaded = args.graph.load(context)?;
@@ -137,7 +156,6 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         .map(|path| Groups::read(path, &loaded.names))
         .transpose()?;
     let found = cluster(&loaded.graph, &options, context)?;
-    let is_seen = report_to.is_some() || html_to.is_some() || !session.quiet;
     let metrics = (is_seen && !args.no_metrics)
         .then(|| measure(&loaded.graph, &found.labels, context))
         .transpose()
@@ -151,11 +169,14 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         context.begin("drawing", None);
         let title =
             args.graph.path.file_name().filter(|name| *name != "-").unwrap_or("standard input".as_ref());
-        let choice = found.choice.as_ref().map(|choice| summary::choice(choice, found.sizes.len()));
-        let choice = choice.map(|text| text.split_inclusive('\n').take(1).collect());
         let settings =
             format!("Method: {}; seed: {}\n", json!(args.method).as_str().unwrap_or_default(), options.seed);
-        let lines = [Some(summary::input(&loaded)), Some(settings), choice, agreement_text.clone()];
+        let lines = [
+            Some(summary::input(&loaded)),
+            Some(settings),
+            Some(summary::choice(&found)),
+            agreement_text.clone(),
+        ];
         let (title, account) = (printable(title.as_encoded_bytes()), lines.into_iter().flatten().collect());
         Page { title, loaded: &loaded, found: &found, metrics: metrics.as_ref(), account }.html()
     });
@@ -164,6 +185,9 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     outputs.write(&labels_to, |out| write_labels(out, labels_path, &loaded, &found))?;
     if let (Some(to), Some(path), Some(rows)) = (&embedding_to, &args.embedding, &found.embedding) {
         outputs.write(to, |out| write_vectors(out, path, &loaded.names, rows))?;
+    }
+    if let Some((to, path)) = levels_to.zip(args.levels.as_ref()) {
+        outputs.write(&to, |out| write_levels(out, path, &loaded.names, &found.levels))?;
     }
     if let Some((to, html)) = html_to.zip(html.transpose()?) {
         outputs.write(&to, |out| out.write_all(html.as_bytes()))?;
@@ -190,6 +214,8 @@ fn describe(found: &Clustering, metrics: Option<&Metrics>) -> Value {
     let mut report = json!({
         "k": found.sizes.len(),
         "choice": found.choice,
+        "levels": found.levels,
+        "trace": found.trace,
         "eigenvalues": found.eigenvalues,
         "noise_edge": found.noise_edge,
         "mean_confidence": found.mean_confidence(),
@@ -198,17 +224,21 @@ fn describe(found: &Clustering, metrics: Option<&Metrics>) -> Value {
         "clusters": found.sizes.iter().map(|size| json!({ "nodes": size })).collect::<Vec<_>>(),
     });
     outputs::merge(&mut report, json!(metrics));
+    for (cluster, &stability) in found.stability.iter().enumerate() {
+        report["clusters"][cluster]["stability"] = stability.into();
+    }
     report
 }
 
 fn summarize(found: &Clustering, metrics: Option<&Metrics>, agreement: Option<String>) -> String {
-    let mut text =
-        found.choice.as_ref().map(|choice| summary::choice(choice, found.sizes.len())).unwrap_or_default();
+    let mut text = summary::choice(found) + &summary::levels(found);
     let (k, unassigned, confidence) =
         (thousands(found.sizes.len()), thousands(found.unassigned()), found.mean_confidence());
     text += &format!("Clusters: {k}; unassigned nodes: {unassigned}; mean confidence: {confidence:.3}\n");
     text += &match metrics {
-        Some(metrics) => summary::metrics(metrics, (0..SHOWN).map(|cluster| cluster.to_string())),
+        Some(metrics) => {
+            summary::metrics(metrics, (0..SHOWN).map(|cluster| cluster.to_string()), Some(&found.stability))
+        }
         None => {
             let sizes: Vec<String> = found.sizes.iter().take(SHOWN).map(usize::to_string).collect();
             format!("Sizes: {}{}\n", sizes.join(", "), if found.sizes.len() > SHOWN { ", …" } else { "" })

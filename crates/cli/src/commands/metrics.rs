@@ -58,7 +58,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         return outputs::print(&outputs::json(&report));
     }
     let mut text = summary::input(&loaded) + &clusters.mismatch("label");
-    text += &summary::metrics(&metrics, names.iter().map(|name| printable(name)));
+    text += &summary::metrics(&metrics, names.iter().map(|name| printable(name)), None);
     text.extend(
         (metrics.unassigned > 0)
             .then(|| format!("Unassigned nodes: {}\n", summary::thousands(metrics.unassigned))),

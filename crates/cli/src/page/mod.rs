@@ -88,7 +88,8 @@ impl Page<'_> {
         };
         let row = |name: String, cluster: Option<usize>, hubs: String| {
             let cells = each(measures(cluster), |cell| format!("<td>{cell}</td>"));
-            format!("<tr><td>{name}</td>{cells}<td>{hubs}</td></tr>\n")
+            let stability = each(cluster, |cluster| format!("{:.3}", self.found.stability[cluster]));
+            format!("<tr><td>{name}</td>{cells}<td>{stability}</td><td>{hubs}</td></tr>\n")
         };
         let head = each(&summary::COLUMNS[..measures(None).len()], |column| format!("<th>{column}</th>"));
         let whole = row("whole graph".into(), None, String::new());
@@ -102,7 +103,7 @@ impl Page<'_> {
             )
         });
         format!(
-            "<div class=\"scroll\"><table>\n<thead><tr><th>cluster</th>{head}<th>nodes of highest degree</th></tr></thead>\n\
+            "<div class=\"scroll\"><table>\n<thead><tr><th>cluster</th>{head}<th>stability</th><th>nodes of highest degree</th></tr></thead>\n\
              <tbody>\n{whole}{clusters}</tbody></table></div>\n{rest}"
         )
     }

@@ -35,6 +35,38 @@ fn the_report_and_metrics_agree_with_networkx() {
 }
 
 #[test]
+fn levels_stability_and_the_trace_reach_the_outputs() {
+    let ring: String = (0..48).map(|i| format!("{i} {}\n", i / 3 * 3 + (i + 1) % 3)).collect();
+    let links: String = (0..16).map(|i| format!("{} {}\n", 3 * i, (3 * i + 4) % 48)).collect();
+    let folder = Folder::with(&[("g", &(ring + &links))]);
+    let run = folder.run("cluster g --max-size 3 -o labels.csv --levels levels.csv --report -");
+    let report: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+    let levels = report["levels"].as_array().unwrap();
+    let chosen = levels.iter().position(|level| level["chosen"] == true).unwrap();
+    assert!(chosen > 0 && levels[chosen]["k"] == 16);
+    assert_near(&levels[chosen]["modularity"], 0.75 - 1.0 / 16.0, 1e-12);
+    let column = |name: &str, index: usize| {
+        Vec::from_iter(folder.read(name).lines().map(|line| line.split(',').nth(index).unwrap().to_owned()))
+    };
+    assert_eq!(column("levels.csv", chosen + 1)[0], format!("level_{chosen}"));
+    assert_eq!(column("levels.csv", chosen + 1)[1..], column("labels.csv", 1)[1..]);
+
+    let confidence: f64 =
+        column("labels.csv", 2)[1..4].iter().map(|entry| entry.parse::<f64>().unwrap()).sum();
+    assert_near(&report["clusters"][0]["stability"], confidence / 3.0, 1e-3);
+    let steps = report["trace"]["steps"].as_array().unwrap();
+    assert!(
+        steps.iter().any(|step| step["step"] == "coarsen")
+            && steps.iter().all(|step| step["seconds"].is_f64())
+    );
+    assert!(
+        ["← chosen", "stability", "Chose k = 16: "].iter().all(|text| run.stderr.contains(text)),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
 fn other_tools_labels_are_matched_by_name() {
     let signs = "z,1\ny,1\nx,1\nc,-1\nb,-1\nstranger,1\n";
     let folder =
@@ -101,6 +133,12 @@ fn each_failure_has_its_status_and_cause() {
     folder.fails("cluster g -k 7", 1, "7 clusters of the 6 nodes");
     folder.fails("cluster g -k 0", 2, "whole number");
     folder.fails("cluster g -k 3 --method sign", 2, "2 clusters");
+    for nonsense in ["--resolution 0", "--resolution -1", "--resolution nan", "--resolution 2 -k 2"] {
+        folder.fails(&format!("cluster missing {nonsense}"), 2, "resolution");
+    }
+    for nonsense in ["--max-size 0", "--max-size -3", "--max-size 2.5", "--max-size 3 -k 2"] {
+        folder.fails(&format!("cluster missing {nonsense}"), 2, "size");
+    }
     folder.fails("cluster - --truth -", 2, "standard input");
     folder.fails("cluster g --max-seconds 0", 3, "--max-seconds");
 }
@@ -114,7 +152,7 @@ fn the_page_has_the_pictures_that_suit_the_result() {
         ("two.txt -k 2", "graph adjacency embedding eigenvalues confidence"),
         ("two.txt -k 6", "graph adjacency embedding eigenvalues confidence"),
         ("two.txt --method sign --no-metrics", "graph adjacency embedding eigenvalues confidence"),
-        ("two.txt", "graph adjacency embedding eigenvalues choice confidence"),
+        ("two.txt", "graph adjacency embedding eigenvalues confidence"),
         ("edge.txt", "graph adjacency confidence"),
         ("many.txt -k 500", "graph adjacency confidence"),
     ] {

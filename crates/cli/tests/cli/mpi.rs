@@ -55,7 +55,7 @@ impl Folder {
                 "{ranks}: {arguments}: {}",
                 shared["truth"]
             );
-            for key in ["input", "k", "unassigned", "notices"] {
+            for key in ["input", "k", "unassigned", "notices", "choice"] {
                 assert_eq!(shared[key], alone[key], "{ranks}: {arguments}");
             }
             assert_near(&shared["mean_confidence"], alone["mean_confidence"].as_f64().unwrap(), 1e-3);
@@ -111,6 +111,15 @@ fn mpi_large_graphs_are_sketched_alike_from_text_and_binary() {
     folder.ok("convert g.txt g.ecsr");
     folder.agrees("g.txt -k 16", &[1, 2, 3]);
     folder.agrees("g.ecsr -k 16", &[4]);
+}
+
+#[test]
+fn mpi_merging_gives_the_same_levels() {
+    let mesh = (0..10_000).flat_map(|i| [1, 100].map(|step| format!("{i} {}\n", i + step)));
+    let folder = Folder::with(&[("g.txt", &mesh.collect::<String>())]);
+    for (options, ranks) in [("--levels levels.tsv", 3), ("-k 400", 2), ("--resolution 3 --max-size 90", 4)] {
+        folder.agrees(&format!("g.txt {options}"), &[ranks]);
+    }
 }
 
 #[test]

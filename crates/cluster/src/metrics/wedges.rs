@@ -8,7 +8,7 @@ use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
-use crate::{lot, random_bits};
+use crate::random::{keyed_bits, keyed_uniform};
 
 /// About the trials for the whole graph, and for all the clusters together. Each cluster gets at least the last.
 const TRIALS: f64 = 250_000.0;
@@ -29,14 +29,14 @@ pub fn sampled_clustering(
     };
     // [group, one neighbour, another]. Without two neighbours, a node is asked about itself, and has no such edge.
     let trials = |node: usize, group: usize| {
-        let count = (rate(group) + lot(group as u64, node)) as u64;
+        let count = (rate(group) + keyed_uniform(group as u64, node)) as u64;
         let counts = |other: &u32| group == whole || labels[*other as usize] == labels[node];
         let neighbors = graph.neighbors(node).iter().copied();
         let neighbors: Vec<u32> = if count > 0 { neighbors.filter(counts).collect() } else { Vec::new() };
         (0..count).map(move |trial| match neighbors.len() as u64 {
             ..2 => [group as u32, node as u32, node as u32],
             degree => {
-                let bits = random_bits(!trial, node);
+                let bits = keyed_bits(!trial, node);
                 let (first, step) = (bits % degree, 1 + bits / degree % (degree - 1));
                 [group as u32, neighbors[first as usize], neighbors[((first + step) % degree) as usize]]
             }

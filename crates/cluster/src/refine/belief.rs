@@ -9,9 +9,9 @@ use eigencut_graph::Graph;
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
+use super::assigned::Assigned;
 use super::climb::Fit;
 use super::network::Network;
-use crate::Notice;
 
 /// A node with this margin is taken as certain, provided that most nodes are.
 const CERTAIN: f32 = 12.0;
@@ -25,16 +25,23 @@ pub struct Beliefs {
     pub labels: Vec<u32>,
     /// Its posterior probability.
     pub confidence: Vec<f32>,
-    /// A reason to doubt them.
-    pub notice: Option<Notice>,
+    /// Whether every node came to believe the prior, so that the model tells the clusters nothing.
+    pub is_blind: bool,
+    /// Whether all the uncertain nodes took part. If not, confidence is too high.
+    pub is_complete: bool,
 }
 
 /// Works out each node's confidence. If `may_move`, nodes also go to their most probable clusters.
 pub fn propagate(graph: &Graph, fit: Fit, may_move: bool, context: &Context) -> Result<Beliefs, Stopped> {
-    context.begin("weighing confidence", None);
     let (n, k) = (graph.node_count(), fit.model.k());
+    if let Some(part) = Assigned::of(graph, &fit.labels, k) {
+        let own = propagate(&part.graph, Fit { labels: part.pick(&fit.labels), ..fit }, may_move, context)?;
+        let (labels, confidence) = (part.put(own.labels, fit.labels), part.put(own.confidence, vec![0.0; n]));
+        return Ok(Beliefs { labels, confidence, ..own });
+    }
+    context.begin("weighing confidence", None);
     let width = if k <= 8 { k.next_power_of_two() } else { k.next_multiple_of(16) };
-    let (active, complete) = uncertain_nodes(graph, &fit.margins, width, context);
+    let (active, is_complete) = uncertain_nodes(graph, &fit.margins, width, context);
     let posteriors = match width {
         ..=2 => Network::<2>::new(graph, &fit, &active, context).settle()?,
         4 => Network::<4>::new(graph, &fit, &active, context).settle()?,
@@ -53,9 +60,9 @@ pub fn propagate(graph: &Graph, fit: Fit, may_move: bool, context: &Context) -> 
         sureness += f64::from(posterior[likeliest(posterior)]);
     }
     let blind = masses.iter().copied().fold(0.0, f64::max);
-    let empty = active.len() == n && sureness - blind < 0.1 * (n as f64 - blind);
+    let is_blind = active.len() == n && sureness - blind < 0.1 * (n as f64 - blind);
 
-    if may_move && !empty {
+    if may_move && !is_blind {
         // A cluster that the model would all but dissolve keeps its nodes, since k is given.
         let mut staying = model.sizes.clone();
         posteriors().for_each(|(node, posterior)| {
@@ -70,9 +77,7 @@ pub fn propagate(graph: &Graph, fit: Fit, may_move: bool, context: &Context) -> 
     }
     let mut confidence: Vec<f32> = margins.par_iter().map(|margin| 1.0 / (1.0 + (-margin).exp())).collect();
     posteriors().for_each(|(node, posterior)| confidence[node] = posterior[labels[node] as usize]);
-    let notice =
-        if empty { Some(Notice::NoBetterThanRandom) } else { (!complete).then_some(Notice::RoughConfidence) };
-    Ok(Beliefs { labels, confidence, notice })
+    Ok(Beliefs { labels, confidence, is_blind, is_complete })
 }
 
 /// The nodes that take part, and whether they are all that should.

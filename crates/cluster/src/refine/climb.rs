@@ -5,10 +5,11 @@ use eigencut_graph::Graph;
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
+use super::assigned::Assigned;
 use super::lanes::{largest, padded};
 use super::model::{Model, Noise, Shape, field};
 use super::neighbors::Neighborhoods;
-use crate::lot;
+use crate::random::keyed_uniform;
 
 const MAX_ROUNDS: u64 = 20;
 const LANES: usize = 16;
@@ -22,7 +23,7 @@ pub struct Fit {
     pub likelihood: f64,
     pub(crate) model: Model,
     pub(super) noise: Noise,
-    /// The log-odds of each node's label against the best other one, given its neighbours' labels.
+    /// The log-odds of each assigned node's label against the best other one, given its neighbours' labels.
     pub(super) margins: Vec<f32>,
 }
 
@@ -35,6 +36,9 @@ impl Fit {
 
 /// Fits the model to labels below `k`, and leaves them as they are.
 pub fn rate(graph: &Graph, labels: Vec<u32>, k: usize, context: &Context) -> Fit {
+    if let Some(part) = Assigned::of(graph, &labels, k) {
+        return Fit { labels: labels.clone(), ..rate(&part.graph, part.pick(&labels), k, context) };
+    }
     context.begin("refining", None);
     let (model, noise) = (Model::of(graph, &labels, k, Shape::Free, context), Noise::of(graph, context));
     let (margins, _) = assess(graph, &labels, &model, noise, context);
@@ -51,21 +55,13 @@ pub fn climb(
     seed: u64,
     context: &Context,
 ) -> Result<Fit, Stopped> {
+    if let Some(part) = Assigned::of(graph, &labels, k) {
+        let fit = climb(&part.graph, part.pick(&labels), k, shape, seed, context)?;
+        return Ok(Fit { labels: part.put(fit.labels, labels), ..fit });
+    }
     context.begin("refining", None);
     let model = Model::of(graph, &labels, k, shape, context);
     climb_from(graph, labels, model, seed, context)
-}
-
-/// The likelier of two labellings, or the first if they tie.
-pub(crate) fn likelier(
-    graph: &Graph,
-    [first, second]: [Vec<u32>; 2],
-    k: usize,
-    context: &Context,
-) -> Vec<u32> {
-    let noise = Noise::of(graph, context);
-    let likelihood = |labels: &[u32]| Model::of(graph, labels, k, Shape::Free, context).likelihood(noise);
-    if likelihood(&second) > likelihood(&first) + 1e-9 { second } else { first }
 }
 
 /// As [`climb`], given the model of these labels.
@@ -93,7 +89,7 @@ pub(crate) fn climb_from(
             |node: u32| graph.neighbors(node as usize).iter().any(|&other| margins[other as usize] < 0.0);
         wishes = wishes
             .into_par_iter()
-            .filter(|&[node, _]| lot(seed ^ round, node as usize) < 0.5 || !is_contested(node))
+            .filter(|&[node, _]| keyed_uniform(seed ^ round, node as usize) < 0.5 || !is_contested(node))
             .collect();
         model.shift(graph, &mut labels, &context.gather(&wishes), &least, context);
     }

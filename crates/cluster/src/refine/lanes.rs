@@ -85,7 +85,7 @@ fn across<const L: usize>(mut lanes: [f32; L], combine: impl Fn(f32, f32) -> f32
 
 /// eˣ for x ≤ 0, to 5 digits, and never so small that products of it underflow. The library's cannot be vectorised.
 #[inline(always)]
-fn exp(x: f32) -> f32 {
+pub fn exp(x: f32) -> f32 {
     // Adding this leaves the nearest integer in the low bits.
     const ROUND: f32 = 1.5 * (1 << 23) as f32;
     let x = if x > -30.0 { x } else { -30.0 };

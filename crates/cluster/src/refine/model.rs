@@ -5,12 +5,15 @@
 
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
+use rayon::prelude::*;
 
 use super::neighbors::Neighborhoods;
 
 /// The affinity between two clusters leans toward what their total leakage suggests, by the worth of this many
 /// edges. With many clusters, most pairs share too few edges to be judged alone.
 const PRIOR_EDGES: f64 = 100.0;
+/// The most [partners](Model::partners) of an average cluster.
+const MOST_PARTNERS: usize = 8;
 
 /// Which affinities may differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,24 +108,48 @@ impl Model {
         context.total(parallel::sum(graph.owned(), spread)) * noise.evidence < 1.5 * labels.len() as f64
     }
 
-    /// The model cut down to 2k numbers: c_rr, and u such that c_rs is about u_r·u_s for r ≠ s.
-    pub fn outline(&self) -> (Vec<f64>, Vec<f64>) {
+    /// The model cut down to 2k numbers: c_rr, and u such that c_rs is about u_r·u_s for the r ≠ s that are not `partners`.
+    pub fn outline(&self, partners: &[[usize; 2]]) -> (Vec<f64>, Vec<f64>) {
         let (k, volumes) = (self.k(), self.volumes());
         let total: f64 = volumes.iter().sum();
         let inside: Vec<f64> = (0..k).map(|r| self.flows[r * k + r] + 0.5).collect();
-        let leaked = total - inside.iter().sum::<f64>();
+        let mut leaks: Vec<f64> = (0..k).map(|r| volumes[r] - inside[r]).collect();
+        partners.iter().for_each(|&[r, s]| leaks[r] = (leaks[r] - self.flows[r * k + s]).max(0.5));
+        let leaked: f64 = leaks.iter().sum();
         if self.shape == Shape::Planted {
             let by_chance = volumes.iter().map(|volume| volume * volume / total).sum::<f64>();
             return (vec![(total - leaked) / by_chance; k], vec![(leaked / (total - by_chance)).sqrt(); k]);
         }
-        let leak = |r: usize| volumes[r] - inside[r];
-        let scale = (total / (leaked - (0..k).map(|r| leak(r).powi(2) / leaked).sum::<f64>())).sqrt();
-        (0..k).map(|r| (inside[r] * total / volumes[r].powi(2), scale * leak(r) / volumes[r])).unzip()
+        let apart = (0..k).map(|r| [r, r]).chain(partners.iter().copied());
+        let scale = (total / (leaked - apart.map(|[r, s]| leaks[r] * leaks[s] / leaked).sum::<f64>())).sqrt();
+        (0..k).map(|r| (inside[r] * total / volumes[r].powi(2), scale * leaks[r] / volumes[r])).unzip()
+    }
+
+    /// The pairs of clusters, in both orders, that share far more weight than their total leakage explains, as when groups
+    /// pair up or form a ring.
+    pub fn partners(&self) -> Vec<[usize; 2]> {
+        if self.shape == Shape::Planted {
+            return Vec::new();
+        }
+        let (k, volumes, (_, leaks)) = (self.k(), self.volumes(), self.outline(&[]));
+        let total: f64 = volumes.iter().sum();
+        let surprise = |[r, s]: [usize; 2]| {
+            let (seen, expected) =
+                (self.flows[r * k + s], leaks[r] * volumes[r] * leaks[s] * volumes[s] / total);
+            let nats =
+                if seen > 2.0 * expected { seen * (seen / expected).ln() - seen + expected } else { 0.0 };
+            // Naming a pair costs about 2·ln k, and its affinity as much again.
+            (nats > 4.0 * (k as f64).ln()).then_some((nats, [r, s]))
+        };
+        let mut pairs: Vec<_> =
+            (0..k).flat_map(|r| (0..r).map(move |s| [r, s])).filter_map(surprise).collect();
+        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pairs.into_iter().take(MOST_PARTNERS * k / 2).flat_map(|(_, [r, s])| [[r, s], [s, r]]).collect()
     }
 
     /// c_rs, at r·k + s.
     pub fn affinities(&self) -> Vec<f64> {
-        let (k, volumes, (within, leaks)) = (self.k(), self.volumes(), self.outline());
+        let (k, volumes, (within, leaks)) = (self.k(), self.volumes(), self.outline(&[]));
         let total: f64 = volumes.iter().sum();
         let affinity = |r: usize, s: usize| match self.shape {
             _ if r == s => within[r],
@@ -176,11 +203,25 @@ pub struct Noise {
 impl Noise {
     pub fn of(graph: &Graph, context: &Context) -> Self {
         let (n, arcs) = (graph.node_count() as f64, graph.arc_count().max(1) as f64);
-        let squares = graph.weights().map_or(arcs, |weights| {
-            context.total(parallel::sum(0..weights.len(), |arc| weights[arc].powi(2)))
-        });
-        let mean_square = (squares / arcs).max(1.0);
+        let mean_square = if graph.weights().is_some() { dispersion(graph, context).max(1.0) } else { 1.0 };
         let variance = (mean_square - arcs / (n * n)).max(0.02);
         Self { evidence: variance.recip(), own_share: variance / mean_square }
     }
+}
+
+/// Pearson's statistic, Σ w²/(d·d′), over what it is without the weights. It is the mean square of weights that are drawn
+/// independently, but takes no heavy edge between two heavy nodes for noise.
+fn dispersion(graph: &Graph, context: &Context) -> f64 {
+    let ends = graph.owned().into_par_iter().map(|node| [graph.degree(node), graph.arcs(node).len() as f64]);
+    let ends = context.gather_vec(ends.collect());
+    let mut sums = parallel::sums(graph.owned(), 1 << 12, 2, &|nodes, sums| {
+        for node in nodes {
+            for (other, weight) in graph.edges(node) {
+                sums[0] += weight / ends[node][0] * (weight / ends[other][0]);
+                sums[1] += (ends[node][1] * ends[other][1]).recip();
+            }
+        }
+    });
+    context.sum(&mut sums);
+    sums[0] / sums[1]
 }

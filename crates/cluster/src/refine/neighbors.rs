@@ -112,11 +112,11 @@ fn without(values: &mut [u32], unwanted: u32) -> &[u32] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random_bits;
+    use crate::random::keyed_bits;
 
     #[test]
     fn links_are_the_edges_by_cluster() {
-        let draw = |seed, index, below| (random_bits(seed, index) % below) as u32;
+        let draw = |seed, index, below| (keyed_bits(seed, index) % below) as u32;
         let ends: Vec<_> = (0..9000).map(|edge| [draw(1, edge, 500), draw(2, edge, 500)]).collect();
         let weights: Vec<_> = (0..9000).map(|edge| f64::from(1 + draw(3, edge, 9))).collect();
         let weighted = Graph::from_weighted_edges(500, &ends, &weights).unwrap();

@@ -9,10 +9,11 @@ use eigencut_graph::Graph;
 use eigencut_runtime::{Buffer, Context, Stopped, parallel, vectorized};
 use rayon::prelude::*;
 
+use super::affinities::Affinities;
 use super::climb::Fit;
 use super::lanes::{padded, softmax, update};
 use super::model::{Model, Noise, field};
-use super::sweep::{Affinities, DAMPING, Sweep};
+use super::sweep::{DAMPING, Sweep};
 
 /// The numbers updated over all sweeps, at most, unless that would leave fewer than the least number of sweeps.
 const EFFORT: usize = 1 << 28;
@@ -163,8 +164,8 @@ impl<'a, const L: usize> Network<'a, L> {
     fn sweep(&mut self, volumes: &[f64]) -> Vec<f64> {
         let (runs, graph, first) = (self.runs, &self.graph, self.owned.start);
         let previous = self.context.gather(&self.beliefs);
-        let (affinities, as_used) = Affinities::of(&self.model);
-        let (mut priors, mut field) = (self.model.log_priors(), field(&as_used, volumes));
+        let affinities = &Affinities::of(&self.model);
+        let (mut priors, mut field) = (self.model.log_priors(), field(&affinities.matrix, volumes));
         if self.degrees_tell {
             // The Poisson log-likelihood of a degree d is d·ln μ − μ.
             for (r, mean) in self.model.mean_degrees().into_iter().enumerate() {
@@ -207,11 +208,11 @@ impl<'a, const L: usize> Network<'a, L> {
         if !self.learns {
             return Vec::new();
         }
-        let mut pairs = vec![0.0; self.model.k() * runs * L];
+        let mut pairs = vec![0.0; affinities.tallies() * L];
         partial.iter().for_each(|part| {
             pairs.iter_mut().zip(part.as_flattened()).for_each(|(sum, &pair)| *sum += f64::from(pair))
         });
         self.context.sum(&mut pairs);
-        Affinities::<L>::flows(&pairs, &as_used, volumes)
+        affinities.flows(&pairs, volumes)
     }
 }

@@ -12,7 +12,7 @@ use eigencut_runtime::{Buffer, Context, parallel, vectorized};
 use rayon::prelude::*;
 
 use crate::product::{BATCH, neighbor_sums};
-use crate::random_bits;
+use crate::random::keyed_bits;
 
 /// The rows that a thread takes at a time.
 const RUN: usize = 1 << 13;
@@ -36,7 +36,7 @@ impl Half {
 
 /// What every walk on one graph shares. `degrees` and all rows are those of this process's nodes.
 #[derive(Clone, Copy)]
-pub struct Ground<'a> {
+pub struct WalkInputs<'a> {
     pub graph: &'a Graph,
     pub degrees: &'a [f32],
     pub context: &'a Context<'a>,
@@ -44,7 +44,7 @@ pub struct Ground<'a> {
 
 /// `W` vectors whose means, weighted by degree, are held at zero in every cluster.
 pub struct Walk<'a, const W: usize> {
-    ground: Ground<'a>,
+    inputs: WalkInputs<'a>,
     /// The cluster of each row, and their number. Without labels, all rows are one cluster.
     labels: &'a [u32],
     clusters: usize,
@@ -56,19 +56,24 @@ pub struct Walk<'a, const W: usize> {
 
 impl<'a, const W: usize> Walk<'a, W> {
     /// Random signs over √d, which gives every eigenvector an energy of 1 on average.
-    pub fn random(ground: Ground<'a>, seed: u64) -> Self {
-        let first = ground.graph.owned().start;
-        Self::new(ground, &[], 1, |row| {
-            let (bits, size) = (random_bits(seed, first + row), Half::of(ground.degrees[row].sqrt().recip()));
+    pub fn random(inputs: WalkInputs<'a>, seed: u64) -> Self {
+        Self::random_within(inputs, &[], 1, seed)
+    }
+
+    /// The same, less what the clusters explain. `labels` are those of this process's nodes.
+    pub fn random_within(inputs: WalkInputs<'a>, labels: &'a [u32], clusters: usize, seed: u64) -> Self {
+        let first = inputs.graph.owned().start;
+        Self::new(inputs, labels, clusters, |row| {
+            let (bits, size) = (keyed_bits(seed, first + row), Half::of(inputs.degrees[row].sqrt().recip()));
             std::array::from_fn(|j| Half(size.0 | ((bits >> j) as u16) << 15))
         })
     }
 
-    /// Takes the first step, which shows σ. A walk that never turns back has one way less to go, and that narrows
-    /// the noise (Kesten and McKay).
+    /// Takes the first step, and returns σ. In a sparse graph σ² is less than the mean square m of the eigenvalues: it is
+    /// m·(1 − m) in the law of Kesten and McKay.
     pub fn first_step(&mut self) -> f64 {
         self.step(1.0);
-        let mean_square = self.energy() / self.energies[0];
+        let mean_square = self.growth();
         let sigma = (mean_square * (1.0 - mean_square)).sqrt();
         let scale = sigma.recip() as f32;
         self.current
@@ -82,19 +87,19 @@ impl<'a, const W: usize> Walk<'a, W> {
     /// A new walk from what these clusters leave unexplained of the first `V` vectors.
     pub fn remainder<const V: usize>(self, labels: &'a [u32], clusters: usize) -> Walk<'a, V> {
         drop(self.previous);
-        let (rows, owned) = (&self.current[..], self.ground.graph.owned());
-        Walk::new(self.ground, &labels[owned], clusters, |row| std::array::from_fn(|j| rows[row][j]))
+        let (rows, owned) = (&self.current[..], self.inputs.graph.owned());
+        Walk::new(self.inputs, &labels[owned], clusters, |row| std::array::from_fn(|j| rows[row][j]))
     }
 
     fn new(
-        ground: Ground<'a>,
+        inputs: WalkInputs<'a>,
         labels: &'a [u32],
         clusters: usize,
         start: impl Fn(usize) -> [Half; W] + Sync,
     ) -> Self {
-        let [mut current, previous] = [(); 2].map(|()| Buffer::zeroed(ground.degrees.len()));
+        let [mut current, previous] = [(); 2].map(|()| Buffer::zeroed(inputs.degrees.len()));
         current.par_iter_mut().enumerate().with_min_len(RUN).for_each(|(row, entries)| *entries = start(row));
-        let mut walk = Self { ground, labels, clusters, current, previous, energies: Vec::new() };
+        let mut walk = Self { inputs, labels, clusters, current, previous, energies: Vec::new() };
         walk.center();
         walk
     }
@@ -109,9 +114,14 @@ impl<'a, const W: usize> Walk<'a, W> {
         self.energies[self.steps()]
     }
 
+    /// The present energy over that at the start. Noise alone keeps it near 1.
+    pub fn growth(&self) -> f64 {
+        self.energy() / self.energies[0]
+    }
+
     /// x ← P·x/σ − x₋.
     pub fn step(&mut self, sigma: f64) {
-        let Ground { graph, degrees, context } = self.ground;
+        let WalkInputs { graph, degrees, context } = self.inputs;
         let (owned, sigma) = (graph.owned(), sigma as f32);
         let whole = context.gather(&self.current);
         graph.map_spans(owned.clone(), &mut self.previous, 1, |span, rows| {
@@ -148,7 +158,8 @@ impl<'a, const W: usize> Walk<'a, W> {
 
     /// Subtracts the clusters' means, and records the energy that remains.
     fn center(&mut self) {
-        let (Ground { degrees, context, .. }, labels, rows) = (self.ground, self.labels, &self.current[..]);
+        let (WalkInputs { degrees, context, .. }, labels, rows) =
+            (self.inputs, self.labels, &self.current[..]);
         let cluster = |row: usize| labels.get(row).map_or(0, |&label| label as usize);
         // For each cluster Σ d·x of each vector, Σ d·x² of each, and Σ d.
         let stride = 2 * W + 1;
@@ -189,7 +200,7 @@ impl<'a, const W: usize> Walk<'a, W> {
     /// The vectors on the scale at which their energies add up to `k` − 1, after the constant vector of energy 1.
     /// Their rows then have about the inner products that the rows of k eigenvectors have.
     pub fn coordinates(&self, k: usize) -> Block<f32> {
-        let Ground { degrees, context, .. } = self.ground;
+        let WalkInputs { degrees, context, .. } = self.inputs;
         let volume = context.total(parallel::sum(0..degrees.len(), |row| degrees[row].into()));
         let scale = ((k - 1) as f64 * volume / (W as f64 * self.energy())).sqrt() as f32;
         let rows = &self.current[..];
@@ -215,11 +226,12 @@ mod tests {
     fn steps_multiply_eigenvectors_by_their_gain() {
         let n = 20_000;
         let graph = Graph::from_edges(n as usize, &Vec::from_iter((0..n).map(|i| [i, (i + 1) % n]))).unwrap();
-        let ground = Ground { graph: &graph, degrees: &vec![2.0; n as usize], context: &Context::default() };
+        let inputs =
+            WalkInputs { graph: &graph, degrees: &vec![2.0; n as usize], context: &Context::default() };
         let angles = [100.0, 500.0, 1000.0, 1500.0].map(|turns| turns * std::f64::consts::TAU / f64::from(n));
         let wave = |row: usize| angles.map(|angle| (angle * row as f64).cos());
         // The offset is the mean, which must go.
-        let mut walk = Walk::<4>::new(ground, &[], 1, |row| wave(row).map(|x| Half::of(x as f32 + 0.25)));
+        let mut walk = Walk::<4>::new(inputs, &[], 1, |row| wave(row).map(|x| Half::of(x as f32 + 0.25)));
         (0..3).for_each(|_| walk.step(0.25));
 
         let gains = angles.map(|angle| 64.0 * angle.cos().powi(3) - 8.0 * angle.cos());

@@ -56,10 +56,10 @@ pub fn hypercube(dimension: u32) -> Edges {
 
 /// The parts side by side, and then `more` edges.
 pub fn union(parts: impl IntoIterator<Item = Edges>, more: &[[u32; 2]]) -> Edges {
-    let mut edges = Vec::new();
+    let (mut edges, mut first) = (Vec::new(), 0);
     for part in parts {
-        let first = node_count(&edges);
         edges.extend(part.iter().map(|edge| edge.map(|end| end + first)));
+        first += node_count(&part);
     }
     [&edges, more].concat()
 }
@@ -95,4 +95,31 @@ pub fn any_graph(most: u32) -> impl Strategy<Value = Graph> {
 
 pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// `count` cliques of consecutive nodes, each joined to the next by one edge.
+pub fn ring_of_cliques(count: u32, size: u32) -> Edges {
+    let links: Edges = (0..count).map(|i| [size * i, (size * (i + 1) + 1) % (size * count)]).collect();
+    union(vec![clique(size); count as usize], &links)
+}
+
+/// Every pair of points, with the weight exp(−γ·distance²).
+pub fn kernel(points: &[[f64; 2]], gamma: f64) -> Graph {
+    let pairs = clique(points.len() as u32);
+    with_weights(&pairs, |pair| {
+        let [a, b] = pairs[pair].map(|end| points[end as usize]);
+        (-gamma * (a[0] - b[0]).hypot(a[1] - b[1]).powi(2)).exp().max(1e-300)
+    })
+}
+
+/// `k` blocks of `size` nodes. Each draws `edges` edges to its `partner`, and a tenth as many to anywhere.
+pub fn partnered(k: u32, size: u32, edges: u32, partner: impl Fn(u32) -> u32) -> (Edges, Vec<u32>) {
+    let (mut random, mut drawn) = (SplitMix64::seed_from_u64(1), Vec::new());
+    for block in 0..k {
+        for edge in 0..edges + edges / 10 {
+            let other = if edge < edges { partner(block) } else { random.random_range(0..k) };
+            drawn.push([block, other].map(|block| block * size + random.random_range(0..size)));
+        }
+    }
+    (drawn, (0..k * size).map(|node| node / size).collect())
 }

@@ -1,7 +1,13 @@
 //! Clustering, its operators and its metrics, linked as one test program.
 
+mod components;
+mod confidence;
 mod eigenvalues;
 mod graphs;
 mod groups;
+mod invariance;
+mod levels;
 mod metrics;
+mod notices;
+mod running;
 mod sketch;

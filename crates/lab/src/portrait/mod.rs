@@ -35,7 +35,6 @@ pub fn pictures(graph: &Graph, names: &Names, found: &Clustering) -> Result<Vec<
         ("adjacency", Some(adjacency::heat_map(graph, found))),
         ("embedding", embedding::view(found)),
         ("eigenvalues", eigenvalues(found)),
-        ("choice", choice(found)),
         ("confidence", Some(confidence(found))),
     ];
     panels
@@ -80,8 +79,8 @@ fn small_graph(graph: &Graph, names: &Names, found: &Clustering) -> Option<(Pane
 fn eigenvalues(found: &Clustering) -> Option<(Panel, String)> {
     let caption = match found.noise_edge {
         Some(_) => {
-            "Estimates for the normalised adjacency matrix of the largest component that was cut. The next \
-                    eigenvalue was only shown to be smaller."
+            "Estimates for the normalised adjacency matrix of the largest component that was cut, from the walk \
+             between its clusters."
         }
         None => {
             "The method's matrix, on the largest component that was cut, as far as the solver resolved it. A gap \
@@ -89,12 +88,6 @@ fn eigenvalues(found: &Clustering) -> Option<(Panel, String)> {
         }
     };
     Some((spectrum("Eigenvalues", &found.eigenvalues, found.cut_into, found.noise_edge)?, caption.into()))
-}
-
-fn choice(found: &Clustering) -> Option<(Panel, String)> {
-    let choice = found.choice.as_ref()?;
-    let caption = "The spectrum of the largest component, scaled so that a random graph's values end at 1.";
-    Some((spectrum("The choice of k", &choice.eigenvalues, choice.k, Some(1.0))?, caption.into()))
 }
 
 fn spectrum(title: &str, values: &[f64], k: usize, noise: Option<f64>) -> Option<Panel> {
@@ -118,8 +111,8 @@ fn confidence(found: &Clustering) -> (Panel, String) {
     }
     let y = Axis::log("nodes", bars.iter().map(|bar| bar.1).chain([0.7]));
     let series = vec![Marks::Bars(0.92 / BINS, bars).series("", 0)];
-    let caption = "The probability that a node's cluster is right, under a block model. On real graphs it ranks the \
-                   nodes, but it is usually too high. The scale is logarithmic.";
+    let caption = "The chance that a node would stay with its cluster if the graph were observed again. The scale is \
+                   logarithmic.";
     (
         Panel::new("Confidence", Axis::linear("confidence", 0.0..1.0), y, series, Corner::UpperLeft),
         caption.into(),

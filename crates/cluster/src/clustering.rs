@@ -1,0 +1,51 @@
+//! What [`cluster`](crate::cluster) answers.
+
+use eigencut_eigen::Block;
+
+use crate::{Choice, Notice, Partition, Trace};
+
+/// The label of a node that is in no cluster.
+pub const UNASSIGNED: u32 = u32::MAX;
+
+/// The clusters of a graph, and how far to trust them.
+#[derive(Clone, Debug)]
+pub struct Clustering {
+    /// Each node's cluster, or [`UNASSIGNED`]. Clusters are numbered from the largest down, then by first node.
+    pub labels: Vec<u32>,
+    /// The chance that each node would stay with its cluster if the graph were observed again; 0 if unassigned.
+    pub confidence: Vec<f32>,
+    /// The number of nodes in each cluster.
+    pub sizes: Vec<usize>,
+    /// The share of each cluster's nodes that would stay with it: their mean confidence.
+    pub stability: Vec<f64>,
+    /// Leading eigenvalues of the largest component that was cut. With [`Method::Auto`](crate::Method::Auto) they are
+    /// estimates for D^−½·A·D^−½, and otherwise those of the method's matrix.
+    pub eigenvalues: Vec<f64>,
+    /// If they are estimates, where the eigenvalues of a random graph with these degrees would end.
+    pub noise_edge: Option<f64>,
+    /// The number of clusters that this component was cut into, or 0 if none was cut.
+    pub cut_into: usize,
+    /// The nodes' coordinates, if they were asked for. The largest components have columns of their own.
+    pub embedding: Option<Block<f32>>,
+    /// How k was chosen for the largest component, if it was not given.
+    pub choice: Option<Choice>,
+    /// Nested partitions, coarsest first, if they were asked for. One of them is `labels`.
+    pub levels: Vec<Partition>,
+    /// What the user should know about the result.
+    pub notices: Vec<Notice>,
+    /// What was tried, and what it showed.
+    pub trace: Trace,
+}
+
+impl Clustering {
+    /// The number of nodes in no cluster.
+    pub fn unassigned(&self) -> usize {
+        self.labels.len() - self.sizes.iter().sum::<usize>()
+    }
+
+    /// The mean confidence of the nodes that are in a cluster.
+    pub fn mean_confidence(&self) -> f64 {
+        self.confidence.iter().map(|&confidence| f64::from(confidence)).sum::<f64>()
+            / self.sizes.iter().sum::<usize>().max(1) as f64
+    }
+}

@@ -1,0 +1,199 @@
+//! One connected component, and what has been learnt about it.
+//!
+//! Choosing k, cutting into k and rating the result all draw on the same evidence, which is gathered when it is first needed.
+
+use std::cell::{OnceCell, RefCell};
+
+use eigencut_eigen::Solver;
+use eigencut_graph::Graph;
+use eigencut_runtime::{Context, parallel};
+
+use crate::count::NoiseTest;
+use crate::groups::{Basis, Groups};
+use crate::merge::{Hierarchy, Level, Rules, Standout, absorb_tails, standouts};
+use crate::refine::Noise;
+use crate::sketch::{Probe, Wanted, leaves_only_noise, sketch};
+use crate::trace::Recorder;
+use crate::{Error, Finding, Method, Options, Route, Step};
+
+pub struct Component<'a> {
+    /// Its nodes in the whole graph, ascending.
+    pub nodes: Vec<u32>,
+    /// The subgraph on them with weights of mean 1, without and with its self-loops.
+    pub graph: Graph,
+    pub with_loops: Graph,
+    pub noise: Noise,
+    /// Modularity's 2m/γ for the whole graph, in the unit of these weights.
+    pub scale: f64,
+    pub options: &'a Options<'a>,
+    pub context: &'a Context<'a>,
+    pub recorder: Recorder,
+    pub findings: RefCell<Vec<Finding>>,
+    pub probe: OnceCell<Probe>,
+    pub merged: OnceCell<Merged>,
+    finest: OnceCell<Level>,
+    noise_test: OnceCell<NoiseTest<'a>>,
+}
+
+/// The hierarchy, up to one piece, and its levels that stand out.
+pub struct Merged {
+    pub hierarchy: Hierarchy,
+    pub standouts: Vec<Standout>,
+}
+
+impl<'a> Component<'a> {
+    /// `share` is the part of the whole graph's volume that these nodes have.
+    pub fn new(
+        whole: &Graph,
+        nodes: Vec<u32>,
+        share: f64,
+        options: &'a Options<'a>,
+        context: &'a Context<'a>,
+    ) -> Self {
+        let recorder = Recorder::start();
+        let with_loops = whole.subgraph(&nodes).with_unit_mean_weight();
+        let graph = with_loops.without_loops().with_unit_mean_weight();
+        Self {
+            noise: Noise::of(&graph, context),
+            scale: (graph.arc_count() as f64 / share / options.resolution.unwrap_or(1.0)).min(f64::MAX),
+            nodes,
+            graph,
+            with_loops,
+            options,
+            context,
+            recorder,
+            findings: RefCell::default(),
+            probe: OnceCell::new(),
+            merged: OnceCell::new(),
+            finest: OnceCell::new(),
+            noise_test: OnceCell::new(),
+        }
+    }
+
+    pub fn note(&self, finding: Option<Finding>) {
+        let mut findings = self.findings.borrow_mut();
+        if let Some(finding) = finding.filter(|finding| !findings.contains(finding)) {
+            findings.push(finding);
+        }
+    }
+
+    /// Says that there are no groups, and that there are two sides if that is all there is to find.
+    pub fn note_randomness(&self, finding: Finding) {
+        self.note(Some(finding));
+        self.note(
+            (self.options.method != Method::Bethe && self.graph.is_bipartite()).then_some(Finding::Bipartite),
+        );
+    }
+
+    /// Records groups that compete with others. `tau` is the regularisation of their eigenvectors.
+    pub fn proposed(&self, groups: Groups, tau: Option<f64>) -> Groups {
+        let (likelihood, saving) = (self.level(&groups).likelihood(self.noise), self.saving(&groups));
+        self.recorder.record(Step::Propose { route: groups.route, tau, k: groups.k, likelihood, saving });
+        groups
+    }
+
+    pub fn whole(&self) -> Groups {
+        Groups::new(vec![0; self.nodes.len()], 1, Route::Whole, Basis::Certain)
+    }
+
+    pub fn probe(&self) -> Result<Probe, Error> {
+        if let Some(&probe) = self.probe.get() {
+            return Ok(probe);
+        }
+        let probe = Probe::of(&self.graph, self.options.seed, self.context)?;
+        let Probe { noise_edge, outliers, at_least, .. } = probe;
+        self.recorder.record(Step::Probe { noise_edge, outliers, at_least });
+        Ok(*self.probe.get_or_init(|| probe))
+    }
+
+    /// Sketches stand in for eigencut's own solver, so whoever names another gets none.
+    pub fn sketch(&self, wanted: Wanted) -> Result<Option<Groups>, Error> {
+        if !Solver::<f32>::has_blocks(self.options.solver) {
+            return Ok(None);
+        }
+        let groups = sketch(&self.graph, wanted, self.options, self.context)?.map(|sketch| {
+            let mut groups = Groups::fitted(sketch.fit, Route::Sketch);
+            (groups.coordinates, groups.noise_edge) = (sketch.coordinates, Some(sketch.noise_edge));
+            groups
+        });
+        self.recorder.record(Step::Sketch { k: groups.as_ref().map(|groups| groups.k) });
+        Ok(groups)
+    }
+
+    /// Whether these groups are all that stands above the noise, as in a block model.
+    pub fn is_explained_by(&self, Groups { labels, k, .. }: &Groups) -> Result<bool, Error> {
+        let is_noise = leaves_only_noise(&self.graph, labels, *k, self.options.seed, self.context)?;
+        self.recorder.record(Step::Remainder { k: *k, is_noise });
+        Ok(is_noise)
+    }
+
+    pub fn merged(&self) -> Result<&Merged, Error> {
+        if let Some(merged) = self.merged.get() {
+            return Ok(merged);
+        }
+        let Self { scale, options, context, .. } = *self;
+        context.begin("merging", None);
+        let finest = Level::finest(&self.graph, context);
+        let mut hierarchy = Hierarchy::new(finest, &Rules::free(scale, options.seed), context)?;
+        hierarchy.complete(scale, options.seed, context)?;
+        let standouts = standouts(&hierarchy, context)?;
+        self.recorder.record(Step::Coarsen { pieces: hierarchy.levels.iter().map(Level::len).collect() });
+        Ok(self.merged.get_or_init(|| Merged { hierarchy, standouts }))
+    }
+
+    /// The level that stands out, or without one the level of best modularity, refined.
+    pub fn refined(&self, standout: Option<&Standout>) -> Result<Groups, Error> {
+        let hierarchy = &self.merged()?.hierarchy;
+        self.context.begin("refining", None);
+        let scale = standout.map_or(self.scale, |standout| standout.scale);
+        let index = standout.map_or(hierarchy.at_scale(scale), |standout| standout.index);
+        let (labels, k) = hierarchy.partition(index, &Rules::free(scale, self.options.seed), self.context)?;
+        let mut groups = Groups::new(labels, k, Route::Merging, Basis::Merged { scale, keeps_count: false });
+        if self.options.resolution.is_none() {
+            let (parents, k) = absorb_tails(self.level(&groups), scale.min(self.graph.arc_count() as f64));
+            groups.merge(&parents, k);
+        }
+        self.recorder.record(Step::Level {
+            k: groups.k,
+            resolution: self.options.resolution.unwrap_or(1.0) * self.scale / scale,
+            separation: standout.map(|standout| standout.separation),
+            saving: self.saving(&groups),
+        });
+        Ok(groups)
+    }
+
+    pub fn finest(&self) -> &Level {
+        match self.merged.get() {
+            Some(merged) => &merged.hierarchy.levels[0],
+            None => self.finest.get_or_init(|| Level::finest(&self.graph, self.context)),
+        }
+    }
+
+    /// The graph between the groups.
+    pub fn level<'g>(&self, groups: &'g Groups) -> &'g Level {
+        groups.level.get_or_init(|| self.finest().merged(&groups.labels, groups.k))
+    }
+
+    /// See [`Level::saving`].
+    pub fn saving(&self, groups: &Groups) -> f64 {
+        if groups.k == 1 { 0.0 } else { self.level(groups).saving(self.noise) }
+    }
+
+    pub fn noise_test(&self) -> &NoiseTest<'a> {
+        self.noise_test.get_or_init(|| NoiseTest::new(&self.graph, self.noise, self.options, self.context))
+    }
+
+    /// Whether it has one cycle at most. The noise of a random graph comes from its cycles, so no test applies then.
+    pub fn is_tree_like(&self) -> bool {
+        self.graph.edge_count() <= self.nodes.len()
+    }
+
+    /// Whether it is like a mesh or a graph of nearest neighbours, in that the number of neighbours varies by less than
+    /// half its mean. Every patch of such a graph is denser than chance, without being a group.
+    pub fn is_mesh_like(&self) -> bool {
+        let Self { graph, context, .. } = self;
+        let squares =
+            context.total(parallel::sum(graph.owned(), |node| (graph.arcs(node).len() as f64).powi(2)));
+        squares * (graph.node_count() as f64) < 1.25 * (self.graph.arc_count() as f64).powi(2)
+    }
+}

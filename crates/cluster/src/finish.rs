@@ -1,0 +1,163 @@
+//! What follows once a component has its groups: confidence, the maximum size, eigenvalues and coordinates.
+
+use crate::component::Component;
+use crate::groups::{Basis, Groups};
+use crate::merge::{Hierarchy, Rules, compose, reduce};
+use crate::refine::{Shape, propagate};
+use crate::resample::{self, REPLICATES};
+use crate::ritz::Ritz;
+use crate::{Error, Finding, Method, Route, Step, Timed, UNASSIGNED, embed};
+
+/// The most eigenvalues that are estimated from the walk between merged clusters, and the most coordinates.
+const MOST_VALUES: usize = 128;
+const MOST_COORDINATES: usize = 16;
+/// Up to this many nodes, nothing can stand out from noise, and so nothing is called noise.
+const TINY: usize = 24;
+
+/// The finished clusters of a component, in the order of its nodes.
+pub struct Part {
+    pub nodes: Vec<u32>,
+    pub groups: Groups,
+    pub confidence: Vec<f32>,
+    pub findings: Vec<Finding>,
+    pub steps: Vec<Timed>,
+}
+
+impl Component<'_> {
+    pub fn finish(self, mut groups: Groups) -> Result<Part, Error> {
+        let ritz = self.ritz(&groups)?;
+        if let Some((ritz, labels)) = ritz {
+            self.describe(&mut groups, &ritz, &labels);
+        }
+        groups.coordinates = groups.coordinates.map(|rows| rows.gathered(self.context));
+        let mut confidence = self.confidence(&mut groups)?;
+        if let Some(most) = self.options.max_size.filter(|&most| most < self.nodes.len()) {
+            self.split(&mut groups, &mut confidence, most as u32)?;
+        }
+        let (findings, steps) = (self.findings.into_inner(), self.recorder.into_steps());
+        Ok(Part { nodes: self.nodes, groups, confidence, findings, steps })
+    }
+
+    /// The Ritz pairs of the groups, or of fewer if they are many, and each node's group among those.
+    fn ritz(&self, groups: &Groups) -> Result<Option<(Ritz, Vec<u32>)>, Error> {
+        Ok(match &groups.basis {
+            _ if groups.k == 1 || !groups.eigenvalues.is_empty() => None,
+            Basis::Model(fit) => Some((Ritz::of_model(&fit.model), groups.labels.clone())),
+            _ => {
+                let (level, k) = (self.level(groups), groups.k.min(MOST_VALUES));
+                let parents = reduce(level, k, self.scale, self.context)?;
+                Some((Ritz::of_level(&level.merged(&parents, k)), compose(&groups.labels, &parents)))
+            }
+        })
+    }
+
+    fn describe(&self, groups: &mut Groups, ritz: &Ritz, labels: &[u32]) {
+        let Self { graph, options, context, .. } = self;
+        groups.eigenvalues = ritz.estimates(graph, labels, context);
+        groups.noise_edge = groups
+            .noise_edge
+            .or(self.probe.get().map(|probe| probe.noise_edge))
+            .filter(|edge| edge.is_finite());
+        if options.keep_embedding && groups.coordinates.is_none() {
+            let width = groups.k.min(MOST_COORDINATES);
+            groups.coordinates =
+                Some(embed(ritz.vectors(graph, labels, width, context), &vec![1.0; width]).rows);
+        }
+    }
+
+    /// Belief propagation also makes the last moves, unless the model is known not to hold or the method is a textbook's.
+    fn confidence(&self, groups: &mut Groups) -> Result<Vec<f32>, Error> {
+        let Self { graph, options, context, .. } = self;
+        if self.is_noise(groups)? {
+            self.note_randomness(Finding::NoBetterThanRandom);
+            groups.basis = Basis::Chance;
+        }
+        let (confidence, replicates) = match std::mem::replace(&mut groups.basis, Basis::Certain) {
+            Basis::Certain => return Ok(vec![1.0; self.nodes.len()]),
+            Basis::Chance => {
+                let sizes = &self.level(groups).sizes;
+                (
+                    groups
+                        .labels
+                        .iter()
+                        .map(|&label| sizes[label as usize] as f32 / self.nodes.len() as f32)
+                        .collect(),
+                    0,
+                )
+            }
+            Basis::Samples(frequencies) => (frequencies, 0),
+            Basis::Merged { scale, keeps_count } => {
+                let rules = Rules { keeps_count, ..Rules::free(scale, options.seed) };
+                (
+                    resample::confidence(
+                        &self.merged()?.hierarchy,
+                        &groups.labels,
+                        groups.k,
+                        &rules,
+                        context,
+                    )?,
+                    REPLICATES,
+                )
+            }
+            Basis::Model(fit) => {
+                let may_move =
+                    matches!(options.method, Method::Auto | Method::Bethe) && fit.shape() == Shape::Free;
+                let beliefs = propagate(graph, fit, may_move, context)?;
+                if beliefs.is_blind && options.method != Method::Sign {
+                    groups.basis = Basis::Merged { scale: self.scale, keeps_count: true };
+                    return self.confidence(groups);
+                }
+                self.note((!beliefs.is_complete).then_some(Finding::RoughConfidence));
+                groups.relabel(beliefs.labels, groups.k);
+                (beliefs.confidence, 0)
+            }
+        };
+        self.recorder.record(Step::Confidence { replicates });
+        Ok(confidence)
+    }
+
+    /// Whether a cut was forced on a graph that has nothing above the noise. Groups that save anything are above it.
+    fn is_noise(&self, groups: &Groups) -> Result<bool, Error> {
+        let is_forced = self.options.k.is_some() || self.options.method == Method::Sign;
+        let stands_out = self.merged.get().is_some_and(|merged| {
+            merged.standouts.iter().any(|own| own.is_significant(&merged.hierarchy, None))
+        });
+        let may_be = is_forced && groups.k > 1 && groups.route != Route::Sketch && !stands_out;
+        Ok(may_be
+            && self.nodes.len() > TINY
+            && !self.is_tree_like()
+            && self.saving(groups) <= 0.0
+            && self.noise_test().finds_nothing()?)
+    }
+
+    /// Merges each cluster of over `most` nodes afresh, as far as that size allows.
+    fn split(&self, groups: &mut Groups, confidence: &mut [f32], most: u32) -> Result<(), Error> {
+        let (context, sizes) = (self.context, &self.level(groups).sizes);
+        let is_large = |label: u32| sizes[label as usize] > most;
+        if !sizes.iter().any(|&size| size > most) {
+            return Ok(());
+        }
+        context.begin("splitting", None);
+        let large: Vec<u32> =
+            groups.labels.iter().map(|&label| if is_large(label) { label } else { UNASSIGNED }).collect();
+        // A cluster that is coarser than modularity would have it may take up to this scale to form again.
+        let rules = Rules {
+            max_size: most,
+            ..Rules::free(self.scale.max((self.graph.arc_count() as f64).powi(2)), self.options.seed)
+        };
+        let hierarchy = Hierarchy::within(self.finest(), &large, &rules, context)?;
+        let (pieces, count) = hierarchy.partition(hierarchy.parents.len(), &rules, context)?;
+        let within = resample::confidence(&hierarchy, &pieces, count, &rules, context)?;
+
+        let mut labels = groups.labels.clone();
+        for node in (0..labels.len()).filter(|&node| large[node] != UNASSIGNED) {
+            labels[node] = groups.k as u32 + pieces[node];
+            confidence[node] *= within[node];
+        }
+        let k = crate::join::number_by_size(&mut labels, groups.k + count).len();
+        groups.relabel(labels, k);
+        groups.route = Route::Merging;
+        self.recorder.record(Step::Split { k });
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! The levels above and below a partition.
+
+use eigencut_graph::Graph;
+use eigencut_runtime::{Context, Stopped};
+use serde::Serialize;
+
+use crate::join::number_by_size;
+use crate::merge::{Hierarchy, Level, Rules, compose};
+use crate::refine::Noise;
+use crate::{Clustering, Route, UNASSIGNED};
+
+/// One level of the hierarchy.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Partition {
+    /// Each node's cluster, numbered as [`Clustering::labels`] are.
+    #[serde(skip)]
+    pub labels: Vec<u32>,
+    /// The number of clusters.
+    pub k: usize,
+    /// Their modularity.
+    pub modularity: f64,
+    /// Whether these are the clusters of the result.
+    pub chosen: bool,
+}
+
+/// The nested levels around the clusters, coarsest first.
+pub fn levels(
+    graph: &Graph,
+    found: &Clustering,
+    seed: u64,
+    context: &Context,
+) -> Result<Vec<Partition>, Stopped> {
+    context.begin("finding levels", None);
+    let graph = graph.without_loops().with_unit_mean_weight();
+    let (finest, noise) = (Level::finest(&graph, context), Noise::of(&graph, context));
+    let partition = |mut labels: Vec<u32>, level: &Level, chosen: bool| {
+        labels
+            .iter_mut()
+            .zip(&found.labels)
+            .filter(|node| *node.1 == UNASSIGNED)
+            .for_each(|node| *node.0 = UNASSIGNED);
+        let k = number_by_size(&mut labels, level.len()).len();
+        Partition { labels, k, modularity: level.modularity(), chosen }
+    };
+    // Each unassigned node is a piece by itself.
+    let mut count = found.sizes.len() as u32;
+    let own_label = |&label: &u32| if label == UNASSIGNED { (count, count += 1).0 } else { label };
+    let labels: Vec<u32> = found.labels.iter().map(own_label).collect();
+    let chosen = finest.merged(&labels, count as usize);
+    let saving = chosen.saving(noise);
+    let mut levels = vec![partition(labels.clone(), &chosen, true)];
+
+    let rules = Rules::free(finest.volume(), seed);
+    let mut above = Hierarchy::new(chosen, &rules, context)?;
+    above.complete(rules.scale, seed, context)?;
+    for (index, level) in above.levels.iter().enumerate().skip(1) {
+        levels.insert(0, partition(compose(&labels, &above.labels(index)), level, false));
+    }
+    if found.trace.route == Route::Merging {
+        let below = Hierarchy::within(&finest, &found.labels, &rules, context)?;
+        for (index, level) in below.levels.iter().enumerate().skip(1).rev() {
+            if level.saving(noise) > saving {
+                levels.push(partition(below.labels(index), level, false));
+            }
+        }
+    }
+    Ok(levels)
+}

@@ -1,0 +1,120 @@
+//! Gibbs sampling in a planted partition with any number of clusters.
+//!
+//! In the model, a share μ of the edges go anywhere and the rest stay within their cluster (Prokhorenkova and Tikhonov). A
+//! node with edges of weight w into a cluster of s nodes and volume v is then in it with odds s·(1 + (1 − μ)/μ·2m/v)^w.
+//! Only its neighbours' clusters compete, so a sweep costs the same whatever k is. Where each label is uncertain, the most
+//! frequent one is far more often right than that of the likeliest partition, which fits the noise.
+
+use eigencut_runtime::{Accumulator, Accumulators, Context, Stopped, parallel};
+use rayon::prelude::*;
+
+use super::Noise;
+use crate::assign::fill_empty;
+use crate::merge::{Batches, Clusters, Level};
+use crate::random::{keyed_bits, keyed_uniform};
+
+/// The first half lets the chain forget its start. Accuracy still grows slowly beyond this, as its logarithm.
+const SWEEPS: usize = 200;
+
+/// Returns each node's most frequent label, the number of labels, and that label's frequency. Clusters may die out, unless
+/// the count is to be kept.
+pub fn sample(
+    level: &Level,
+    mut labels: Vec<u32>,
+    k: usize,
+    keeps_count: bool,
+    noise: Noise,
+    seed: u64,
+    context: &Context,
+) -> Result<(Vec<u32>, usize, Vec<f32>), Stopped> {
+    context.begin("sampling", Some(SWEEPS as u64));
+    let (batches, accumulators) = (Batches::deal(&level.graph, seed, |_| true), Accumulators::new(k));
+    let mut tallies = vec![Tally::default(); level.len()];
+    for sweep in 0..SWEEPS {
+        context.proceed()?;
+        let (odds, seed) = (Odds::fit(level, &labels, k, noise, context), keyed_bits(seed, sweep));
+        for batch in 0..Batches::COUNT {
+            let draws = batches.map(batch, context, |nodes| {
+                let (mut chances, mut draws) = (Vec::new(), Vec::with_capacity(nodes.len()));
+                let draw = |node: usize, links: &mut Accumulator| {
+                    draws.push([node as u32, odds.draw(links, &mut chances, keyed_uniform(seed, node))]);
+                };
+                accumulators.with(|links| level.graph.sum_by_label(nodes, &labels, links, |_| {}, draw));
+                draws
+            });
+            draws.into_iter().flatten().for_each(|[node, label]| labels[node as usize] = label);
+        }
+        if sweep >= SWEEPS / 2 {
+            (&mut tallies, &labels)
+                .into_par_iter()
+                .with_min_len(4096)
+                .for_each(|(tally, &label)| tally.add(label));
+        }
+        context.advance(1);
+    }
+    let (mut labels, frequencies): (Vec<u32>, Vec<f32>) = tallies
+        .iter()
+        .map(Tally::mode)
+        .map(|(label, count)| (label, count as f32 / (SWEEPS / 2) as f32))
+        .unzip();
+    if keeps_count {
+        fill_empty(&mut labels, k);
+    }
+    let (labels, k) = Clusters::new(level, labels, k).numbered();
+    Ok((labels, k, frequencies))
+}
+
+/// For each cluster, the log-odds of being in it before any edge is seen, and what each unit of weight adds.
+struct Odds(Vec<[f32; 2]>);
+
+impl Odds {
+    fn fit(level: &Level, labels: &[u32], k: usize, noise: Noise, context: &Context) -> Self {
+        let ((volumes, sizes), graph) = (level.totals(labels, k), &level.graph);
+        let leaving = |node: usize| {
+            graph.edges(node).map(|(other, weight)| f64::from(labels[other] != labels[node]) * weight).sum()
+        };
+        let (cut, total) =
+            (context.total(parallel::sum(graph.owned(), leaving)), volumes.iter().sum::<f64>());
+        let by_chance = total - volumes.iter().map(|volume| volume * volume / total).sum::<f64>();
+        let mixing = ((cut + 1.0) / (by_chance + 1.0)).min(0.99);
+        let of = |(&volume, &size): (&f64, &u32)| {
+            [
+                f64::from(size).ln(),
+                noise.evidence * ((1.0 - mixing) / mixing * total / volume.max(1.0)).ln_1p(),
+            ]
+            .map(|x| x as f32)
+        };
+        Self(volumes.iter().zip(sizes.iter()).map(of).collect())
+    }
+
+    /// One of the clusters in `links`, which it empties, by a `uniform` number. `chances` is scratch space.
+    fn draw(&self, links: &mut Accumulator, chances: &mut Vec<(u32, f32)>, uniform: f64) -> u32 {
+        chances.clear();
+        links.drain(|cluster, weight| {
+            let [prior, evidence] = self.0[cluster as usize];
+            chances.push((cluster, prior + weight as f32 * evidence));
+        });
+        let (largest, mut total) = (chances.iter().map(|chance| chance.1).fold(f32::MIN, f32::max), 0.0);
+        for (_, chance) in chances.iter_mut() {
+            total += super::lanes::exp(*chance - largest);
+            *chance = total;
+        }
+        let passed = chances.iter().filter(|chance| chance.1 <= uniform as f32 * total).count();
+        chances[passed.min(chances.len() - 1)].0
+    }
+}
+
+/// The counts of a node's most frequent labels. A new label takes the place of the rarest.
+#[derive(Clone, Default)]
+struct Tally([(u32, u32); 4]);
+
+impl Tally {
+    fn add(&mut self, label: u32) {
+        let slot = self.0.iter_mut().min_by_key(|slot| (slot.0 != label, slot.1)).expect("there are slots");
+        *slot = (label, if slot.0 == label { slot.1 + 1 } else { 1 });
+    }
+
+    fn mode(&self) -> (u32, u32) {
+        self.0.into_iter().max_by_key(|slot| slot.1).expect("there are slots")
+    }
+}
