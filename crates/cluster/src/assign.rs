@@ -83,7 +83,7 @@ fn sample(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context: &Co
 }
 
 /// Centres coincide when there are fewer distinct points than clusters. Any node will then do for the others.
-pub(crate) fn fill_empty(labels: &mut [u32], k: usize) {
+fn fill_empty(labels: &mut [u32], k: usize) {
     let mut sizes = vec![0usize; k];
     labels.iter().for_each(|&label| sizes[label as usize] += 1);
     let mut empty: Vec<u32> = (0..k as u32).filter(|&label| sizes[label as usize] == 0).collect();

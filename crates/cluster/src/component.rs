@@ -8,13 +8,18 @@ use eigencut_eigen::Solver;
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
 
-use crate::count::NoiseTest;
+use crate::count::{Count, FEW_GROUPS, NoiseTest};
 use crate::groups::{Basis, Groups};
-use crate::merge::{Hierarchy, Level, Rules, Standout, absorb_tails, standouts};
-use crate::refine::Noise;
+use crate::merge::{Hierarchy, Level, Rules, Standout, absorb_tails, part_sparser, standouts};
+use crate::refine::{Consensus, Noise, sample};
 use crate::sketch::{Probe, Wanted, leaves_only_noise, sketch};
 use crate::trace::Recorder;
+use crate::weights::is_transitive;
 use crate::{Error, Finding, Method, Options, Route, Step};
+
+/// The work that may go into a solve which could only improve on a sound partition: arcs times vectors, with a node's
+/// dense algebra counted as 8 arcs. It takes about a second, and the components share it by volume.
+const BUDGET: f64 = 4e7;
 
 pub struct Component<'a> {
     /// Its nodes in the whole graph, ascending.
@@ -25,6 +30,7 @@ pub struct Component<'a> {
     pub noise: Noise,
     /// Modularity's 2m/γ for the whole graph, in the unit of these weights.
     pub scale: f64,
+    budget: f64,
     pub options: &'a Options<'a>,
     pub context: &'a Context<'a>,
     pub recorder: Recorder,
@@ -56,6 +62,7 @@ impl<'a> Component<'a> {
         Self {
             noise: Noise::of(&graph, context),
             scale: (graph.arc_count() as f64 / share / options.resolution.unwrap_or(1.0)).min(f64::MAX),
+            budget: share * BUDGET,
             nodes,
             graph,
             with_loops,
@@ -101,8 +108,8 @@ impl<'a> Component<'a> {
             return Ok(probe);
         }
         let probe = Probe::of(&self.graph, self.options.seed, self.context)?;
-        let Probe { noise_edge, outliers, at_least, .. } = probe;
-        self.recorder.record(Step::Probe { noise_edge, outliers, at_least });
+        let Probe { noise_edge, outliers, at_least, guess } = probe;
+        self.recorder.record(Step::Probe { noise_edge, outliers, at_least, guess });
         Ok(*self.probe.get_or_init(|| probe))
     }
 
@@ -153,6 +160,12 @@ impl<'a> Component<'a> {
             let (parents, k) = absorb_tails(self.level(&groups), scale.min(self.graph.arc_count() as f64));
             groups.merge(&parents, k);
         }
+        if standout.is_some()
+            && let Some((labels, k)) =
+                part_sparser(self.finest(), &groups.labels, groups.k, self.options.seed, self.context)?
+        {
+            groups.relabel(labels, k);
+        }
         self.recorder.record(Step::Level {
             k: groups.k,
             resolution: self.options.resolution.unwrap_or(1.0) * self.scale / scale,
@@ -160,6 +173,41 @@ impl<'a> Component<'a> {
             saving: self.saving(&groups),
         });
         Ok(groups)
+    }
+
+    /// A level that is coarser than that of best modularity and saves less hides real groups, except in a mesh.
+    pub fn hides_groups(&self, hierarchy: &Hierarchy, &Standout { index, .. }: &Standout) -> bool {
+        let (modular, saving) =
+            (hierarchy.at_scale(self.scale), |index: usize| hierarchy.levels[index].saving(self.noise));
+        index > modular && saving(index) < saving(modular) && !self.is_mesh_like()
+    }
+
+    /// The groups of a planted partition, by sampling from about this many `pieces`, which should be too many.
+    pub fn sampled(&self, pieces: usize) -> Result<Groups, Error> {
+        let Self { noise, options, context, .. } = *self;
+        let hierarchy = &self.merged()?.hierarchy;
+        let pieces = pieces.min(hierarchy.levels[1].len());
+        let (index, scale) = (hierarchy.with_pieces(pieces), hierarchy.scale_for(pieces));
+        let (labels, k) = hierarchy.partition(index, &Rules::free(scale, options.seed), context)?;
+        let Consensus { labels, k, frequencies } =
+            sample(self.finest(), labels, k, noise, options.seed, context)?;
+        let mut groups = Groups::new(labels, k, Route::Sampling, Basis::Samples(frequencies));
+        // Single moves seldom join two halves of one group.
+        let level = self.level(&groups);
+        let joined =
+            Hierarchy::new(level.clone(), &Rules::free(level.fitted_scale(), options.seed), context)?;
+        groups.merge(&joined.labels(joined.parents.len()), joined.top().len());
+        Ok(self.proposed(groups, None))
+    }
+
+    /// Whether a solve for this many vectors is worth trying beside groups that are already sound.
+    pub fn can_afford(&self, vectors: usize) -> bool {
+        ((self.graph.arc_count() + 8 * self.nodes.len()) * vectors) as f64 <= self.budget
+    }
+
+    /// A sketch spends most of its time in k-means unless the groups are few or the graph is large. Merging is quicker then.
+    pub fn is_worth_sketching(&self, k: usize) -> bool {
+        k <= FEW_GROUPS || !self.can_afford(8)
     }
 
     pub fn finest(&self) -> &Level {
@@ -179,8 +227,31 @@ impl<'a> Component<'a> {
         if groups.k == 1 { 0.0 } else { self.level(groups).saving(self.noise) }
     }
 
+    /// Whether the groups are more than a random graph would show. Clusters can always be drawn around heavy edges, so
+    /// either those close triangles, or the groups must save something without the weights too.
+    pub fn is_real(&self, groups: &Groups) -> bool {
+        let Self { graph, context, .. } = self;
+        let without_weights = || {
+            let bare = graph.unweighted();
+            Level::finest(&bare, context).merged(&groups.labels, groups.k).saving(Noise::of(&bare, context))
+        };
+        self.saving(groups) > 0.0
+            && (graph.weights().is_none() || without_weights() > 0.0 || is_transitive(graph, context))
+    }
+
     pub fn noise_test(&self) -> &NoiseTest<'a> {
         self.noise_test.get_or_init(|| NoiseTest::new(&self.graph, self.noise, self.options, self.context))
+    }
+
+    /// See [`NoiseTest::count`].
+    pub fn count(&self, limit: usize) -> Result<Count, Error> {
+        let count = self.noise_test().count(limit)?;
+        let above_noise = match &count {
+            Count::Exactly(subspace) => subspace.k,
+            Count::Many(k) => *k,
+        };
+        self.recorder.record(Step::Count { above_noise, limit });
+        Ok(count)
     }
 
     /// Whether it has one cycle at most. The noise of a random graph comes from its cycles, so no test applies then.

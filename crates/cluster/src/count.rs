@@ -12,6 +12,10 @@ use crate::refine::Noise;
 use crate::spectrum::{Spectrum, Wanted};
 use crate::{Error, Method, Options};
 
+/// The most groups that the spectrum is asked to add to those that are known, or to count in a graph with local structure.
+/// Beyond a few, its eigenvalues there are a continuum.
+pub const FEW_GROUPS: usize = 32;
+
 /// An eigenvalue just above the noise takes long to emerge, and a looser tolerance would be met without it.
 const TOLERANCE: f64 = 1e-4;
 
@@ -32,10 +36,10 @@ pub struct Subspace {
     pub spectrum: Spectrum,
 }
 
-impl Subspace {
-    /// Whether they end at a gap, as a block model's do. Those of a continuum run smoothly into the noise.
-    pub fn ends_at_a_gap(&self) -> bool {
-        let around = self.spectrum.values.get(self.k.max(1) - 1..=self.k + FOLLOWERS);
+impl Spectrum {
+    /// Whether the first `k` eigenvalues end at a gap, as a block model's do. Those of a continuum run smoothly on.
+    pub fn has_gap_after(&self, k: usize) -> bool {
+        let around = self.values.get(k.max(1) - 1..=k + FOLLOWERS);
         around.is_some_and(|values| {
             values[0] - values[1] > CLEAR * (values[1] - values[1 + FOLLOWERS]) / FOLLOWERS as f64
         })

@@ -4,23 +4,21 @@ use eigencut_eigen::Accuracy;
 use eigencut_graph::Components;
 
 use crate::component::{Component, Merged};
+use crate::count::{Count, FEW_GROUPS};
 use crate::groups::{Basis, Groups};
-use crate::merge::{Rules, Standout, reduce};
-use crate::refine::{Shape, sample};
+use crate::merge::{Rules, reduce};
+use crate::refine::Shape;
 use crate::sketch::{self, MOST_GROUPS, Outliers, Wanted};
-use crate::spectral::generous;
+use crate::spectral::{LEAST_TAU, generous};
 use crate::spectrum::ANGLE;
 use crate::{Error, Method, Route};
 
-/// The work that may go into a solve which could only improve on a sound partition: arcs times vectors, with a node's
-/// dense algebra counted as 8 arcs. It takes about a second. This is the one place where size matters.
-const BUDGET: usize = 40_000_000;
 /// The regularisations that are tried, in mean degrees, each with the share of the likelihood from merging that it must reach.
 ///
-/// The least keeps groups of low degree in view. Merging fits the graph's noise too, so those eigenvectors are truer to the
+/// Merging fits the graph's noise too, so the least regularised eigenvectors are truer to the
 /// groups even at a somewhat lower likelihood. If they fall further short, dangling trees have taken them, and the others
 /// get no such credit.
-const TRIALS: [(f64, f64); 3] = [(0.03, 0.85), (0.3, 1.0), (1.0, 1.0)];
+const TRIALS: [(f64, f64); 3] = [(LEAST_TAU, 0.85), (0.3, 1.0), (1.0, 1.0)];
 
 impl Component<'_> {
     pub fn cut(&self, k: usize) -> Result<Groups, Error> {
@@ -33,6 +31,7 @@ impl Component<'_> {
         // The probe spares a sketch that would fail. That pays where the sketch's rows are wider than the graph's.
         let is_wide = sketch::width(k) * self.nodes.len() > self.graph.arc_count();
         if k <= MOST_GROUPS
+            && self.is_worth_sketching(k)
             && (!is_wide || self.probe()?.outliers == Outliers::Few)
             && let Some(groups) = self.sketch(Wanted::Exactly(k))?
         {
@@ -45,13 +44,21 @@ impl Component<'_> {
             return Ok(groups);
         }
 
+        // Many groups of a planted partition are found by sampling, at a cost that does not grow with k.
+        if k > FEW_GROUPS && matches!(outliers, Outliers::Few | Outliers::Unclear) && self.is_planted(k)? {
+            return self.resized(self.sampled(4 * k)?, k);
+        }
+
         // Where merging finds real groups, eigenvectors are a luxury. Elsewhere they are the only way.
-        let is_sound = matches!(outliers, Outliers::Local | Outliers::Unclear) && self.has_real_level()?;
-        let is_affordable = (self.graph.arc_count() + 8 * self.nodes.len()) * generous(k) <= BUDGET;
-        match (is_sound, is_affordable) {
+        let is_sound = match outliers {
+            Outliers::Local | Outliers::Unclear => self.has_real_level()?,
+            Outliers::Few => self.has_real_level()? && self.refined(None)?.k > 2 * k,
+            Outliers::Faint => false,
+        };
+        match (is_sound, self.can_afford(generous(k))) {
             (true, true) => self.contest(k, Shape::Planted),
             (true, false) => self.merged_into(k),
-            (false, _) if k > MOST_GROUPS => self.sampled(self.merged_into(k)?, true),
+            (false, _) if k > MOST_GROUPS => self.merged_into(k),
             (false, _) => {
                 let subspace = self.noise_test().leading(k, Accuracy::Angle(ANGLE))?;
                 if subspace.k == k { self.counted(subspace) } else { self.contest(k, Shape::Free) }
@@ -62,17 +69,23 @@ impl Component<'_> {
     /// The coarsest level that stands out and has enough clusters, merged down to `k`.
     fn from_standout(&self, k: usize) -> Result<Option<Groups>, Error> {
         let Merged { hierarchy, standouts } = self.merged()?;
-        // The given k makes a level of that many believable, unless it is so lopsided that its cuts count for little.
-        let is_believable = |standout: &&Standout| {
-            standout.is_significant(hierarchy, None)
-                || hierarchy.levels[standout.index].entropy().exp() >= 0.5 * k.max(4) as f64
+        let standouts = || {
+            standouts.iter().filter(|standout| {
+                standout.is_believable(hierarchy, k) && !self.hides_groups(hierarchy, standout)
+            })
         };
-        let standouts = || standouts.iter().filter(is_believable);
         // Refinement may set small groups free, so the finest is tried even if it has too few pieces.
         let has_enough = standouts().rfind(|standout| hierarchy.levels[standout.index].len() >= k);
         let Some(standout) = has_enough.or(standouts().next()) else { return Ok(None) };
         let groups = self.refined(Some(standout))?;
         (groups.k >= k).then(|| self.reduced(groups, k, standout.scale)).transpose()
+    }
+
+    /// Whether the edges between clusters go anywhere, and the clusters are real or too many for a solve.
+    fn is_planted(&self, k: usize) -> Result<bool, Error> {
+        Ok(self.level(&self.refined(None)?).is_flat(self.noise)
+            && (self.has_real_level()?
+                || k > MOST_GROUPS && matches!(self.count(FEW_GROUPS)?, Count::Many(_))))
     }
 
     /// Whether some level up to that of best modularity shortens the description.
@@ -96,18 +109,17 @@ impl Component<'_> {
     }
 
     /// `k` connected clusters from the hierarchy.
-    pub fn merged_into(&self, k: usize) -> Result<Groups, Error> {
+    fn merged_into(&self, k: usize) -> Result<Groups, Error> {
         let hierarchy = &self.merged()?.hierarchy;
         self.context.begin("refining", None);
         // Beyond the scale of best modularity, merging would favour one giant and a few whiskers.
-        let scale = hierarchy
-            .scales
-            .get(hierarchy.with_pieces(k) + 1)
-            .map_or(self.scale, |&next| next.min(self.scale));
+        let scale = hierarchy.scale_for(k).min(self.scale);
         let labels = hierarchy.cut(k, &Rules::free(scale, self.options.seed), self.context)?;
         let Components { labels, sizes } = Components::within(&self.graph, &labels);
         let pieces = Groups::new(labels, sizes.len(), Route::Merging, Basis::Certain);
-        Ok(self.proposed(self.reduced(pieces, k, scale)?, None))
+        // Where the scale itself gives about k clusters, and those are many, replicates need not have just as many.
+        let basis = Basis::Merged { scale, keeps_count: scale == self.scale || k <= FEW_GROUPS };
+        Ok(self.proposed(Groups { basis, ..self.reduced(pieces, k, scale)? }, None))
     }
 
     fn reduced(&self, mut groups: Groups, k: usize, scale: f64) -> Result<Groups, Error> {
@@ -116,11 +128,23 @@ impl Component<'_> {
         Ok(Groups { basis: Basis::Merged { scale, keeps_count: true }, ..groups })
     }
 
-    /// Each node's most frequent cluster in samples from the posterior that start at these groups.
-    pub fn sampled(&self, start: Groups, keeps_count: bool) -> Result<Groups, Error> {
-        let Self { noise, options, context, .. } = *self;
-        let (labels, k, frequencies) =
-            sample(self.finest(), start.labels, start.k, keeps_count, noise, options.seed, context)?;
-        Ok(self.proposed(Groups::new(labels, k, Route::Sampling, Basis::Samples(frequencies)), None))
+    /// Sampled groups as `k` clusters. A few that are missing are made of the least certain nodes, one each.
+    fn resized(&self, mut groups: Groups, k: usize) -> Result<Groups, Error> {
+        match &groups.basis {
+            _ if groups.k >= k => groups.merge(&reduce(self.level(&groups), k, self.scale, self.context)?, k),
+            Basis::Samples(frequencies) if 2 * groups.k >= k => {
+                let (mut labels, mut sizes) = (groups.labels.clone(), self.level(&groups).sizes.to_vec());
+                let mut nodes = Vec::from_iter(0..labels.len());
+                nodes.sort_by(|&a, &b| frequencies[a].total_cmp(&frequencies[b]));
+                nodes.retain(|&node| {
+                    sizes[labels[node] as usize] -= 1;
+                    sizes[labels[node] as usize] > 0
+                });
+                nodes.into_iter().zip(groups.k..k).for_each(|(node, label)| labels[node] = label as u32);
+                groups.relabel(labels, k);
+            }
+            _ => return self.merged_into(k),
+        }
+        Ok(groups)
     }
 }

@@ -73,6 +73,7 @@ impl Component<'_> {
             groups.basis = Basis::Chance;
         }
         let (confidence, replicates) = match std::mem::replace(&mut groups.basis, Basis::Certain) {
+            _ if groups.k == 1 => return Ok(vec![1.0; self.nodes.len()]),
             Basis::Certain => return Ok(vec![1.0; self.nodes.len()]),
             Basis::Chance => {
                 let sizes = &self.level(groups).sizes;
@@ -99,6 +100,11 @@ impl Component<'_> {
                     REPLICATES,
                 )
             }
+            // To a model that only approximates the graph, a light edge would be next to no evidence.
+            Basis::Model(fit) if fit.shape() == Shape::Planted && graph.weights().is_some() => {
+                groups.basis = Basis::Merged { scale: self.scale, keeps_count: true };
+                return self.confidence(groups);
+            }
             Basis::Model(fit) => {
                 let may_move =
                     matches!(options.method, Method::Auto | Method::Bethe) && fit.shape() == Shape::Free;
@@ -120,13 +126,13 @@ impl Component<'_> {
     fn is_noise(&self, groups: &Groups) -> Result<bool, Error> {
         let is_forced = self.options.k.is_some() || self.options.method == Method::Sign;
         let stands_out = self.merged.get().is_some_and(|merged| {
-            merged.standouts.iter().any(|own| own.is_significant(&merged.hierarchy, None))
+            merged.standouts.iter().any(|own| own.is_believable(&merged.hierarchy, groups.k))
         });
         let may_be = is_forced && groups.k > 1 && groups.route != Route::Sketch && !stands_out;
         Ok(may_be
             && self.nodes.len() > TINY
             && !self.is_tree_like()
-            && self.saving(groups) <= 0.0
+            && !self.is_real(groups)
             && self.noise_test().finds_nothing()?)
     }
 

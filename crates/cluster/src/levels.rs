@@ -51,7 +51,8 @@ pub fn levels(
     let mut levels = vec![partition(labels.clone(), &chosen, true)];
 
     let rules = Rules::free(finest.volume(), seed);
-    let mut above = Hierarchy::new(chosen, &rules, context)?;
+    let between = chosen.graph.with_edges(|r, s| (r.max(s) as usize) < found.sizes.len());
+    let mut above = Hierarchy::new(Level { graph: between, ..chosen }, &rules, context)?;
     above.complete(rules.scale, seed, context)?;
     for (index, level) in above.levels.iter().enumerate().skip(1) {
         levels.insert(0, partition(compose(&labels, &above.labels(index)), level, false));
@@ -59,7 +60,7 @@ pub fn levels(
     if found.trace.route == Route::Merging {
         let below = Hierarchy::within(&finest, &found.labels, &rules, context)?;
         for (index, level) in below.levels.iter().enumerate().skip(1).rev() {
-            if level.saving(noise) > saving {
+            if level.len() > count as usize && level.saving(noise) > saving {
                 levels.push(partition(below.labels(index), level, false));
             }
         }

@@ -15,6 +15,7 @@
 
 mod assign;
 mod bethe;
+mod block_model;
 mod choose;
 mod clustering;
 mod component;
@@ -36,6 +37,7 @@ mod plan;
 mod prepare;
 mod product;
 mod random;
+mod reason;
 pub mod refine;
 mod resample;
 mod ritz;
@@ -48,7 +50,6 @@ mod trace;
 mod weights;
 
 pub use assign::assign;
-pub use choose::{Choice, Reason};
 pub use clustering::{Clustering, UNASSIGNED};
 pub use embed::{Embedding, embed};
 pub use levels::Partition;
@@ -56,6 +57,7 @@ pub use notice::{Finding, Notice};
 pub use operator::{GraphOperator, Matrix};
 pub use options::{Error, Method, Options};
 pub use pipeline::cluster;
+pub use reason::{Choice, Reason};
 pub use sign::{Signs, signs};
 pub use sketch::Outliers;
 pub use trace::{Route, Step, Timed, Trace};

@@ -10,6 +10,9 @@ use crate::refine::{Shape, climb, rate};
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Finding, Matrix, Method, Route, assign, embed};
 
+/// The regularisation, in mean degrees, that keeps groups of low degree in view.
+pub const LEAST_TAU: f64 = 0.03;
+
 impl Component<'_> {
     /// The methods `normalized` and `bethe`.
     pub fn textbook(&self, k: usize) -> Result<Groups, Error> {
@@ -34,6 +37,19 @@ impl Component<'_> {
         self.embedded(spectrum, &vec![1.0; k], k, Shape::Free)
     }
 
+    /// A cluster for each leading eigenvector of the walk, barely regularised.
+    pub fn by_walk(&self, k: usize) -> Result<Groups, Error> {
+        let spectrum = Spectrum::of_matrix(
+            &self.graph,
+            Matrix::Regularized(LEAST_TAU),
+            k,
+            2,
+            self.options,
+            self.context,
+        )?;
+        self.counted(Subspace { k, spectrum })
+    }
+
     /// Clusters from the eigenvectors of (D + τI)^−½·A·(D + τI)^−½, where τ is this multiple of the mean degree. Without
     /// a clear gap after the k-th eigenvalue, some of the vectors after it count too.
     pub fn regularized(&self, k: usize, tau: f64, shape: Shape) -> Result<Groups, Error> {
@@ -44,7 +60,11 @@ impl Component<'_> {
         let kept =
             if spectrum.has_clear_gap(k) { k } else { (spectrum.values.len() - 1).min(generous(k) - 1) };
         let weights = excess(&spectrum.values, kept);
-        self.embedded(spectrum, &weights, k, shape)
+        // In a mesh the later vectors are harmonics of the first, and add nothing.
+        let plain = (kept > k && self.is_mesh_like())
+            .then(|| self.embedded(spectrum.clone(), &vec![1.0; k], k, shape));
+        let wide = self.embedded(spectrum, &weights, k, shape)?;
+        Ok(plain.transpose()?.filter(|plain| self.saving(plain) > self.saving(&wide)).unwrap_or(wide))
     }
 
     /// Eigenvectors to coordinates, to k-means labels, to the nearest peak of the likelihood.

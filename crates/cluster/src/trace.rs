@@ -52,7 +52,7 @@ pub enum Step {
     /// Tempering the weights, and finding the components.
     Prepare { components: usize, tempered_edges: usize },
     /// Random walks, which show what lies above the edge of the noise.
-    Probe { noise_edge: f64, outliers: Outliers, at_least: usize },
+    Probe { noise_edge: f64, outliers: Outliers, at_least: usize, guess: usize },
     /// A sketch, and the number of clusters if it passed its test.
     Sketch { k: Option<usize> },
     /// A search for anything above the noise that `k` clusters leave unexplained.

@@ -1,41 +1,83 @@
 //! Keeping a few very heavy edges from drowning the rest.
 //!
-//! An edge that outweighs all the others at its two ends is an eigenvector by itself, and real weights often have
-//! such tails. So beyond twice the third largest weight at either end, a weight grows only as its logarithm. In a kernel
-//! that third weight can be all but zero, so this starts no lower than a quarter of the median node's largest.
+//! An edge that outweighs all the others at its two ends is an eigenvector by itself, and real weights often have such
+//! tails. So beyond a knee, a weight grows only as its logarithm. Small weights are never touched: in a kernel they are the signal.
 
+use eigencut_eigen::{Block, Operator};
 use eigencut_graph::Graph;
-use eigencut_runtime::Context;
+use eigencut_runtime::{Context, parallel};
 use rayon::prelude::*;
 
-/// Weights keep their order at each node's scale, and come back with mean 1. Also returns how many edges were lowered.
+use crate::refine::Noise;
+use crate::{GraphOperator, Matrix};
+
+/// Weights whose variance is above their squared mean have a heavier tail than the exponential's.
+const HEAVY_TAILED: f64 = 2.0;
+/// The chance that a random walk is back after three steps, over that after two, is above 0.3 in a kernel or a neighbour
+/// graph, and near 0 in a sparse graph with random weights.
+const TRANSITIVE: f64 = 0.15;
+/// Where heavy edges do not support each other, the knee is at a typical node's median weight, or at this rank if higher.
+const DEEPEST_RANK: usize = 10;
+
+/// The graph with weights of mean 1, and how many of them were lowered. `graph` has weights of mean 1.
 pub fn temper(graph: &Graph, context: &Context) -> (Graph, usize) {
     if graph.weights().is_none() {
         return (graph.clone(), 0);
     }
-    let heaviest =
-        context.gather_vec(graph.owned().into_par_iter().map(|node| heaviest(graph, node)).collect());
-    let mut largest: Vec<f64> = heaviest.iter().map(|pair| pair[0]).filter(|&weight| weight > 0.0).collect();
-    let middle = largest.len() / 2;
-    let usual = *largest.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let knee = |u: usize, v: usize| (2.0 * heaviest[u][1].max(heaviest[v][1])).max(usual / 4.0);
+    // The knee is at twice the third largest weight at either end. In a kernel that can be all but zero.
+    let (thirds, floor) =
+        (ranked(graph, |count| 2.min(count - 1), context), typical(ranked(graph, |_| 0, context)) / 4.0);
+    let knee = |u: usize, v: usize| (2.0 * thirds[u].max(thirds[v])).max(floor);
+    let tempered = bend(graph, knee, context);
+    if Noise::of(&tempered.0, context).evidence * HEAVY_TAILED > 1.0 || is_transitive(&tempered.0, context) {
+        return tempered;
+    }
+    // Heavy edges that close no triangles would make clusters of mere chance.
+    let usual = typical(ranked(graph, |count| DEEPEST_RANK.min(count / 2), context));
+    bend(graph, |u, v| usual.min(knee(u, v)), context)
+}
+
+fn bend(graph: &Graph, knee: impl Fn(usize, usize) -> f64 + Sync, context: &Context) -> (Graph, usize) {
     let heavy_at = |u: usize| graph.edges(u).filter(|&(v, weight)| u < v && weight > knee(u, v)).count();
     let heavy = context.count(graph.owned().into_par_iter().map(heavy_at).sum());
     if heavy == 0 {
         return (graph.clone(), 0);
     }
-    let tempered = graph.map_weights(|u, v, weight| {
+    let bent = graph.map_weights(|u, v, weight| {
         let knee = knee(u, v);
         if weight > knee { knee * (1.0 + weight.ln() - knee.ln()) } else { weight }
     });
-    (tempered.with_unit_mean_weight(), heavy)
+    (bent.with_unit_mean_weight(), heavy)
 }
 
-/// A node's largest weight, and its third largest or, if it has fewer, its smallest.
-fn heaviest(graph: &Graph, node: usize) -> [f64; 2] {
-    let mut top = [0.0; 3];
-    for (_, mut weight) in graph.edges(node) {
-        top.iter_mut().for_each(|known: &mut f64| (*known, weight) = (known.max(weight), known.min(weight)));
-    }
-    [top[0], top.into_iter().rfind(|&weight| weight > 0.0).unwrap_or(0.0)]
+/// Each node's weight of the `rank` that its number of edges gives, from 0 for the largest. It is 0 without edges.
+fn ranked(graph: &Graph, rank: impl Fn(usize) -> usize + Sync, context: &Context) -> Vec<f64> {
+    let of_node = |row: &mut Vec<f64>, node: usize| {
+        row.clear();
+        row.extend(graph.edges(node).map(|edge| edge.1));
+        match row.len() {
+            0 => 0.0,
+            count => *row.select_nth_unstable_by(rank(count), |a, b| b.total_cmp(a)).1,
+        }
+    };
+    context.gather_vec(graph.owned().into_par_iter().map_init(Vec::new, of_node).collect())
+}
+
+/// The median of those that are positive.
+fn typical(mut weights: Vec<f64>) -> f64 {
+    weights.retain(|&weight| weight > 0.0);
+    let middle = weights.len() / 2;
+    *weights.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
+/// Whether the heavy edges close triangles. The chances of return are traces, which random vectors estimate (Hutchinson).
+pub fn is_transitive(graph: &Graph, context: &Context) -> bool {
+    const VECTORS: usize = 8;
+    let (operator, owned) = (GraphOperator::<f64>::new(graph, Matrix::Normalized, context), graph.owned());
+    let (mut vectors, mut images) =
+        (Block::random(owned.clone(), VECTORS, 0), Block::zeros(owned.len(), VECTORS));
+    operator.apply(&vectors, &mut images);
+    operator.apply(&images, &mut vectors);
+    let dot = |a: &[f64], b: &[f64]| context.total(parallel::sum(0..a.len(), |at| a[at] * b[at]));
+    dot(images.values(), vectors.values()) > TRANSITIVE * dot(images.values(), images.values())
 }

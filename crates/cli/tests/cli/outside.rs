@@ -50,7 +50,7 @@ fn faa_matches_numpy_and_networkx() {
 #[ignore = "needs EIGENCUT_DATA"]
 fn k_and_the_groups_of_labelled_graphs() {
     for (name, k, least_ami) in
-        [("challenge-5k", 19, 0.999), ("challenge-50k", 44, 0.999), ("polblogs", 2, 0.7)]
+        [("challenge-5k", 19, 0.999), ("challenge-50k", 44, 0.999), ("dolphins", 2, 0.85)]
     {
         let files = format!("data/labelled/{name}/edges.txt.gz --truth data/labelled/{name}/truth.tsv");
         let report = folder().json(&format!("cluster {files} --no-metrics -o labels --report -"));

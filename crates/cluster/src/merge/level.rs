@@ -10,6 +10,8 @@ use crate::refine::Noise;
 
 /// A part with less than this share of a piece's volume says nothing of how well the piece holds together.
 const CRUMB: f64 = 1.0 / 16.0;
+/// Between fewer pieces, the weights have too few degrees of freedom to show that they are random.
+const LEAST_FOR_FLATNESS: f64 = 7.0;
 
 /// One level of a [`Hierarchy`](super::Hierarchy). Its nodes are called pieces. Cloning it shares the arrays.
 #[derive(Clone)]
@@ -125,6 +127,37 @@ impl Level {
             .sum()
     }
 
+    /// Whether the edges that leave the pieces go anywhere, as in a planted partition: the weights between them vary no
+    /// more than counts do. In a real network some clusters are close to each other, and they vary many times as much.
+    pub fn is_flat(&self, noise: Noise) -> bool {
+        if self.inside.is_empty() {
+            return false;
+        }
+        let leaks: Vec<f64> = (0..self.len()).map(|piece| self.graph.degree(piece)).collect();
+        let [leaked, squares, fourths] =
+            [1, 2, 4].map(|power| leaks.iter().map(|leak| leak.powi(power)).sum::<f64>());
+        // The expected weight e between two pieces is the product of their leaks over this. Σ(w − e)² is then multiplied out.
+        let open = leaked - squares / leaked;
+        let of_piece =
+            |r: usize| self.graph.edges(r).map(|(s, w)| w * (w - 2.0 * leaks[r] * leaks[s] / open)).sum();
+        let deviations =
+            parallel::sum(0..self.len(), of_piece) + (squares * squares - fourths) / (open * open);
+        let k = leaked * leaked / squares;
+        // With less than an edge for each pair, anything would pass. The ratio has a standard deviation of about 2/k.
+        k >= LEAST_FOR_FLATNESS
+            && noise.evidence * leaked > k * k
+            && noise.evidence * deviations / leaked < 1.1 + 6.0 / k
+    }
+
+    /// The least mean degree of any piece.
+    pub fn least_degree(&self) -> f64 {
+        self.volumes
+            .iter()
+            .zip(self.sizes.iter())
+            .map(|(volume, &size)| volume / f64::from(size))
+            .fold(f64::MAX, f64::min)
+    }
+
     /// The entropy of a random node's piece, in nats.
     pub fn entropy(&self) -> f64 {
         let nodes = self.nodes();
@@ -156,6 +189,15 @@ impl Level {
         noise.evidence * (within + between) / (2.0 * self.nodes())
     }
 
+    /// The scale at which modularity is that likelihood, if all pieces have one affinity (Newman).
+    pub fn fitted_scale(&self) -> f64 {
+        let (total, inside) = (self.volume(), self.inside.iter().sum::<f64>());
+        let by_chance: f64 = self.volumes.iter().map(|volume| volume * volume / total).sum();
+        let (within, between) =
+            ((inside + 1.0) / (by_chance + 1.0), (total - inside + 1.0) / (total - by_chance + 1.0));
+        if within > between { total * (within / between).ln() / (within - between) } else { total }
+    }
+
     /// How much shorter the graph's description gets with the pieces as clusters: that likelihood, less the cost of
     /// the labels (Zhang and Peixoto). No partition of a random graph saves anything, whatever its modularity.
     pub fn saving(&self, noise: Noise) -> f64 {
@@ -170,7 +212,7 @@ fn holding_scale(products: f64, weight: f64, volume: f64) -> f64 {
 }
 
 /// The sum of `value(index)` for each label below `count`.
-fn by_label<T: Pod + AddAssign>(labels: &[u32], count: usize, value: impl Fn(usize) -> T) -> Buffer<T> {
+pub fn by_label<T: Pod + AddAssign>(labels: &[u32], count: usize, value: impl Fn(usize) -> T) -> Buffer<T> {
     let mut totals = Buffer::zeroed(count);
     let sums = &mut totals[..];
     labels.iter().enumerate().for_each(|(index, &label)| sums[label as usize] += value(index));

@@ -9,6 +9,7 @@ mod level;
 mod moves;
 mod reduce;
 mod separation;
+mod sparser;
 
 use eigencut_graph::Components;
 use eigencut_runtime::{Context, Stopped};
@@ -19,6 +20,7 @@ pub use self::level::Level;
 pub use self::moves::{Clusters, Rules};
 pub use self::reduce::{absorb_tails, reduce};
 pub use self::separation::{Standout, standouts};
+pub use self::sparser::part_sparser;
 use crate::UNASSIGNED;
 use crate::random::keyed_bits;
 
@@ -128,6 +130,15 @@ impl Hierarchy {
     /// The coarsest level that has at least `k` pieces.
     pub fn with_pieces(&self, k: usize) -> usize {
         self.levels.partition_point(|level| level.len() >= k) - 1
+    }
+
+    /// About the scale at which there would be `k` pieces, between those of the levels with more and with fewer.
+    pub fn scale_for(&self, k: usize) -> f64 {
+        let index = self.with_pieces(k);
+        let Some(&next) = self.scales.get(index + 1) else { return self.scales[index] };
+        let [more, fewer] = [index, index + 1].map(|index| self.levels[index].len() as f64);
+        next * (self.scales[index].max(next / LONG_STEP) / next)
+            .powf((k as f64 / fewer).ln() / (more / fewer).ln())
     }
 
     /// Labels for `k` clusters, merged from a level that has enough pieces and is within the scale, and refined.

@@ -55,6 +55,8 @@ pub struct Clusters {
     sizes: Buffer<u32>,
     /// The first of the labels that have never been used.
     unused: usize,
+    /// If their number is to be kept, the size below which each may not shrink. The largest would take all but one node.
+    least: Vec<u32>,
 }
 
 impl Clusters {
@@ -66,13 +68,15 @@ impl Clusters {
             volumes: Buffer::from_fn(room, |piece| level.volumes.get(piece).copied().unwrap_or(0.0)),
             sizes: Buffer::from_fn(room, |piece| level.sizes.get(piece).copied().unwrap_or(0)),
             unused: level.len(),
+            least: Vec::new(),
         }
     }
 
     /// Labels are below `count`. There is no room for more clusters.
     pub fn new(level: &Level, labels: Vec<u32>, count: usize) -> Self {
         let (volumes, sizes) = level.totals(&labels, count);
-        Self { labels: labels.into(), volumes, sizes, unused: count }
+        let least = sizes.iter().map(|size| size.div_ceil(4)).collect();
+        Self { labels: labels.into(), volumes, sizes, unused: count, least }
     }
 
     /// The same clusters on the next finer level, whose pieces have these `parents`.
@@ -184,7 +188,10 @@ impl Clusters {
             // Two pieces that are alone may each ask for the other's cluster, which is then empty for the second.
             let is_open = if is_new { !is_last } else { its_size > 0 && its_size + size <= rules.max_size };
             let gain = weight - volume * inverse_scale * (volumes[to] + volume - volumes[from]);
-            if gain > 1e-12 * volume.min(weight.abs()) && is_open && !(is_last && rules.keeps_count) {
+            if gain > 1e-12 * volume.min(weight.abs())
+                && is_open
+                && !(rules.keeps_count && sizes[from] - size < self.least[from])
+            {
                 labels[piece as usize] = to as u32;
                 volumes[from] = (volumes[from] - volume).max(0.0);
                 volumes[to] += volume;

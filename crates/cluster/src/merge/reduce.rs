@@ -7,8 +7,9 @@ use super::{Clusters, Level, compose};
 
 /// A label below `k` for each piece of a connected level that has at least `k`.
 ///
-/// In each round every piece names the neighbour with which it would gain most modularity at this `scale`, or lose least,
-/// and the best of those pairs merge.
+/// In each round every piece names the neighbour that it would best merge with, and the best of those pairs merge. Pairs
+/// that gain modularity at this `scale` rank by their weight over what chance gives them, so that large pieces have no
+/// advantage. The others follow, by what they lose.
 pub fn reduce(level: &Level, k: usize, scale: f64, context: &Context) -> Result<Vec<u32>, Stopped> {
     let mut labels: Vec<u32> = (0..level.len() as u32).collect();
     let mut merged = None;
@@ -27,11 +28,14 @@ pub fn reduce(level: &Level, k: usize, scale: f64, context: &Context) -> Result<
 /// Makes from 1 to `most` merges. Returns each piece's label, and the number of labels.
 fn merge_best(level: &Level, most: usize, scale: f64, context: &Context) -> (Vec<u32>, usize) {
     let Level { graph, volumes, .. } = level;
+    let merit = |weight: f64, by_chance: f64| {
+        if weight > by_chance { weight / by_chance } else { weight - by_chance }
+    };
     let best_of = |piece: usize| {
-        let gain = |(other, weight): (usize, f64)| {
-            [weight - volumes[piece] * (volumes[other] / scale), other as f64]
+        let rate = |(other, weight): (usize, f64)| {
+            [merit(weight, volumes[piece] * (volumes[other] / scale)), other as f64, weight]
         };
-        graph.edges(piece).map(gain).reduce(|best, next| if next[0] > best[0] { next } else { best })
+        graph.edges(piece).map(rate).reduce(|best, next| if next[0] > best[0] { next } else { best })
     };
     let best = graph.owned().into_par_iter().map(|piece| best_of(piece).expect("the level is connected"));
     let best = level.context(context).gather_vec(best.collect());
@@ -43,9 +47,9 @@ fn merge_best(level: &Level, most: usize, scale: f64, context: &Context) -> (Vec
     let least = best[order[order.len() - 1]][0];
     let (mut labels, mut added) = (Vec::from_iter(0..level.len() as u32), vec![0.0; level.len()]);
     for piece in order {
-        let (gain, other) = (best[piece][0], best[piece][1] as usize);
-        let gain = gain - volumes[piece] * (added[other] / scale);
-        let has_room = gain >= least || 4.0 * added[other] <= volumes[other];
+        let (other, weight) = (best[piece][1] as usize, best[piece][2]);
+        let by_chance = volumes[piece] * ((volumes[other] + added[other]) / scale);
+        let has_room = merit(weight, by_chance) >= least || 4.0 * added[other] <= volumes[other];
         if added[piece] == 0.0 && labels[other] == other as u32 && has_room {
             labels[piece] = other as u32;
             added[other] += volumes[piece];

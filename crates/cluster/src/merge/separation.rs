@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{Hierarchy, Level};
 
 /// Twice the separation of any stretch of a path, which has the most of all shapes without groups.
-const LEAST: f64 = 8.0;
+pub const LEAST: f64 = 8.0;
 /// The share of the nodes that may lie in pieces of less separation.
 const STRAYS: f64 = 0.1;
 /// The further factor by which one cut may stand out by chance. A strip is only as strong as its weakest spot, so there
@@ -48,7 +48,26 @@ pub fn standouts(hierarchy: &Hierarchy, context: &Context) -> Result<Vec<Standou
     Ok(found)
 }
 
+impl Level {
+    /// The separation of one piece, and the scale from which it would merge.
+    pub fn separation(&self, piece: usize) -> (f64, f64) {
+        let (volumes, holding) = (&self.volumes, self.holding.get(piece).copied().unwrap_or(0.0));
+        // A smaller neighbour counts as an equal, since taking in a crumb does not end a group.
+        let merges_from =
+            |(other, weight): (usize, f64)| volumes[piece] * volumes[piece].max(volumes[other]) / weight;
+        let end = self.graph.edges(piece).map(merges_from).fold(f64::MAX, f64::min);
+        (if holding > 0.0 { (end / holding).min(f64::MAX) } else { 0.0 }, end)
+    }
+}
+
 impl Standout {
+    /// Whether it would do for `k` clusters. Knowing k lowers the bar, unless the level is so lopsided that its cuts count for
+    /// little.
+    pub fn is_believable(&self, hierarchy: &Hierarchy, k: usize) -> bool {
+        self.is_significant(hierarchy, None)
+            || hierarchy.levels[self.index].entropy().exp() >= 0.5 * k.max(4) as f64
+    }
+
     /// Whether it is more than chance makes of a graph without groups, or within the groups of a `coarser` level that
     /// stands out. If it is in one of several components, those are such a level.
     pub fn is_significant(&self, hierarchy: &Hierarchy, coarser: Option<&Level>) -> bool {
@@ -81,22 +100,12 @@ fn is_of_strips(hierarchy: &Hierarchy, index: usize) -> bool {
 /// The separation of all but this share of `strays`, if it is at least [`LEAST`], and the scale from which the first of
 /// those pieces would merge. Only every `stride`-th piece is examined.
 fn separation(level: &Level, stride: usize, strays: f64) -> Option<(f64, f64)> {
-    let Level { graph, volumes, sizes, holding, .. } = level;
-    let of_piece = |piece: usize| {
-        // A smaller neighbour counts as an equal, since taking in a crumb does not end a group.
-        let merges_from =
-            |(other, weight): (usize, f64)| volumes[piece] * volumes[piece].max(volumes[other]) / weight;
-        let end = graph.edges(piece).map(merges_from).fold(f64::MAX, f64::min);
-        (
-            if holding[piece] > 0.0 { (end / holding[piece]).min(f64::MAX) } else { 0.0 },
-            end,
-            f64::from(sizes[piece]),
-        )
-    };
+    let sizes = &level.sizes;
+    let of_piece = |piece: usize| (level.separation(piece), f64::from(sizes[piece]));
     // In a sample, a few large pieces could be missed, so all pieces of over the stride's share count.
     let large = level.nodes() / 256.0;
     let is_drawn = |&piece: &usize| piece % stride == 0 || f64::from(sizes[piece]) > large;
-    let weighed = |(separation, end, size): (f64, f64, f64)| {
+    let weighed = |((separation, end), size): ((f64, f64), f64)| {
         (separation, end, if size > large { size } else { size * stride as f64 })
     };
     let mut pieces: Vec<_> = (0..level.len())

@@ -108,7 +108,9 @@ fn assess(
     // Row r is the evidence for each cluster that an edge into cluster r gives.
     let entry = |r: usize, s: usize| noise.evidence * (affinities[r * k + s].ln() + field[s]);
     let evidence: Vec<Vec<[f32; LANES]>> = (0..k).map(|r| padded((0..k).map(|s| entry(r, s)), 0.0)).collect();
-    let priors = padded::<LANES>(model.log_priors(), f32::NEG_INFINITY);
+    // The size of a union of groups says nothing about a node, and would outweigh its light edges.
+    let priors = if model.shape == Shape::Planted { vec![0.0; k] } else { model.log_priors() };
+    let priors = padded::<LANES>(priors, f32::NEG_INFINITY);
     let neighborhoods = Neighborhoods::new(graph, labels, k);
     let owned = graph.owned();
     let mut margins = vec![0.0; owned.len()];

@@ -20,4 +20,4 @@ pub(crate) use climb::climb_from;
 pub use climb::{Fit, climb, rate};
 pub use model::Shape;
 pub(crate) use model::{Model, Noise};
-pub(crate) use sample::sample;
+pub(crate) use sample::{Consensus, sample};

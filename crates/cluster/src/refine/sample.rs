@@ -2,49 +2,62 @@
 //!
 //! In the model, a share μ of the edges go anywhere and the rest stay within their cluster (Prokhorenkova and Tikhonov). A
 //! node with edges of weight w into a cluster of s nodes and volume v is then in it with odds s·(1 + (1 − μ)/μ·2m/v)^w.
-//! Only its neighbours' clusters compete, so a sweep costs the same whatever k is. Where each label is uncertain, the most
+//! Only its neighbours' clusters differ from the prior, so a sweep costs the same whatever k is. Clusters that the graph
+//! does not support die out, so the chain also finds k. Where each label is uncertain, the most
 //! frequent one is far more often right than that of the likeliest partition, which fits the noise.
 
 use eigencut_runtime::{Accumulator, Accumulators, Context, Stopped, parallel};
 use rayon::prelude::*;
 
 use super::Noise;
-use crate::assign::fill_empty;
+use super::lanes::exp;
 use crate::merge::{Batches, Clusters, Level};
 use crate::random::{keyed_bits, keyed_uniform};
 
-/// The first half lets the chain forget its start. Accuracy still grows slowly beyond this, as its logarithm.
-const SWEEPS: usize = 200;
+/// The arcs that are visited over all sweeps, unless that would make too few or too many. The first half of the sweeps let
+/// the chain forget its start, and accuracy grows only as the logarithm of their number.
+const EFFORT: usize = 1 << 27;
+const SWEEPS: [usize; 2] = [40, 200];
 
-/// Returns each node's most frequent label, the number of labels, and that label's frequency. Clusters may die out, unless
-/// the count is to be kept.
+/// What the samples agree on.
+pub struct Consensus {
+    /// Each node's most frequent label, below `k`, and how frequent it was.
+    pub labels: Vec<u32>,
+    pub k: usize,
+    pub frequencies: Vec<f32>,
+}
+
+/// Starts from these `labels`, which are below `k`. It founds no cluster, so they should be too many.
 pub fn sample(
     level: &Level,
     mut labels: Vec<u32>,
     k: usize,
-    keeps_count: bool,
     noise: Noise,
     seed: u64,
     context: &Context,
-) -> Result<(Vec<u32>, usize, Vec<f32>), Stopped> {
-    context.begin("sampling", Some(SWEEPS as u64));
+) -> Result<Consensus, Stopped> {
+    let sweeps = (EFFORT / level.graph.arc_count()).clamp(SWEEPS[0], SWEEPS[1]);
+    context.begin("sampling", Some(sweeps as u64));
     let (batches, accumulators) = (Batches::deal(&level.graph, seed, |_| true), Accumulators::new(k));
     let mut tallies = vec![Tally::default(); level.len()];
-    for sweep in 0..SWEEPS {
+    for sweep in 0..sweeps {
         context.proceed()?;
         let (odds, seed) = (Odds::fit(level, &labels, k, noise, context), keyed_bits(seed, sweep));
         for batch in 0..Batches::COUNT {
             let draws = batches.map(batch, context, |nodes| {
                 let (mut chances, mut draws) = (Vec::new(), Vec::with_capacity(nodes.len()));
                 let draw = |node: usize, links: &mut Accumulator| {
-                    draws.push([node as u32, odds.draw(links, &mut chances, keyed_uniform(seed, node))]);
+                    let by_prior = || labels[(keyed_bits(!seed, node) % labels.len() as u64) as usize];
+                    let label =
+                        odds.draw(links, &mut chances, keyed_uniform(seed, node)).unwrap_or_else(by_prior);
+                    draws.push([node as u32, label]);
                 };
                 accumulators.with(|links| level.graph.sum_by_label(nodes, &labels, links, |_| {}, draw));
                 draws
             });
             draws.into_iter().flatten().for_each(|[node, label]| labels[node as usize] = label);
         }
-        if sweep >= SWEEPS / 2 {
+        if sweep >= sweeps / 2 {
             (&mut tallies, &labels)
                 .into_par_iter()
                 .with_min_len(4096)
@@ -52,19 +65,16 @@ pub fn sample(
         }
         context.advance(1);
     }
-    let (mut labels, frequencies): (Vec<u32>, Vec<f32>) = tallies
+    let (labels, frequencies): (Vec<u32>, Vec<f32>) = tallies
         .iter()
         .map(Tally::mode)
-        .map(|(label, count)| (label, count as f32 / (SWEEPS / 2) as f32))
+        .map(|(label, count)| (label, count as f32 / sweeps.div_ceil(2) as f32))
         .unzip();
-    if keeps_count {
-        fill_empty(&mut labels, k);
-    }
     let (labels, k) = Clusters::new(level, labels, k).numbered();
-    Ok((labels, k, frequencies))
+    Ok(Consensus { labels, k, frequencies })
 }
 
-/// For each cluster, the log-odds of being in it before any edge is seen, and what each unit of weight adds.
+/// For each cluster, the logarithm of its share of the nodes, and what each unit of weight adds.
 struct Odds(Vec<[f32; 2]>);
 
 impl Odds {
@@ -79,7 +89,7 @@ impl Odds {
         let mixing = ((cut + 1.0) / (by_chance + 1.0)).min(0.99);
         let of = |(&volume, &size): (&f64, &u32)| {
             [
-                f64::from(size).ln(),
+                (f64::from(size) / labels.len() as f64).ln(),
                 noise.evidence * ((1.0 - mixing) / mixing * total / volume.max(1.0)).ln_1p(),
             ]
             .map(|x| x as f32)
@@ -87,20 +97,21 @@ impl Odds {
         Self(volumes.iter().zip(sizes.iter()).map(of).collect())
     }
 
-    /// One of the clusters in `links`, which it empties, by a `uniform` number. `chances` is scratch space.
-    fn draw(&self, links: &mut Accumulator, chances: &mut Vec<(u32, f32)>, uniform: f64) -> u32 {
+    /// One of the clusters in `links`, which it empties, by a `uniform` number, or `None` if the draw falls to the
+    /// prior. `chances` is scratch space.
+    fn draw(&self, links: &mut Accumulator, chances: &mut Vec<(u32, f32)>, uniform: f64) -> Option<u32> {
         chances.clear();
         links.drain(|cluster, weight| {
             let [prior, evidence] = self.0[cluster as usize];
             chances.push((cluster, prior + weight as f32 * evidence));
         });
-        let (largest, mut total) = (chances.iter().map(|chance| chance.1).fold(f32::MIN, f32::max), 0.0);
+        let (largest, mut total) = (chances.iter().map(|chance| chance.1).fold(0.0, f32::max), 0.0);
         for (_, chance) in chances.iter_mut() {
-            total += super::lanes::exp(*chance - largest);
+            total += exp(*chance - largest);
             *chance = total;
         }
-        let passed = chances.iter().filter(|chance| chance.1 <= uniform as f32 * total).count();
-        chances[passed.min(chances.len() - 1)].0
+        let drawn = uniform as f32 * (total + exp(-largest));
+        chances.get(chances.iter().filter(|chance| chance.1 <= drawn).count()).map(|chance| chance.0)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use eigencut_cluster::{Finding, Method, Options, UNASSIGNED};
 use eigencut_graph::Graph;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::SplitMix64;
 
 use crate::graphs::*;
 use crate::running::*;

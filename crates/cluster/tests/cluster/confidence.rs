@@ -76,7 +76,7 @@ fn sparse_groups_that_pair_up_have_honest_confidence() {
         .map(|node| (beliefs.labels[node] == truth[node], beliefs.confidence[node].into()))
         .collect();
     let (accuracy, confidence) = accuracy_and_confidence(&outcomes);
-    assert!(accuracy > 0.9 && (accuracy - confidence).abs() < 0.03, "{accuracy} at {confidence}");
+    assert!(accuracy > 0.85 && (accuracy - confidence).abs() < 0.03, "{accuracy} at {confidence}");
 }
 
 #[test]

@@ -33,6 +33,40 @@ fn a_ring_of_cliques_gives_every_clique() {
 }
 
 #[test]
+fn cliques_of_unlike_sizes_stay_apart() {
+    for sizes in [&[20, 20, 5, 5][..], &[160, 80, 40, 20, 15, 10, 8, 7, 5]] {
+        let firsts: Vec<u32> =
+            sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size))).collect();
+        let links: Edges = (0..sizes.len()).map(|i| [firsts[i], firsts[(i + 1) % sizes.len()] + 1]).collect();
+        let found = clusters(&union(sizes.iter().map(|&size| clique(size)), &links), None);
+        assert!(found.sizes.iter().map(|&size| size as u32).eq(sizes.iter().copied()), "{:?}", found.sizes);
+    }
+}
+
+#[test]
+fn many_noisy_groups_are_not_lumped_as_modularity_would() {
+    for (k, size, inside, outside) in [(16, 500, 6.0, 6.0), (50, 200, 8.0, 8.0), (300, 30, 7.0, 9.0)] {
+        let (edges, truth) =
+            planted(&vec![size; k], inside / f64::from(size), outside / f64::from(size) / k as f64, 1);
+        for given in [None, Some(k)] {
+            let found = by(Method::Auto, &graph(&edges), given);
+            assert_eq!(found.sizes.len(), k);
+            let (accuracy, confidence) = accuracy_and_confidence(&outcomes(&found, &truth));
+            assert!(
+                accuracy > 0.94 && (accuracy - confidence).abs() < 0.03,
+                "{k} {given:?}: {accuracy} at {confidence}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_large_k_is_not_met_with_single_nodes() {
+    let sizes = by(Method::Auto, &graph(&grid(150, 150)), Some(700)).sizes;
+    assert!(sizes.len() == 700 && sizes[0] < 130 && sizes[680] > 4, "{sizes:?}");
+}
+
+#[test]
 fn a_small_dense_group_is_found_beside_any_number_of_nodes() {
     for n in [600, 60_000] {
         let edges = union([planted(&[n], 30.0 / f64::from(n), 0.0, 7).0, clique(40)], &[[0, n]]);

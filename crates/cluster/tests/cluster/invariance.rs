@@ -76,7 +76,7 @@ fn a_run_can_be_cancelled_at_any_point() {
 fn plain(kind: usize, k: u32, scale: u32, seed: u64) -> (Edges, Vec<u32>) {
     let (size, side) = (100 * scale, (100.0 * f64::from(scale)).sqrt() as u32);
     let in_a_row = |part: Edges, size: u32| {
-        let links: Edges = (1..k).map(|i| [i * size - size / 2, i * size]).collect();
+        let links: Edges = (1..k).map(|i| [(i - 1) * size, i * size]).collect();
         (union(vec![part; k as usize], &links), (0..k * size).map(|node| node / size).collect())
     };
     match kind {

@@ -41,8 +41,9 @@ fn random_graphs_have_one_cluster() {
             (planted(&[n], degree / f64::from(n), 0.0, seed).0, SplitMix64::seed_from_u64(seed));
         let connected = graph(&edges).node_count() - by(Method::Auto, &graph(&edges), None).unassigned();
         let uniform = with_weights(&edges, |_| random.random_range(0.01..1.0));
+        let exponential = with_weights(&edges, |_| -random.random::<f64>().ln());
         let heavy = with_weights(&edges, |_| random.random::<f64>().recip());
-        for graph in [graph(&edges), uniform, heavy] {
+        for graph in [graph(&edges), uniform, exponential, heavy] {
             let found = by(Method::Auto, &graph, None);
             assert!(
                 found.sizes[0] + 4 * found.sizes.len() > connected

@@ -16,7 +16,7 @@ fn sketched(graph: &Graph, k: impl Into<Option<usize>>, seed: u64) -> Option<Clu
 
 #[test]
 fn plain_blocks_need_no_solve_and_get_the_solvers_eigenvalues() {
-    let uneven: Vec<u32> = (0..60).map(|block| 200 + 5 * block).collect();
+    let uneven: Vec<u32> = (0..30).map(|block| 200 + 10 * block).collect();
     let models: [(&[u32], f64, f64); 4] = [
         (&[28_000, 12_000], 5e-3, 4e-4),
         (&[6000; 5], 15e-3, 1e-3),
@@ -53,10 +53,10 @@ fn a_wrong_k_fails_the_test() {
 fn so_do_graphs_without_plain_blocks() {
     let random = planted(&[30_000], 7e-4, 0.0, 3).0;
     // The last node's degree is zero in single precision.
-    let faint = union([planted(&[500; 50], 0.06, 2e-4, 3).0], &[[0, 25_000]]);
+    let faint = union([planted(&[1000; 25], 0.03, 2e-4, 3).0], &[[0, 25_000]]);
     let faint = with_weights(&faint, |edge| if edge + 1 == faint.len() { 1e-200 } else { 1.0 });
     for graph in [graph(&random), graph(&grid(250, 250)), faint] {
-        assert!(sketched(&graph, 50, 0).is_none());
+        assert!(sketched(&graph, 25, 0).is_none());
     }
 }
 
@@ -72,8 +72,8 @@ fn finer_groups_far_below_matter_only_to_the_choice_of_k() {
 
 #[test]
 fn threads_change_no_bit_of_a_sketch() {
-    let graph = graph(&planted(&[1000; 40], 0.015, 1e-4, 6).0);
-    let [one, seven] = [1, 7].map(|threads| on_threads(threads, || sketched(&graph, 40, 0).unwrap()));
+    let graph = graph(&planted(&[1000; 30], 0.015, 1e-4, 6).0);
+    let [one, seven] = [1, 7].map(|threads| on_threads(threads, || sketched(&graph, 30, 0).unwrap()));
     assert!(
         (one.labels, one.confidence, one.eigenvalues) == (seven.labels, seven.confidence, seven.eigenvalues)
     );

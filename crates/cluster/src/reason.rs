@@ -1,0 +1,48 @@
+//! Why there are this many clusters.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// The number of clusters of the largest component, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Choice {
+    /// The number chosen.
+    pub k: usize,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// Why a component has the clusters that it has. It displays as a plain sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// That many eigenvalues are above the noise.
+    AboveNoise,
+    /// A level of the hierarchy stands out.
+    StandsOut,
+    /// None does, and this one has the best modularity.
+    BestModularity,
+    /// The resolution was given.
+    Resolution,
+    /// Clusters were split to the maximum size.
+    MaxSize,
+    /// Nothing is above the noise.
+    NoGroups,
+    /// The component is small, or is one of several that are each a mesh.
+    Component,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::AboveNoise => "that many groups stand above the noise of a random graph",
+            Self::StandsOut => "these clusters are far harder to cut than to part from each other",
+            Self::BestModularity => "no level stands out, and this one has the best modularity",
+            Self::Resolution => "this level has the best modularity at the given resolution",
+            Self::MaxSize => "larger clusters were split to the maximum size",
+            Self::NoGroups => "no groups stand above the noise of a random graph",
+            Self::Component => "the components are the plainest groups",
+        })
+    }
+}
