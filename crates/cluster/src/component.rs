@@ -156,6 +156,9 @@ impl<'a> Component<'a> {
         let index = standout.map_or(hierarchy.at_scale(scale), |standout| standout.index);
         let (labels, k) = hierarchy.partition(index, &Rules::free(scale, self.options.seed), self.context)?;
         let mut groups = Groups::new(labels, k, Route::Merging, Basis::Merged { scale, keeps_count: false });
+        if standout.is_none() {
+            self.merge_further(&mut groups, scale)?;
+        }
         if self.options.resolution.is_none() {
             let (parents, k) = absorb_tails(self.level(&groups), scale.min(self.graph.arc_count() as f64));
             groups.merge(&parents, k);
@@ -173,6 +176,15 @@ impl<'a> Component<'a> {
             saving: self.saving(&groups),
         });
         Ok(groups)
+    }
+
+    /// Merges whole groups, as long as that gains at this scale.
+    fn merge_further(&self, groups: &mut Groups, scale: f64) -> Result<(), Error> {
+        let rules = Rules::free(scale, self.options.seed);
+        let above = Hierarchy::new(self.level(groups).clone(), &rules, self.context)?;
+        let (parents, k) = above.partition(above.parents.len(), &rules, self.context)?;
+        groups.merge(&parents, k);
+        Ok(())
     }
 
     /// A level that is coarser than that of best modularity and saves less hides real groups, except in a mesh.
@@ -193,10 +205,8 @@ impl<'a> Component<'a> {
             sample(self.finest(), labels, k, noise, options.seed, context)?;
         let mut groups = Groups::new(labels, k, Route::Sampling, Basis::Samples(frequencies));
         // Single moves seldom join two halves of one group.
-        let level = self.level(&groups);
-        let joined =
-            Hierarchy::new(level.clone(), &Rules::free(level.fitted_scale(), options.seed), context)?;
-        groups.merge(&joined.labels(joined.parents.len()), joined.top().len());
+        let scale = self.level(&groups).fitted_scale();
+        self.merge_further(&mut groups, scale)?;
         Ok(self.proposed(groups, None))
     }
 

@@ -16,8 +16,10 @@ use crate::{Error, Method, Options};
 /// Beyond a few, its eigenvalues there are a continuum.
 pub const FEW_GROUPS: usize = 32;
 
-/// An eigenvalue just above the noise takes long to emerge, and a looser tolerance would be met without it.
-const TOLERANCE: f64 = 1e-4;
+/// An eigenvalue just above the noise takes long to emerge, and a looser tolerance would be met without it. The tolerance
+/// is this for each arc, within these bounds.
+const TOLERANCE_PER_ARC: f64 = 1e-10;
+const TOLERANCES: [f64; 2] = [1e-4, 1e-3];
 
 /// A gap is measured against the mean of this many that follow it, and is clear at this many times that.
 const FOLLOWERS: usize = 4;
@@ -50,6 +52,7 @@ impl Spectrum {
 pub struct NoiseTest<'a> {
     pub bethe: Bethe,
     threshold: f64,
+    accuracy: Accuracy,
     options: &'a Options<'a>,
     context: &'a Context<'a>,
 }
@@ -61,7 +64,10 @@ impl<'a> NoiseTest<'a> {
         // below 1 in a dense graph, whose entries vary less.
         let n = graph.node_count() as f64;
         let threshold = noise.own_share.sqrt() * (1.0 + (1.2 * n.powf(-2.0 / 3.0) - 2.2 / n).max(0.0));
-        Self { bethe: Bethe::new(graph, context), threshold, options, context }
+        let accuracy = Accuracy::Residual(
+            (TOLERANCE_PER_ARC * graph.arc_count() as f64).clamp(TOLERANCES[0], TOLERANCES[1]),
+        );
+        Self { bethe: Bethe::new(graph, context), threshold, accuracy, options, context }
     }
 
     /// Counts the groups, as far as `limit`.
@@ -82,9 +88,9 @@ impl<'a> NoiseTest<'a> {
         if at_least - 2.0 * (2.0 * at_least).sqrt() > limit as f64 || likely > 2.0 * limit as f64 + 16.0 {
             return Ok(Count::Many(expected as usize));
         }
-        let (nodes, mut k) = (self.bethe.diagonal.len(), limit.min((likely + likely.sqrt()) as usize + 2));
+        let (nodes, mut k) = (self.bethe.diagonal.len(), limit.min((likely + likely.sqrt()) as usize + 1));
         loop {
-            let found = self.leading((k + 1).min(nodes), Accuracy::Residual(TOLERANCE))?;
+            let found = self.leading((k + 1).min(nodes), self.accuracy)?;
             if found.k > limit {
                 return Ok(Count::Many(found.k.max(expected as usize)));
             } else if found.k <= k {
@@ -96,8 +102,7 @@ impl<'a> NoiseTest<'a> {
 
     /// Whether no eigenvalue but the first is above the noise. A rough solve gives lower bounds, which may settle it.
     pub fn finds_nothing(&self) -> Result<bool, Error> {
-        Ok(self.leading(2, Accuracy::Residual(1e-2))?.k < 2
-            && self.leading(2, Accuracy::Residual(TOLERANCE))?.k < 2)
+        Ok(self.leading(2, Accuracy::Residual(1e-2))?.k < 2 && self.leading(2, self.accuracy)?.k < 2)
     }
 
     fn which(&self) -> Which {

@@ -11,6 +11,8 @@ use crate::{Error, Finding, Method, Route, Step, Timed, UNASSIGNED, embed};
 /// The most eigenvalues that are estimated from the walk between merged clusters, and the most coordinates.
 const MOST_VALUES: usize = 128;
 const MOST_COORDINATES: usize = 16;
+/// In reruns on real networks, clusters from eigenvectors lose about half as many regions as those from merging.
+const SPECTRAL_DRIFT: f32 = 0.5;
 /// Up to this many nodes, nothing can stand out from noise, and so nothing is called noise.
 const TINY: usize = 24;
 
@@ -65,7 +67,7 @@ impl Component<'_> {
         }
     }
 
-    /// Belief propagation also makes the last moves, unless the model is known not to hold or the method is a textbook's.
+    /// Belief propagation also makes the last moves, unless the method is a textbook's.
     fn confidence(&self, groups: &mut Groups) -> Result<Vec<f32>, Error> {
         let Self { graph, options, context, .. } = self;
         if self.is_noise(groups)? {
@@ -89,25 +91,26 @@ impl Component<'_> {
             Basis::Samples(frequencies) => (frequencies, 0),
             Basis::Merged { scale, keeps_count } => {
                 let rules = Rules { keeps_count, ..Rules::free(scale, options.seed) };
+                let drift = if groups.route == Route::Merging { 1.0 } else { SPECTRAL_DRIFT };
                 (
                     resample::confidence(
                         &self.merged()?.hierarchy,
                         &groups.labels,
                         groups.k,
                         &rules,
+                        drift,
                         context,
                     )?,
                     REPLICATES,
                 )
             }
-            // To a model that only approximates the graph, a light edge would be next to no evidence.
-            Basis::Model(fit) if fit.shape() == Shape::Planted && graph.weights().is_some() => {
+            // Beliefs in a model that is known not to hold drift away from the clusters.
+            Basis::Model(fit) if fit.shape() == Shape::Planted => {
                 groups.basis = Basis::Merged { scale: self.scale, keeps_count: true };
                 return self.confidence(groups);
             }
             Basis::Model(fit) => {
-                let may_move =
-                    matches!(options.method, Method::Auto | Method::Bethe) && fit.shape() == Shape::Free;
+                let may_move = matches!(options.method, Method::Auto | Method::Bethe);
                 let beliefs = propagate(graph, fit, may_move, context)?;
                 if beliefs.is_blind && options.method != Method::Sign {
                     groups.basis = Basis::Merged { scale: self.scale, keeps_count: true };
@@ -153,7 +156,7 @@ impl Component<'_> {
         };
         let hierarchy = Hierarchy::within(self.finest(), &large, &rules, context)?;
         let (pieces, count) = hierarchy.partition(hierarchy.parents.len(), &rules, context)?;
-        let within = resample::confidence(&hierarchy, &pieces, count, &rules, context)?;
+        let within = resample::confidence(&hierarchy, &pieces, count, &rules, 1.0, context)?;
 
         let mut labels = groups.labels.clone();
         for node in (0..labels.len()).filter(|&node| large[node] != UNASSIGNED) {

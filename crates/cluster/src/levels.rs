@@ -5,9 +5,12 @@ use eigencut_runtime::{Context, Stopped};
 use serde::Serialize;
 
 use crate::join::number_by_size;
-use crate::merge::{Hierarchy, Level, Rules, compose};
+use crate::merge::{Hierarchy, Level, Rules, compose, standouts};
 use crate::refine::Noise;
 use crate::{Clustering, Route, UNASSIGNED};
+
+/// The least difference in entropy between two levels, in nats: a third more clusters.
+const STEP: f64 = 0.3;
 
 /// One level of the hierarchy.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,23 +50,44 @@ pub fn levels(
     let own_label = |&label: &u32| if label == UNASSIGNED { (count, count += 1).0 } else { label };
     let labels: Vec<u32> = found.labels.iter().map(own_label).collect();
     let chosen = finest.merged(&labels, count as usize);
-    let saving = chosen.saving(noise);
+    let (saving, entropy) = (chosen.saving(noise), chosen.entropy());
     let mut levels = vec![partition(labels.clone(), &chosen, true)];
 
     let rules = Rules::free(finest.volume(), seed);
     let between = chosen.graph.with_edges(|r, s| (r.max(s) as usize) < found.sizes.len());
     let mut above = Hierarchy::new(Level { graph: between, ..chosen }, &rules, context)?;
     above.complete(rules.scale, seed, context)?;
-    for (index, level) in above.levels.iter().enumerate().skip(1) {
-        levels.insert(0, partition(compose(&labels, &above.labels(index)), level, false));
+    for index in distinct(&above, 1..above.levels.len(), entropy, context)? {
+        levels.insert(0, partition(compose(&labels, &above.labels(index)), &above.levels[index], false));
     }
     if found.trace.route == Route::Merging {
         let below = Hierarchy::within(&finest, &found.labels, &rules, context)?;
-        for (index, level) in below.levels.iter().enumerate().skip(1).rev() {
-            if level.len() > count as usize && level.saving(noise) > saving {
-                levels.push(partition(below.labels(index), level, false));
-            }
+        let is_real = |&index: &usize| {
+            below.levels[index].len() > count as usize && below.levels[index].saving(noise) > saving
+        };
+        for index in distinct(&below, (1..below.levels.len()).rev().filter(is_real), entropy, context)? {
+            levels.push(partition(below.labels(index), &below.levels[index], false));
         }
     }
     Ok(levels)
+}
+
+/// Those of the `candidates` that differ from one cluster and from the level before, which at first has this `entropy`.
+/// One that stands out need differ less.
+fn distinct(
+    hierarchy: &Hierarchy,
+    candidates: impl Iterator<Item = usize>,
+    mut entropy: f64,
+    context: &Context,
+) -> Result<Vec<usize>, Stopped> {
+    let (standouts, mut kept) = (standouts(hierarchy, context)?, Vec::new());
+    for index in candidates {
+        let own = hierarchy.levels[index].entropy();
+        let step = if standouts.iter().any(|standout| standout.index == index) { STEP / 4.0 } else { STEP };
+        if own.min((own - entropy).abs()) > step {
+            entropy = own;
+            kept.push(index);
+        }
+    }
+    Ok(kept)
 }

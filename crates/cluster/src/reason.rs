@@ -21,7 +21,7 @@ pub enum Reason {
     AboveNoise,
     /// A level of the hierarchy stands out.
     StandsOut,
-    /// None does, and this one has the best modularity.
+    /// None does, and this one is at the peak of modularity.
     BestModularity,
     /// The resolution was given.
     Resolution,
@@ -38,7 +38,7 @@ impl fmt::Display for Reason {
         formatter.write_str(match self {
             Self::AboveNoise => "that many groups stand above the noise of a random graph",
             Self::StandsOut => "these clusters are far harder to cut than to part from each other",
-            Self::BestModularity => "no level stands out, and this one has the best modularity",
+            Self::BestModularity => "no level stands out, and this one is at the peak of modularity",
             Self::Resolution => "this level has the best modularity at the given resolution",
             Self::MaxSize => "larger clusters were split to the maximum size",
             Self::NoGroups => "no groups stand above the noise of a random graph",

@@ -22,12 +22,14 @@ const NOISE: f64 = 0.3;
 const ODDS_AT_A_TIE: f64 = 1.0;
 const ODDS_SLOPE: f64 = 2.0;
 
-/// `labels` are below `k`, and came from `hierarchy` under these `rules`.
+/// `labels` are below `k`, and are what `hierarchy` gives under these `rules`. If they came from a steadier method,
+/// `drift` is the share of the regions' moves that counts.
 pub fn confidence(
     hierarchy: &Hierarchy,
     labels: &[u32],
     k: usize,
     rules: &Rules,
+    drift: f32,
     context: &Context,
 ) -> Result<Vec<f32>, Stopped> {
     context.begin("weighing confidence", None);
@@ -54,7 +56,9 @@ pub fn confidence(
     let stays: Vec<Vec<bool>> =
         (0..REPLICATES).into_par_iter().with_max_len(1).map(stays).collect::<Result<_, Stopped>>()?;
     let regional: Vec<f32> = (0..level.len())
-        .map(|piece| stays.iter().filter(|stays| stays[piece]).count() as f32 / stays.len() as f32)
+        .map(|piece| {
+            1.0 - drift * stays.iter().filter(|stays| !stays[piece]).count() as f32 / stays.len() as f32
+        })
         .collect();
     Ok(of_nodes(finest, labels, k, rules.scale, |node| regional[pieces[node] as usize], context))
 }

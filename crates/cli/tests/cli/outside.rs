@@ -1,7 +1,7 @@
 //! Tests on data that belongs to others, in the folder that `EIGENCUT_DATA` names:
 //!
 //! - `faa/out.maayan-faa`, from KONECT.
-//! - `labelled/NAME/edges.txt.gz` and `truth.tsv`, for the graphs in docs/method.md.
+//! - `labelled/NAME/edges.txt.gz` and `truth.tsv`, for the graphs in docs/accuracy.md.
 //! - `large/`, with the four graphs in docs/performance.md.
 //! - `formats/`, with files as they are published, and `expected.tsv` with the columns `file flags nodes edges
 //!   components`. The flag `refuse` marks a damaged file.
