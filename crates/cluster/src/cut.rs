@@ -8,7 +8,7 @@ use crate::count::{Count, FEW_GROUPS};
 use crate::groups::{Basis, Groups};
 use crate::merge::{Rules, reduce};
 use crate::refine::Shape;
-use crate::sketch::{self, MOST_GROUPS, Outliers, Wanted};
+use crate::sketch::{self, MOST_GROUPS, Outliers, Probe, Wanted};
 use crate::spectral::{LEAST_TAU, generous};
 use crate::spectrum::ANGLE;
 use crate::{Error, Method, Route};
@@ -21,6 +21,7 @@ use crate::{Error, Method, Route};
 const TRIALS: [(f64, f64); 3] = [(LEAST_TAU, 0.85), (0.3, 1.0), (1.0, 1.0)];
 
 impl Component<'_> {
+    /// They may be another number of real groups, which [`Self::resize`] then joins or cuts.
     pub fn cut(&self, k: usize) -> Result<Groups, Error> {
         if k == 1 {
             return Ok(self.whole());
@@ -37,16 +38,25 @@ impl Component<'_> {
         {
             return Ok(groups);
         }
-        let outliers = self.probe()?.outliers;
+        let Probe { outliers, guess, .. } = self.probe()?;
+        // In a large block model with another number of groups, a solve would spend long on ties or on noise.
+        if outliers == Outliers::Few
+            && !self.can_afford(generous(k))
+            && self.is_worth_sketching(guess)
+            && let Some(groups) = self.sketch(Wanted::About(guess))?
+            && (groups.k >= k || self.is_explained_by(&groups)?)
+        {
+            return Ok(groups);
+        }
         if outliers != Outliers::Faint
-            && let Some(groups) = self.from_standout(k)?
+            && let Some(groups) = self.by_standout(k)?
         {
             return Ok(groups);
         }
 
         // Many groups of a planted partition are found by sampling, at a cost that does not grow with k.
         if k > FEW_GROUPS && matches!(outliers, Outliers::Few | Outliers::Unclear) && self.is_planted(k)? {
-            return self.resized(self.sampled(4 * k)?, k);
+            return self.completed(self.sampled(4 * k)?, k);
         }
 
         // Where merging finds real groups, eigenvectors are a luxury. Elsewhere they are the only way.
@@ -67,7 +77,7 @@ impl Component<'_> {
     }
 
     /// The coarsest level that stands out and has enough clusters, merged down to `k`.
-    fn from_standout(&self, k: usize) -> Result<Option<Groups>, Error> {
+    fn by_standout(&self, k: usize) -> Result<Option<Groups>, Error> {
         let Merged { hierarchy, standouts } = self.merged()?;
         let standouts = || {
             standouts.iter().filter(|standout| {
@@ -129,7 +139,7 @@ impl Component<'_> {
     }
 
     /// Sampled groups as `k` clusters. A few that are missing are made of the least certain nodes, one each.
-    fn resized(&self, mut groups: Groups, k: usize) -> Result<Groups, Error> {
+    fn completed(&self, mut groups: Groups, k: usize) -> Result<Groups, Error> {
         match &groups.basis {
             _ if groups.k >= k => groups.merge(&reduce(self.level(&groups), k, self.scale, self.context)?, k),
             Basis::Samples(frequencies) if 2 * groups.k >= k => {

@@ -1,12 +1,12 @@
-//! What follows once a component has its groups: confidence, the maximum size, eigenvalues and coordinates.
+//! What follows once a component has its groups: confidence, their final sizes, eigenvalues and coordinates.
 
 use crate::component::Component;
 use crate::groups::{Basis, Groups};
-use crate::merge::{Hierarchy, Rules, compose, reduce};
+use crate::merge::{Rules, compose, reduce};
 use crate::refine::{Shape, propagate};
 use crate::resample::{self, REPLICATES};
 use crate::ritz::Ritz;
-use crate::{Error, Finding, Method, Route, Step, Timed, UNASSIGNED, embed};
+use crate::{Error, Finding, Method, Route, Step, Timed, embed};
 
 /// The most eigenvalues that are estimated from the walk between merged clusters, and the most coordinates.
 const MOST_VALUES: usize = 128;
@@ -26,13 +26,14 @@ pub struct Part {
 }
 
 impl Component<'_> {
-    pub fn finish(self, mut groups: Groups) -> Result<Part, Error> {
+    pub fn finish(self, mut groups: Groups, k: usize) -> Result<Part, Error> {
         let ritz = self.ritz(&groups)?;
         if let Some((ritz, labels)) = ritz {
             self.describe(&mut groups, &ritz, &labels);
         }
         groups.coordinates = groups.coordinates.map(|rows| rows.gathered(self.context));
         let mut confidence = self.confidence(&mut groups)?;
+        self.resize(&mut groups, &mut confidence, k)?;
         if let Some(most) = self.options.max_size.filter(|&most| most < self.nodes.len()) {
             self.split(&mut groups, &mut confidence, most as u32)?;
         }
@@ -137,36 +138,5 @@ impl Component<'_> {
             && !self.is_tree_like()
             && !self.is_real(groups)
             && self.noise_test().finds_nothing()?)
-    }
-
-    /// Merges each cluster of over `most` nodes afresh, as far as that size allows.
-    fn split(&self, groups: &mut Groups, confidence: &mut [f32], most: u32) -> Result<(), Error> {
-        let (context, sizes) = (self.context, &self.level(groups).sizes);
-        let is_large = |label: u32| sizes[label as usize] > most;
-        if !sizes.iter().any(|&size| size > most) {
-            return Ok(());
-        }
-        context.begin("splitting", None);
-        let large: Vec<u32> =
-            groups.labels.iter().map(|&label| if is_large(label) { label } else { UNASSIGNED }).collect();
-        // A cluster that is coarser than modularity would have it may take up to this scale to form again.
-        let rules = Rules {
-            max_size: most,
-            ..Rules::free(self.scale.max((self.graph.arc_count() as f64).powi(2)), self.options.seed)
-        };
-        let hierarchy = Hierarchy::within(self.finest(), &large, &rules, context)?;
-        let (pieces, count) = hierarchy.partition(hierarchy.parents.len(), &rules, context)?;
-        let within = resample::confidence(&hierarchy, &pieces, count, &rules, 1.0, context)?;
-
-        let mut labels = groups.labels.clone();
-        for node in (0..labels.len()).filter(|&node| large[node] != UNASSIGNED) {
-            labels[node] = groups.k as u32 + pieces[node];
-            confidence[node] *= within[node];
-        }
-        let k = crate::join::number_by_size(&mut labels, groups.k + count).len();
-        groups.relabel(labels, k);
-        groups.route = Route::Merging;
-        self.recorder.record(Step::Split { k });
-        Ok(())
     }
 }

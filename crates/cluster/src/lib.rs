@@ -40,6 +40,7 @@ mod random;
 mod reason;
 pub mod refine;
 mod resample;
+mod resize;
 mod ritz;
 mod share;
 mod sign;

@@ -36,6 +36,13 @@ pub enum Finding {
         /// The k in question.
         k: usize,
     },
+    /// The graph plainly has another number of groups than k.
+    OtherCount {
+        /// That number.
+        groups: usize,
+        /// The k in question.
+        k: usize,
+    },
     /// An eigenvector of a textbook method sits on a few nodes.
     Localized {
         /// About how many.
@@ -81,6 +88,10 @@ impl fmt::Display for Notice {
             Finding::Tie { k } => format!(
                 "k cuts through a tie: {place} has other splits into {k} that are as good as this one; try another -k, \
                  or leave it out"
+            ),
+            Finding::OtherCount { groups, k } => format!(
+                "{place} has {groups} groups, so some were {} to make {k}; leave out -k to get the groups as they are",
+                if groups > k { "joined" } else { "cut at random" }
             ),
             Finding::Localized { nodes } => format!(
                 "in {place}, this method was drawn to a spot of about {nodes} nodes, and may have missed larger groups; \

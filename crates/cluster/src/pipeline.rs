@@ -56,7 +56,7 @@ fn by_components(
         let groups = groups.map_or_else(|| component.cut(counts[index]), Ok)?;
 
         // Finish: confidence, the maximum size, eigenvalues and coordinates.
-        let part = component.finish(groups)?;
+        let part = component.finish(groups, counts[index])?;
         if index == 0 && part.groups.k > counts[0] {
             reason = Some(Reason::MaxSize);
         }

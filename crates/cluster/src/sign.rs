@@ -148,5 +148,6 @@ pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Resu
     assigned.note(tied.then_some(Finding::Tie { k: 2 }));
     assigned.note((zeros > 0).then_some(Finding::ZeroEntries { nodes: zeros }));
     let fit = rate(&assigned.graph, labels, 2, context);
-    assigned.finish(Groups { coordinates, eigenvalues: values, ..Groups::fitted(fit, Route::Eigenvectors) })
+    assigned
+        .finish(Groups { coordinates, eigenvalues: values, ..Groups::fitted(fit, Route::Eigenvectors) }, 2)
 }

@@ -65,8 +65,8 @@ pub enum Step {
     Count { above_noise: usize, limit: usize },
     /// A refined partition that competes with others. `tau` is the regularisation of its eigenvectors.
     Propose { route: Route, tau: Option<f64>, k: usize, likelihood: f64, saving: f64 },
-    /// Splitting the clusters that are over the maximum size.
-    Split { k: usize },
+    /// Joining or cutting groups, to the given k or the maximum size.
+    Resize { k: usize },
     /// Confidence, from this many resampled graphs, or from the block model if none.
     Confidence { replicates: usize },
     /// The same steps on the other components, and numbering the clusters.

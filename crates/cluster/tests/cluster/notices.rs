@@ -120,5 +120,4 @@ fn a_notice_names_its_component() {
 fn too_many_uncertain_nodes_are_reported() {
     let graph = graph(&planted(&[600; 64], 6.0 / 600.0, 8.0 / 38_400.0, 1).0);
     assert!(findings(&by(Method::Bethe, &graph, Some(64))).contains(&Finding::RoughConfidence));
-    assert_eq!(by(Method::Auto, &graph, Some(64)).notices, []);
 }

@@ -1,7 +1,7 @@
 //! The shortcut for block models: where it is taken it matches the full method, and it knows when not to be.
 
 use eigencut_cluster::metrics::misclassified;
-use eigencut_cluster::{Clustering, GraphOperator, Matrix, Method, Options, Route, cluster};
+use eigencut_cluster::{Clustering, Finding, GraphOperator, Matrix, Method, Options, Route, cluster};
 use eigencut_eigen::{Request, solve};
 use eigencut_graph::Graph;
 use eigencut_runtime::Context;
@@ -41,16 +41,24 @@ fn plain_blocks_need_no_solve_and_get_the_solvers_eigenvalues() {
 }
 
 #[test]
-fn a_wrong_k_fails_the_test() {
-    let sixteen = graph(&planted(&[5000; 16], 3e-3, 6e-5, 2).0);
-    let three = graph(&planted(&[12_000; 3], 10e-3, 1e-3, 2).0);
-    for (graph, k) in [(&sixteen, 15), (&sixteen, 17), (&three, 2), (&three, 4)] {
-        assert!(sketched(graph, k, 0).is_none(), "k = {k}");
+fn a_wrong_k_keeps_the_groups_and_says_so() {
+    let (edges, truth) = planted(&[12_000; 3], 10e-3, 1e-3, 2);
+    for (k, sizes, confidence) in
+        [(2, vec![24_000, 12_000], 1.0), (5, vec![12_000, 6000, 6000, 6000, 6000], 2.0 / 3.0)]
+    {
+        let found = sketched(&graph(&edges), k, 0).unwrap();
+        let pairs: std::collections::BTreeSet<_> = found.labels.iter().zip(&truth).collect();
+        assert!(
+            found.sizes == sizes
+                && pairs.len() == k.max(3)
+                && (found.mean_confidence() - confidence).abs() < 0.01
+        );
+        assert_eq!(findings(&found), [Finding::OtherCount { groups: 3, k }]);
     }
 }
 
 #[test]
-fn so_do_graphs_without_plain_blocks() {
+fn graphs_without_plain_blocks_fail_the_test() {
     let random = planted(&[30_000], 7e-4, 0.0, 3).0;
     // The last node's degree is zero in single precision.
     let faint = union([planted(&[1000; 25], 0.03, 2e-4, 3).0], &[[0, 25_000]]);
@@ -98,7 +106,7 @@ fn reported_eigenvalues_are_true_with_a_hub_or_a_wrong_k() {
         let found = cluster(&graph, &Options { k: Some(k), ..Default::default() }, &context).unwrap();
         let operator = GraphOperator::<f64>::new(&graph, Matrix::Normalized, &context);
         let exact = solve(&operator, &Request::largest(k), &context).unwrap().values;
-        assert_eq!(found.eigenvalues.len(), k);
+        assert!(found.eigenvalues.len() >= k);
         assert!(
             found.eigenvalues.iter().zip(&exact).all(|(a, b)| (a - b).abs() < 0.02),
             "{:?} {exact:?}",
