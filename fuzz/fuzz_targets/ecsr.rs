@@ -4,7 +4,7 @@
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let content = &bytes[..bytes.len().saturating_sub(4)];
     eigencut_fuzz::read(
-        eigencut_graph::Format::Ecsr,
+        eigencut_io::Format::Ecsr,
         &[content, &crc32fast::hash(content).to_le_bytes()].concat(),
     );
 });

@@ -1,6 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(eigencut_fuzz::read(
-    eigencut_graph::Format::EdgeList,
-    bytes
-)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(eigencut_fuzz::read(eigencut_io::Format::EdgeList, bytes)));

@@ -3,11 +3,10 @@
 // The bytes up to the first `~` are a graph, and the rest its labels.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut parts = bytes.splitn(2, |&byte| byte == b'~');
-    if let Some(loaded) =
-        eigencut_fuzz::read(eigencut_graph::Format::EdgeList, parts.next().unwrap_or_default())
+    if let Some(loaded) = eigencut_fuzz::read(eigencut_io::Format::EdgeList, parts.next().unwrap_or_default())
     {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, parts.next().unwrap_or_default()).unwrap();
-        _ = eigencut_graph::read::read_labels(file.path(), &loaded.names);
+        _ = eigencut_io::read::read_labels(file.path(), &loaded.names);
     }
 });

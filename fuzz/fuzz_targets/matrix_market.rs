@@ -1,6 +1,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(eigencut_fuzz::read(
-    eigencut_graph::Format::MatrixMarket,
+    eigencut_io::Format::MatrixMarket,
     bytes
 )));

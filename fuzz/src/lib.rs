@@ -3,9 +3,10 @@
 use std::io::Cursor;
 use std::sync::Once;
 
-use eigencut_graph::read::{Loaded, ReadOptions, read_graph_from};
-use eigencut_graph::write::Writer;
-use eigencut_graph::{Components, Format};
+use eigencut_graph::Components;
+use eigencut_io::Format;
+use eigencut_io::read::{Loaded, ReadOptions, read_graph_from};
+use eigencut_io::write::Writer;
 
 fn parse(bytes: Vec<u8>, options: &ReadOptions) -> Option<Loaded> {
     // With one thread, which is this one, the coverage of a run is repeatable.

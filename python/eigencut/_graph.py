@@ -14,6 +14,23 @@ from scipy import sparse
 from . import _arguments, _ids, _native
 from ._arguments import is_a
 
+Format: TypeAlias = Literal[
+    "edges",
+    "mtx",
+    "metis",
+    "gml",
+    "graphml",
+    "pajek",
+    "ecsr",
+    "parquet",
+    "arrow",
+    "npz",
+    "gexf",
+    "dimacs",
+    "adjlist",
+    "gdf",
+    "sif",
+]
 Symmetrize: TypeAlias = Literal["max", "sum", "mean"]
 _NO_EDGE_LIST = "; an array is an adjacency matrix. Graph.from_edges takes a list of edges"
 _LARGER = "each edge has the larger weight of its two directions"
@@ -166,7 +183,7 @@ def _unpickle(offsets: Any, targets: Any, weights: Any, nodes: NDArray[Any], rea
 def read_graph(
     path: str | bytes | os.PathLike[str] | os.PathLike[bytes],
     *,
-    format: Literal["edges", "mtx", "metis", "gml", "graphml", "pajek", "ecsr"] | None = None,
+    format: Format | None = None,
     unweighted: bool = False,
     symmetrize: Symmetrize = "max",
     keep_self_loops: bool = False,
@@ -175,6 +192,7 @@ def read_graph(
     header: bool | None = None,
     decimal: Literal["point", "comma"] | None = None,
     no_comments: bool = False,
+    bipartite: bool | None = None,
     n_jobs: int | None = None,
 ) -> Graph:
     """Read any file that the command line reads, compressed or not.
@@ -185,8 +203,9 @@ def read_graph(
 
     Raises OSError if the file cannot be read, and ValueError with the line at fault if it makes no sense.
     """
-    if header is not None and not isinstance(header, bool):
-        raise ValueError(f"header must be True, False or None, not {header!r}")
+    for name, value in (("header", header), ("bipartite", bipartite)):
+        if value is not None and not isinstance(value, bool):
+            raise ValueError(f"{name} must be True, False or None, not {value!r}")
     flags = _flags(
         format=format,
         unweighted=unweighted,
@@ -198,6 +217,8 @@ def read_graph(
         no_header=header is False,
         decimal=decimal,
         no_comments=no_comments,
+        bipartite=bipartite,
+        no_bipartite=bipartite is False,
     )
     core, names, reading = _native.read(os.fsdecode(path), flags, _arguments.threads(n_jobs))
     if isinstance(names, bytes):

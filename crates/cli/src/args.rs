@@ -58,6 +58,14 @@ pub struct GraphArgs {
     /// Read lines that start with # or % as edges
     #[arg(long)]
     no_comments: bool,
+
+    /// The two columns, or a matrix's rows and columns, are different nodes: ids get L and R in front
+    #[arg(long, conflicts_with = "no_bipartite")]
+    bipartite: bool,
+
+    /// An id is one node in both columns, whatever the header says
+    #[arg(long)]
+    no_bipartite: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -71,6 +79,15 @@ enum FormatName {
     Graphml,
     Pajek,
     Ecsr,
+    Parquet,
+    #[value(alias = "feather")]
+    Arrow,
+    Npz,
+    Gexf,
+    Dimacs,
+    Adjlist,
+    Gdf,
+    Sif,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -115,6 +132,14 @@ impl GraphArgs {
                 FormatName::Graphml => Format::GraphMl,
                 FormatName::Pajek => Format::Pajek,
                 FormatName::Ecsr => Format::Ecsr,
+                FormatName::Parquet => Format::Parquet,
+                FormatName::Arrow => Format::Arrow,
+                FormatName::Npz => Format::Npz,
+                FormatName::Gexf => Format::Gexf,
+                FormatName::Dimacs => Format::Dimacs,
+                FormatName::Gdf => Format::Gdf,
+                FormatName::Sif => Format::Sif,
+                FormatName::Adjlist => Format::AdjacencyList,
             }),
             unweighted: self.unweighted,
             merging: Merging { symmetrize, keep_self_loops: self.keep_self_loops },
@@ -126,6 +151,7 @@ impl GraphArgs {
                 DecimalName::Comma => Decimal::Comma,
             }),
             no_comments: self.no_comments,
+            bipartite: (self.bipartite || self.no_bipartite).then_some(self.bipartite),
         }
     }
 }

@@ -7,14 +7,33 @@ use std::path::Path;
 use eigencut::clustering::Partition;
 use eigencut::eigen::{Block, Real};
 use eigencut::graph::read::Loaded;
-use eigencut::graph::write::{Attribute, as_text, push, push_field, write_graphml, write_rows};
-use eigencut::graph::{Names, extensions};
+use eigencut::graph::write::{
+    Attribute, Column, as_text, push, push_field, write_columns, write_graphml, write_rows,
+};
+use eigencut::graph::{Format, Names, extensions};
 use eigencut::{Clustering, UNASSIGNED};
+use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
+
+/// The extensions that each kind of result can be written as.
+pub const LABELS: [&str; 7] = ["tsv", "csv", "json", "graphml", "parquet", "arrow", "feather"];
+pub const LEVELS: [&str; 5] = ["tsv", "csv", "parquet", "arrow", "feather"];
+pub const VECTORS: [&str; 3] = ["tsv", "csv", "npy"];
+
+fn columnar(path: &Path) -> Option<Format> {
+    Format::of_path(path).filter(|format| matches!(format, Format::Parquet | Format::Arrow))
+}
 
 /// The extension of `path` chooses the format. Any that is not known gets tab-separated text.
 pub fn write_labels(out: &mut dyn Write, path: &Path, loaded: &Loaded, found: &Clustering) -> io::Result<()> {
     const RUN: usize = 1 << 14;
     let Loaded { graph, names, .. } = loaded;
+    if let Some(format) = columnar(path) {
+        let columns = vec![
+            ("cluster".into(), cluster_column(&found.labels)),
+            ("confidence".into(), Column::Reals(found.confidence.clone())),
+        ];
+        return write_columns(out, format, names, columns);
+    }
     let cluster = |node: usize, row: &mut Vec<u8>| push_cluster(row, found.labels[node]);
     let confidence = |node: usize, row: &mut Vec<u8>| push_confidence(row, found.confidence[node]);
     match &*extensions(path).0 {
@@ -52,6 +71,14 @@ pub fn write_labels(out: &mut dyn Write, path: &Path, loaded: &Loaded, found: &C
 /// A table with a column for each level.
 pub fn write_levels(out: &mut dyn Write, path: &Path, names: &Names, levels: &[Partition]) -> io::Result<()> {
     let titles = (0..levels.len()).map(|level| format!("level_{level}"));
+    if let Some(format) = columnar(path) {
+        return write_columns(
+            out,
+            format,
+            names,
+            titles.zip(levels.iter().map(|level| cluster_column(&level.labels))).collect(),
+        );
+    }
     write_table(out, path, names, titles, |node, level, row| push_cluster(row, levels[level].labels[node]))
 }
 
@@ -80,14 +107,25 @@ pub fn separator_for(extension: &str) -> u8 {
     if extension == "csv" { b',' } else { b'\t' }
 }
 
-/// Between tabs, names are verbatim.
+/// Between tabs, names are verbatim, unless a reader would take them for quoted.
 fn push_name(row: &mut Vec<u8>, name: &[u8], separator: u8) {
-    if separator == b'\t' { row.extend_from_slice(name) } else { push_field(row, name, separator) }
+    if separator == b'\t' && !name.starts_with(b"\"") {
+        row.extend_from_slice(name)
+    } else {
+        push_field(row, name, separator)
+    }
+}
+
+fn signed(label: u32) -> i64 {
+    if label == UNASSIGNED { -1 } else { label.into() }
+}
+
+fn cluster_column(labels: &[u32]) -> Column {
+    Column::Integers(labels.iter().copied().map(signed).collect())
 }
 
 fn push_cluster(row: &mut Vec<u8>, label: u32) {
-    let cluster = if label == UNASSIGNED { -1 } else { i64::from(label) };
-    row.extend_from_slice(itoa::Buffer::new().format(cluster).as_bytes());
+    row.extend_from_slice(itoa::Buffer::new().format(signed(label)).as_bytes());
 }
 
 /// Three decimals.
@@ -98,30 +136,20 @@ fn push_confidence(row: &mut Vec<u8>, confidence: f32) {
 }
 
 /// Writes NumPy's format if `path` ends in `.npy`, and otherwise a table with the nodes' names.
-pub fn write_vectors<T: Real + LowerExp>(
+pub fn write_vectors<T: Real + LowerExp + AutoSerialize>(
     out: &mut dyn Write,
     path: &Path,
     names: &Names,
     vectors: &Block<T>,
 ) -> io::Result<()> {
     if extensions(path).0 == "npy" {
-        return write_npy(out, vectors);
+        let shape = [vectors.rows() as u64, vectors.width() as u64];
+        let mut writer = WriteOptions::<T>::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
+        writer.extend(vectors.values().iter().copied())?;
+        return writer.finish();
     }
     let titles = (0..vectors.width()).map(|column| format!("v{}", column + 1));
     write_table(out, path, names, titles, |node, column, row| {
         push(row, format_args!("{:e}", vectors.row(node)[column]))
     })
-}
-
-/// Version 1.0: a magic string, the length of a header padded to 64 bytes, and the entries row after row.
-fn write_npy<T: Real>(out: &mut dyn Write, vectors: &Block<T>) -> io::Result<()> {
-    let (order, size) = (if cfg!(target_endian = "little") { '<' } else { '>' }, size_of::<T>());
-    let header = format!(
-        "{{'descr': '{order}f{size}', 'fortran_order': False, 'shape': ({}, {}), }}",
-        vectors.rows(),
-        vectors.width()
-    );
-    out.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
-    writeln!(out, "{header:117}")?;
-    out.write_all(bytemuck::cast_slice(vectors.values()))
 }

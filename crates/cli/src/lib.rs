@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use eigencut::Context;
+use eigencut::runtime::memory::on_exhaustion;
 
 pub use crate::args::read_options;
 use crate::commands::Command;
@@ -92,7 +93,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let context = Context { monitor: Some(&progress), deadline, team: ranks.team() };
     let session = Session { context, progress: &progress, ranks, quiet: cli.quiet };
     let threads = cli.threads.map(usize::from).or(ranks.cores());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .start_handler(|_| on_exhaustion(status::out_of_memory))
+        .build();
     let result = std::thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();
         if let Some(limit) = cli.max_seconds.filter(|_| ranks.leads()) {

@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use eigencut::graph::write::{Destination, Output};
+use eigencut::graph::write::{Destination, Output, Place};
+use eigencut::graph::{Format, extensions};
 
 use crate::ranks::Ranks;
 use crate::status::Usage;
 
 pub struct Outputs<'a> {
     inputs: Vec<&'a Path>,
-    claimed: Vec<Destination>,
+    claimed: Vec<Place>,
     written: Vec<Output>,
     is_follower: bool,
 }
@@ -31,18 +32,18 @@ impl<'a> Outputs<'a> {
 
     pub fn claim(&mut self, path: &Path) -> anyhow::Result<Destination> {
         if self.is_follower {
-            return Ok(Destination::Stdout);
+            return Ok(Destination::STDOUT);
         }
         let destination = Destination::check(path, &self.inputs)?;
-        if !matches!(destination, Destination::Stream(_)) && self.claimed.contains(&destination) {
-            let name = if destination == Destination::Stdout {
+        if !matches!(destination.place, Place::Stream(_)) && self.claimed.contains(&destination.place) {
+            let name = if destination.place == Place::Stdout {
                 "standard output".into()
             } else {
                 path.display().to_string()
             };
             return Err(Usage(format!("two results would go to {name}; give each a file of its own")).into());
         }
-        self.claimed.push(destination.clone());
+        self.claimed.push(destination.place.clone());
         Ok(destination)
     }
 
@@ -64,9 +65,28 @@ impl<'a> Outputs<'a> {
     }
 }
 
+/// Fails if the name promises a format other than the `writable` ones. A name that promises none gets the first.
+pub fn check_extension(path: Option<&PathBuf>, writable: &[&str]) -> Result<(), Usage> {
+    const OTHERS: &str = "xls xlsx xlsm ods json jsonl html xml yaml npy pkl pickle h5 hdf5 h5ad rds rdata mat sav dta orc avro db sqlite \
+                          zip tar tgz 7z lz4 pdf png svg dot";
+    let Some(path) = path else { return Ok(()) };
+    let extension = extensions(path).0;
+    let is_plain = ["txt"].contains(&&*extension);
+    let is_known =
+        Format::of_path(path).is_some() && !is_plain || OTHERS.split(' ').any(|other| other == extension);
+    if is_known && !writable.contains(&&*extension) {
+        return Err(Usage(format!(
+            "{} cannot be written as .{extension}; use .{}",
+            path.display(),
+            writable.join(", .")
+        )));
+    }
+    Ok(())
+}
+
 /// Writes a command's result to standard output.
 pub fn print(text: &str) -> anyhow::Result<()> {
-    Ok(Destination::Stdout.write(|out| out.write_all(text.as_bytes()))?.commit()?)
+    Ok(Destination::STDOUT.write(|out| out.write_all(text.as_bytes()))?.commit()?)
 }
 
 pub fn json(value: &serde_json::Value) -> String {

@@ -28,6 +28,13 @@ pub fn conclude(result: anyhow::Result<()>) -> u8 {
     of(&error)
 }
 
+/// Ends the process without allocating. Of several threads that run out, the first keeps the lock and speaks for all.
+pub fn out_of_memory() -> ! {
+    let mut stderr = std::io::stderr().lock();
+    let _ = stderr.write_all(b"error: out of memory; this process may have a limit, as from `ulimit -v`\n");
+    std::process::exit(1)
+}
+
 pub fn of(error: &anyhow::Error) -> u8 {
     let impossible = |error: &ModelError| matches!(error, ModelError::Impossible(_));
     let misused = match error.downcast_ref() {

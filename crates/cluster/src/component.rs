@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 
 use eigencut_eigen::Solver;
 use eigencut_graph::Graph;
-use eigencut_runtime::{Context, parallel};
+use eigencut_runtime::{Context, memory, parallel};
 
 use crate::count::{Count, FEW_GROUPS, NoiseTest};
 use crate::groups::{Basis, Groups};
@@ -140,6 +140,7 @@ impl<'a> Component<'a> {
         }
         let Self { scale, options, context, .. } = *self;
         context.begin("merging", None);
+        memory::require(Hierarchy::memory(&self.graph))?;
         let finest = Level::finest(&self.graph, context);
         let mut hierarchy = Hierarchy::new(finest, &Rules::free(scale, options.seed), context)?;
         hierarchy.complete(scale, options.seed, context)?;

@@ -1,7 +1,7 @@
 //! The whole method.
 
 use eigencut_graph::{Components, Graph};
-use eigencut_runtime::Context;
+use eigencut_runtime::{Context, memory};
 
 use crate::join::{Layout, join};
 use crate::levels::levels;
@@ -20,6 +20,8 @@ pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Cl
     if graph.edge_count() == 0 {
         return Err(Error::NoEdges { nodes: graph.node_count() });
     }
+    // Every route keeps a few arrays over the nodes.
+    memory::require(48 * graph.node_count() as u64)?;
     let mut found = match options.method {
         Method::Sign => by_sign(graph, options, context)?,
         _ => by_components(graph, options, &recorder, context)?,

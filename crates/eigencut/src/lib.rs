@@ -18,7 +18,13 @@
 
 pub use eigencut_cluster::{self as clustering, Clustering, Method, Options, UNASSIGNED, cluster, metrics};
 pub use eigencut_eigen as eigen;
-pub use eigencut_graph::read::read_graph;
-pub use eigencut_graph::{self as graph, Graph};
+pub use eigencut_graph::Graph;
+pub use eigencut_io::read::read_graph;
 pub use eigencut_runtime::{self as runtime, Context};
 pub use eigencut_sbm as sbm;
+
+/// Graphs, and the files that they come in. The features `arrow` and `npz` add the heavy formats.
+pub mod graph {
+    pub use eigencut_graph::*;
+    pub use eigencut_io::{Format, extensions, read, write};
+}

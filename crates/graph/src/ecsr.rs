@@ -13,6 +13,7 @@ use crate::rows::{checked, divides};
 use crate::share::{Share, first_where};
 use crate::{Graph, MAX_NODES, Names};
 
+/// How every such file starts.
 pub const MAGIC: [u8; 8] = *b"\x89ECSR\r\n\x1a";
 const VERSION: u32 = 1;
 const WEIGHTED: u32 = 1;
@@ -47,6 +48,7 @@ fn checksum(sections: &[&[u8]], team: &Context) -> [u8; 4] {
     join(&Vec::from_iter(sections.iter().flat_map(of_section))).to_le_bytes()
 }
 
+/// Writes the arrays as they are in memory.
 pub fn write(out: &mut dyn Write, graph: &Graph, names: &Names) -> io::Result<()> {
     let (first_name, name_offsets, name_bytes): (u32, &[u64], &[u8]) = match &names.0 {
         Table::Counting { first, .. } => (*first, &[], &[]),

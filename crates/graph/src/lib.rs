@@ -1,4 +1,4 @@
-//! Undirected graphs in compressed sparse rows, and the files that they come in.
+//! Undirected graphs in compressed sparse rows.
 //!
 //! ```
 //! use eigencut_graph::{Components, Graph};
@@ -13,21 +13,17 @@
 mod build;
 mod components;
 mod convert;
-mod ecsr;
-mod format;
+pub mod ecsr;
 mod graph;
 mod links;
-mod names;
+pub mod names;
 mod quotient;
-pub mod read;
 mod rows;
 mod share;
 mod subgraph;
-pub mod write;
 
-pub use build::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build};
+pub use build::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build, build_shared};
 pub use components::Components;
-pub use format::{Format, extensions};
 pub use graph::{Graph, MAX_NODES};
 pub use names::{Name, Names};
 pub use quotient::Quotient;

@@ -29,7 +29,8 @@ enum Spelling<'a> {
 }
 
 impl Name<'_> {
-    pub(crate) fn number(number: u64) -> Self {
+    /// A number in plain decimal.
+    pub fn number(number: u64) -> Self {
         let (mut digits, mut buffer) = ([0; 20], itoa::Buffer::new());
         let text = buffer.format(number).as_bytes();
         digits[..text.len()].copy_from_slice(text);
@@ -55,7 +56,7 @@ impl Names {
     }
 
     /// The caller has sorted them by `order`, without repeats.
-    pub(crate) fn from_sorted(names: impl Iterator<Item = impl Deref<Target = [u8]>>, order: Order) -> Self {
+    pub fn from_sorted(names: impl Iterator<Item = impl Deref<Target = [u8]>>, order: Order) -> Self {
         let (mut offsets, mut bytes) = (vec![0], Vec::new());
         for name in names {
             bytes.extend_from_slice(&name);
@@ -120,8 +121,22 @@ impl Names {
         None
     }
 
+    /// Whether all of them are integers.
+    pub fn are_integers(&self) -> bool {
+        !matches!(self.0, Table::Text { order: Order::Bytes, .. })
+    }
+
+    /// The names as numbers, if that loses nothing: `7`, but not `007`.
+    pub fn to_integers(&self) -> Option<Vec<i64>> {
+        let number = |name: Name| {
+            let number: i64 = str::from_utf8(&name).ok()?.parse().ok()?;
+            (itoa::Buffer::new().format(number).as_bytes() == &*name).then_some(number)
+        };
+        self.iter().map(number).collect()
+    }
+
     /// Whether any name begins with this byte, which is not a digit.
-    pub(crate) fn any_starts_with(&self, mark: u8) -> bool {
+    pub fn any_starts_with(&self, mark: u8) -> bool {
         matches!(self.0, Table::Text { .. }) && self.iter().any(|name| name.first() == Some(&mark))
     }
 }
@@ -132,17 +147,22 @@ impl PartialEq for Names {
     }
 }
 
+/// How names are sorted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
+pub enum Order {
+    /// As integers of any length.
     Numeric,
+    /// As byte strings.
     Bytes,
 }
 
 impl Order {
+    /// The order that these names have.
     pub fn of(mut names: impl Iterator<Item = impl Deref<Target = [u8]>>) -> Self {
         if names.all(|name| is_integer(&name)) { Self::Numeric } else { Self::Bytes }
     }
 
+    /// Compares two names.
     pub fn compare(self, a: &[u8], b: &[u8]) -> Ordering {
         if self == Self::Bytes {
             return a.cmp(b);
@@ -166,12 +186,13 @@ fn sign_and_digits(integer: &[u8]) -> (bool, &[u8]) {
     (integer.starts_with(b"-") && !digits.is_empty(), digits)
 }
 
-pub(crate) fn is_integer(name: &[u8]) -> bool {
+/// Whether the name is digits, perhaps after a sign.
+pub fn is_integer(name: &[u8]) -> bool {
     !unsigned(name).is_empty() && unsigned(name).iter().all(u8::is_ascii_digit)
 }
 
 /// The number whose plain decimal spelling is exactly `name`: `7`, but not `007` or `+7`.
-pub(crate) fn plain_number(name: &[u8]) -> Option<u32> {
+pub fn plain_number(name: &[u8]) -> Option<u32> {
     if matches!(name, [] | [b'0', _, ..]) {
         return None;
     }
@@ -180,18 +201,11 @@ pub(crate) fn plain_number(name: &[u8]) -> Option<u32> {
 }
 
 /// Names are written verbatim between tabs and line breaks, so they cannot hold them.
-pub(crate) fn check_name(name: &[u8]) -> Result<(), &'static str> {
+pub fn check_name(name: &[u8]) -> Result<(), &'static str> {
     match name.iter().find(|byte| matches!(byte, 0 | b'\t' | b'\n' | b'\r')) {
         None if name.is_empty() => Err("a node's name is missing"),
         None => Ok(()),
         Some(0) => Err("a node's name holds a zero byte, so the file may be damaged"),
         Some(_) => Err("a node's name holds a tab or a line break"),
     }
-}
-
-/// Whether CSV output puts an apostrophe before this name: because a spreadsheet would run it as a formula,
-/// or because it would otherwise be mistaken for a name that was guarded.
-pub(crate) fn needs_formula_guard(name: &[u8]) -> bool {
-    let bare = &name[name.iter().take_while(|&&byte| byte == b'\'').count()..];
-    matches!(bare, [b'=' | b'+' | b'-' | b'@', ..]) && !(bare.starts_with(b"-") && is_integer(bare))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use eigencut::graph::read::Loaded;
 use eigencut::graph::{Edges, Names, build};
-use eigencut::runtime::Buffer;
+use eigencut::runtime::{Buffer, memory};
 use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -14,9 +14,17 @@ use crate::job;
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
+type Rows<'py> = (Array<'py, f64>, Array<'py, u32>, Array<'py, usize>);
+
 /// Other Python threads may change an array while the work runs, so it gets a copy.
 pub fn copy<T: numpy::Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
-    Ok(array.as_slice()?.to_vec())
+    room_for(array.as_slice()?).map(<[T]>::to_vec)
+}
+
+/// Fails unless a copy of the values would fit. Running out in Python's own thread would end the interpreter.
+fn room_for<T>(values: &[T]) -> PyResult<&[T]> {
+    memory::require(size_of_val(values) as u64).map_err(errors::of_memory)?;
+    Ok(values)
 }
 
 #[pyclass(frozen, module = "eigencut._native")]
@@ -40,9 +48,11 @@ impl Graph {
     }
 
     /// The weights, targets and offsets, in the order that SciPy takes them.
-    fn rows<'py>(&self, py: Python<'py>) -> (Array<'py, f64>, Array<'py, u32>, Array<'py, usize>) {
+    fn rows<'py>(&self, py: Python<'py>) -> PyResult<Rows<'py>> {
+        memory::require((12 * self.0.arc_count() + 8 * self.0.node_count()) as u64)
+            .map_err(errors::of_memory)?;
         let (offsets, targets, weights) = py.detach(|| self.0.to_sprs().into_raw_storage());
-        (weights.into_pyarray(py), targets.into_pyarray(py), offsets.into_pyarray(py))
+        Ok((weights.into_pyarray(py), targets.into_pyarray(py), offsets.into_pyarray(py)))
     }
 }
 
@@ -55,7 +65,7 @@ pub fn from_rows(
     weights: Option<PyReadonlyArray1<f64>>,
     threads: usize,
 ) -> PyResult<Option<Graph>> {
-    let (offsets, targets) = (copy(&offsets)?.into(), Buffer::copy_of(targets.as_slice()?).into());
+    let (offsets, targets) = (copy(&offsets)?.into(), Buffer::copy_of(room_for(targets.as_slice()?)?).into());
     let weights = weights.as_ref().map(copy).transpose()?.map(Into::into);
     job::run(py, threads, move |_| Ok(eigencut::Graph::from_rows(offsets, targets, weights).map(Graph)))
 }
@@ -70,11 +80,12 @@ pub fn from_edges(
     flags: Vec<String>,
     threads: usize,
 ) -> PyResult<Graph> {
-    let (ends, weights) = (ends.as_slice()?.as_chunks().0.to_vec(), weights.as_ref().map(copy).transpose()?);
+    let (ends, weights) =
+        (room_for(ends.as_slice()?)?.as_chunks().0.to_vec(), weights.as_ref().map(copy).transpose()?);
     let merging = eigencut_cli::read_options(flags).map_err(invalid)?.merging;
     job::run(py, threads, move |_| {
         let edges = Edges { ends: &ends, weights: weights.as_deref() };
-        Ok(Graph(build(nodes, edges, merging).map_err(invalid)?.0))
+        Ok(Graph(build(nodes, edges, merging).map_err(errors::of_building)?.0))
     })
 }
 
@@ -86,11 +97,7 @@ pub enum Spelled<'py> {
 }
 
 fn spell(names: &Names) -> Result<Vec<i64>, Vec<u8>> {
-    let number = |name: &[u8]| {
-        str::from_utf8(name).ok()?.parse().ok().filter(|number: &i64| number.to_string().as_bytes() == name)
-    };
-    let lines = || names.iter().flat_map(|name| [&name[..], b"\n"].concat()).collect();
-    names.iter().map(|name| number(&name)).collect::<Option<_>>().ok_or_else(lines)
+    names.to_integers().ok_or_else(|| names.iter().flat_map(|name| [&name[..], b"\n"].concat()).collect())
 }
 
 /// The graph, its names, and the command line's account of how it was read.

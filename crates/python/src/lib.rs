@@ -6,7 +6,11 @@ mod graph;
 mod job;
 mod matrices;
 
+use eigencut::runtime::memory::Guarded;
 use pyo3::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: Guarded = Guarded;
 
 #[pymodule]
 mod _native {

@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use std::alloc::{Layout, handle_alloc_error};
+use std::alloc::Layout;
 use std::fmt;
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
@@ -30,11 +30,9 @@ impl<T: Pod> Buffer<T> {
     pub fn zeroed(len: usize) -> Self {
         let layout = Layout::array::<T>(len).expect("an array fits the address space");
         let bytes = layout.size();
-        if bytes < HUGE_PAGE {
-            return Self(Storage::Heap(bytemuck::zeroed_vec(len)));
-        }
-        let map = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
-            .unwrap_or_else(|_| handle_alloc_error(layout));
+        // Where no pages are to be had, the allocator reports it.
+        let pages = (bytes >= HUGE_PAGE).then(|| MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).ok());
+        let Some(map) = pages.flatten() else { return Self(Storage::Heap(bytemuck::zeroed_vec(len))) };
         // Advice only: a kernel without huge pages refuses it, and nothing but speed changes.
         #[cfg(target_os = "linux")]
         let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes - bytes % HUGE_PAGE);

@@ -7,12 +7,14 @@ mod context;
 pub mod memory;
 pub mod parallel;
 mod prefetch;
+mod rows;
 mod team;
 
 pub use accumulator::{Accumulator, Accumulators};
 pub use buffer::{Buffer, Frozen};
 pub use context::{Context, Monitor, Stopped};
 pub use prefetch::{LOOKAHEAD, prefetch};
+pub use rows::write_rows;
 pub use team::{Gathered, Received, Team};
 
 /// Runs `kernel` compiled for the widest vector instructions that this processor has.

@@ -7,8 +7,8 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use eigencut_graph::write::write_rows;
 use eigencut_graph::{EdgeSource, Graph, Merging, build};
+use eigencut_runtime::write_rows;
 use eigencut_runtime::{Context, memory, prefetch};
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Distribution, Exp1};

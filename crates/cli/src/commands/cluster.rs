@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use super::metrics::Groups;
 use crate::Session;
 use crate::args::{GraphArgs, SolverArgs};
-use crate::labels::{write_labels, write_levels, write_vectors};
-use crate::outputs::{self, Outputs};
+use crate::labels::{LABELS, LEVELS, VECTORS, write_labels, write_levels, write_vectors};
+use crate::outputs::{self, Outputs, check_extension};
 use crate::page::Page;
 use crate::summary::{self, thousands};
 
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(short, value_name = "N|auto", default_value = "auto", value_parser = clusters)]
     k: ClusterCount,
 
-    /// Where the labels go, as .tsv, .csv, .json or .graphml [default: standard output]
+    /// Where the labels go, as .tsv, .csv, .json, .graphml, .parquet or .arrow [default: standard output]
     #[arg(short, long, value_name = "LABELS")]
     output: Option<PathBuf>,
 
@@ -56,7 +56,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
     max_size: Option<usize>,
 
-    /// Write each node's cluster at every level of the hierarchy, coarsest first, as .tsv or .csv
+    /// Write each node's cluster at every level of the hierarchy, coarsest first, as .tsv, .csv, .parquet or .arrow
     #[arg(long, value_name = "FILE")]
     levels: Option<PathBuf>,
 
@@ -140,6 +140,11 @@ impl Args {
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let is_seen = args.report.is_some() || args.html.is_some() || !session.quiet;
     let (options, context) = (args.options(is_seen)?, &session.context);
+    check_extension(args.output.as_ref(), &LABELS)?;
+    check_extension(args.levels.as_ref(), &LEVELS)?;
+    check_extension(args.embedding.as_ref(), &VECTORS)?;
+    check_extension(args.report.as_ref(), &["json"])?;
+    check_extension(args.html.as_ref(), &["html"])?;
     let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth))?.among(session.ranks);
     let labels_path = args.output.as_deref().unwrap_or(Path::new("-"));
     let labels_to = outputs.claim(labels_path)?;

@@ -13,7 +13,7 @@ use crate::{Session, summary};
 /// Write a graph in another format
 ///
 /// The extension chooses it: .ecsr (binary, opened without parsing), .txt, .tsv, .csv, .mtx, .graph (METIS) or
-/// .graphml. Add .gz, .bz2 or .zst to compress.
+/// .graphml. Add .gz, .bz2, .zst or .xz to compress.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  eigencut convert edges.csv.gz graph.ecsr\n  eigencut convert graph.gml edges.tsv"

@@ -9,7 +9,7 @@ use eigencut_lab::parse::count;
 use serde_json::json;
 
 use crate::args::{GraphArgs, SolverArgs};
-use crate::labels::write_vectors;
+use crate::labels::{VECTORS, write_vectors};
 use crate::outputs::{self, Outputs};
 use crate::{Session, summary};
 
@@ -86,6 +86,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let (solver, context) = (args.solver.solver()?, &session.context);
     let mut outputs = Outputs::new([&args.graph.path])?.among(session.ranks);
+    outputs::check_extension(args.vectors.as_ref(), &VECTORS)?;
     let values_to = outputs.claim(Path::new("-"))?;
     let vectors_to = outputs.claim_optional(args.vectors.as_ref())?;
     let matrix = match args.operator {

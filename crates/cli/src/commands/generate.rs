@@ -12,7 +12,7 @@ use eigencut_lab::parse::count;
 
 use super::convert::writer_for;
 use crate::labels::separator_for;
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, check_extension};
 use crate::status::Usage;
 use crate::{Session, summary};
 
@@ -157,6 +157,7 @@ impl Sbm {
 
 pub fn run(Args { kind: Kind::Sbm(args) }: &Args, session: &Session) -> anyhow::Result<()> {
     let (model, path) = (args.model()?, args.output.as_deref().unwrap_or(Path::new("-")));
+    check_extension(args.truth.as_ref(), &["tsv", "csv"])?;
     let (writer, mut outputs) = (writer_for(path)?, Outputs::new([])?);
     let (graph_to, truth_to) = (outputs.claim(path)?, outputs.claim_optional(args.truth.as_ref())?);
     let began = Instant::now();

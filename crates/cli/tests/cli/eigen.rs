@@ -49,13 +49,8 @@ fn vectors_as_text_and_as_npy() {
         "{text:?}"
     );
     let binary = std::fs::read(folder.path("v.npy")).unwrap();
-    assert!(binary.starts_with(
-        b"\x93NUMPY\x01\x00\x76\x00{'descr': '<f8', 'fortran_order': False, 'shape': (3, 2), }"
-    ));
-    assert_eq!(
-        binary[128..].as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect::<Vec<_>>(),
-        text
-    );
+    let file = npyz::NpyFile::new(&binary[..]).unwrap();
+    assert_eq!((file.shape().to_vec(), file.into_vec::<f64>().unwrap()), (vec![3, 2], text));
 }
 
 #[test]

@@ -10,7 +10,7 @@ const AWKWARD: &str = "source,target\n=cmd(),\"a,\"\"b\"\"\"\n\"a,\"\"b\"\"\",<s
 fn a_chain_of_conversions_keeps_the_clusters() {
     let folder = Folder::with_samples();
     let expected = folder.ok("cluster lesmis.csv");
-    for pair in ["lesmis.csv", "a.ecsr", "b.tsv.gz", "c.graphml.bz2", "d.ecsr.zst", "e.txt"].windows(2) {
+    for pair in ["lesmis.csv", "a.ecsr", "b.tsv.gz", "c.graphml.bz2", "d.ecsr.zst", "e.txt.xz"].windows(2) {
         folder.ok(&format!("convert {} {}", pair[0], pair[1]));
         assert_eq!(folder.ok(&format!("cluster {}", pair[1])), expected);
     }
@@ -23,6 +23,11 @@ fn what_a_format_cannot_hold_is_said() {
     assert!(folder.run("convert g g.txt").stderr.contains("Left out: 1"));
     assert!(folder.run("convert g g.mtx").stderr.contains("no names"));
     folder.fails("convert g g.graph", 1, "whole weights");
+    assert_eq!(folder.feed("convert - g.graph", "a b 3000000000\n").status, 1);
+    for option in ["-o l.xlsx", "-o l.gml.gz", "--levels l.json", "--embedding l.parquet", "--report l.xlsx"]
+    {
+        folder.fails(&format!("cluster g {option}"), 2, "cannot be written as");
+    }
     folder.fails("convert g g.xlsx", 2, "no format");
     assert_eq!(folder.names(), ["g", "g.mtx", "g.txt"]);
 }
@@ -48,6 +53,17 @@ fn names_stay_text_in_every_output() {
     );
     assert_eq!(folder.json("metrics l.graphml --labels l.csv --truth l.tsv --json")["truth"]["nodes"], 3);
     assert_eq!(folder.json("metrics g.csv --labels l.csv --json")["clusters"][0]["nodes"], 3);
+}
+
+#[test]
+fn labels_in_columns_read_back() {
+    let folder = Folder::with(&[("g", crate::TRIANGLES)]);
+    folder.ok("cluster g -k 2 -o l.tsv");
+    for name in ["l.parquet", "l.arrow"] {
+        folder.ok(&format!("cluster g -k 2 -o {name}"));
+        let report = folder.json(&format!("metrics g --labels {name} --truth l.tsv --json"));
+        assert_eq!((&report["truth"]["ari"], &report["clusters"][1]["nodes"]), (&json!(1.0), &json!(3)));
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ mod reduce;
 mod separation;
 mod sparser;
 
-use eigencut_graph::Components;
+use eigencut_graph::{Components, Graph};
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
@@ -51,6 +51,11 @@ pub fn compose(first: &[u32], then: &[u32]) -> Vec<u32> {
 }
 
 impl Hierarchy {
+    /// About the bytes that the hierarchy of a graph takes.
+    pub fn memory(graph: &Graph) -> u64 {
+        (64 * graph.node_count() + 8 * graph.targets().len()) as u64
+    }
+
     /// Merges until no move gains at the scale of `rules`.
     pub fn new(finest: Level, rules: &Rules, context: &Context) -> Result<Self, Stopped> {
         let mut scale = rules.scale.min(FIRST_SCALE * finest.squared_degree(context));

@@ -6,6 +6,7 @@ mod merge;
 
 use std::ops::Range;
 
+use eigencut_runtime::memory::{self, OutOfMemory};
 use eigencut_runtime::{Buffer, Context};
 use rayon::prelude::*;
 
@@ -44,8 +45,9 @@ pub struct Edges<'a> {
 impl Edges<'_> {
     const PIECE: usize = 1 << 18;
 
+    /// Calls `edge(source, target, weight)` for the edges in `range`.
     #[inline(always)]
-    pub(crate) fn visit_range(&self, range: Range<usize>, mut edge: impl FnMut(u32, u32, f64)) {
+    pub fn visit_range(&self, range: Range<usize>, mut edge: impl FnMut(u32, u32, f64)) {
         let ends = &self.ends[range.clone()];
         match self.weights {
             None => ends.iter().for_each(|&[u, v]| edge(u, v, 1.0)),
@@ -120,6 +122,8 @@ pub enum BuildError {
     WeightOverflow,
     #[error("an adjacency matrix must be square, not {rows} by {columns}")]
     NotSquare { rows: usize, columns: usize },
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
 }
 
 impl Graph {
@@ -144,7 +148,7 @@ pub fn build(nodes: usize, source: impl EdgeSource, merging: Merging) -> Result<
 }
 
 /// As [`build`]. Each member of a team brings some of the edges, and ends up with a share of the rows.
-pub(crate) fn build_shared(
+pub fn build_shared(
     nodes: usize,
     source: impl EdgeSource,
     merging: Merging,
@@ -153,6 +157,9 @@ pub(crate) fn build_shared(
     if nodes > MAX_NODES {
         return Err(BuildError::TooManyNodes);
     }
+    // The buckets, less the input that they replace, and the offsets.
+    let per_edge = if source.weighted() { 48 } else { 6 };
+    memory::require(per_edge * source.estimate() as u64 + 12 * nodes as u64)?;
     if team.count(source.weighted().into()) == 0 {
         return finish(Buckets::<u32>::fill(nodes, source, merging, team)?, merging, |targets| {
             Ok((targets, None))

@@ -1,0 +1,10 @@
+//! The files that graphs and labels come in.
+//!
+//! The feature `arrow` adds Parquet and Arrow IPC, and `npz` adds SciPy's sparse matrices.
+
+mod compression;
+mod format;
+pub mod read;
+pub mod write;
+
+pub use format::{Format, extensions};

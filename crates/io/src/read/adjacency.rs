@@ -1,0 +1,99 @@
+//! Lines of a node and its neighbours: adjacency lists, and Cytoscape's SIF, which has a relation between them.
+
+use bstr::ByteSlice;
+use eigencut_graph::names::{check_name, is_integer};
+use eigencut_runtime::Context;
+
+use super::declared::EdgeBuffer;
+use super::error::Fault;
+use super::input::{Input, lines};
+use super::table::records::{Dialect, Row, Rows, Separator};
+use super::table::sample::Sample;
+use super::vocabulary::Vocabulary;
+use super::{Loaded, ReadOptions};
+
+/// A colon may follow the node.
+pub fn read_lists(mut input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    let head = input.head()?;
+    let data = || lines(head).filter(|line| options.no_comments || !matches!(line, [b'#' | b'%', ..]));
+    let separator = options.separator.unwrap_or_else(|| {
+        let has_words = data().any(|line| line.iter().any(|byte| byte.is_ascii_alphabetic()));
+        let found = b";,\t"
+            .iter()
+            .find(|&&byte| data().any(|line| line.contains(&byte)) && (has_words || byte != b'\t'));
+        found.map_or(Separator::Blanks, |&byte| Separator::Byte(byte))
+    });
+    let dialect = Dialect { separator, comments: !options.no_comments, quotes: true };
+    let is_numeric = |row: &Row| row.fields().skip(1).all(is_integer);
+    let rows = Sample::split(head, dialect).rows;
+    let has_header =
+        options.header.unwrap_or(rows.len() > 2 && !is_numeric(&rows[0]) && rows[1..].iter().all(is_numeric));
+    let has_colons = rows
+        .iter()
+        .skip(has_header.into())
+        .all(|row| row.field(0).ends_with(b":") || row.field(0).contains_str(": "));
+    read(input, dialect, has_header, "adjacency list", options, context, |row, names| {
+        match row.field(0).split_once_str(":").filter(|_| has_colons) {
+            Some((node, first)) => names.extend([node, first.trim()]),
+            None => names.push(row.field(0)),
+        }
+        names.extend(row.fields().skip(1));
+        Ok(())
+    })
+}
+
+/// If the file has tabs, they alone separate, so that names may hold spaces.
+pub fn read_sif(mut input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    let usual = if input.head()?.contains(&b'\t') { Separator::Byte(b'\t') } else { Separator::Blanks };
+    let dialect = Dialect { separator: options.separator.unwrap_or(usual), comments: false, quotes: false };
+    read(input, dialect, options.header == Some(true), "SIF", options, context, |row, names| {
+        if row.len() == 2 {
+            return Err(row.fault(
+                "expected a node, a relation and one or more nodes; for an edge list, use --format edges",
+            ));
+        }
+        names.extend(row.fields().take(1).chain(row.fields().skip(2)));
+        Ok(())
+    })
+}
+
+/// `pick` gives a row's node and then its neighbours.
+fn read(
+    mut input: Input,
+    dialect: Dialect,
+    mut has_header: bool,
+    format: &str,
+    options: &ReadOptions,
+    context: &Context,
+    pick: impl for<'r> Fn(&'r Row, &mut Vec<&'r [u8]>) -> Result<(), Fault>,
+) -> Result<Loaded, Fault> {
+    let (mut words, mut edges, mut lines) = (Vocabulary::default(), EdgeBuffer::new(options), 0);
+    while let Some(chunk) = input.next_chunk(1 << 20, false)? {
+        context.proceed()?;
+        context.advance(chunk.len());
+        let mut rows = Rows::new(&chunk, dialect);
+        rows.lines = lines;
+        while let Some(row) = rows.next()? {
+            if row.comment || std::mem::take(&mut has_header) {
+                continue;
+            }
+            let mut names = Vec::new();
+            pick(row, &mut names)?;
+            let mut index = |name: &[u8]| {
+                check_name(name).map_err(|message| row.fault(message))?;
+                Ok::<_, Fault>(words.insert(name)?)
+            };
+            let node = index(names[0])?;
+            for neighbor in names[1..].iter().filter(|name| !name.is_empty()) {
+                edges.ends.push([node, index(neighbor)?]);
+            }
+        }
+        lines = rows.lines;
+    }
+    let (names, nodes) = Vocabulary::merge(&[words])?;
+    edges.ends.as_flattened_mut().iter_mut().for_each(|end| *end = nodes[0][*end as usize]);
+    match options.bipartite {
+        Some(true) => edges.finish_two_mode(&names, [0; 2], format, context),
+        _ => edges.finish(names, format, context),
+    }
+}

@@ -1,0 +1,197 @@
+//! What the formats that declare their nodes have in common.
+
+use std::ops::Range;
+
+use eigencut_runtime::Context;
+
+use super::error::{Fault, printable};
+use super::input::{Input, lines};
+use super::sides::{Sides, TWO_MODE};
+use super::table::number::{Decimal, weight};
+use super::{Loaded, ReadOptions};
+use eigencut_graph::{BuildError, Edges, MAX_NODES, Merging, Names, Symmetrize, build};
+
+/// The deepest nesting of lists or elements.
+pub const MAX_NESTING: usize = 256;
+/// A file may declare this many nodes beyond 16 for each of its edges, so that memory follows its size.
+const SPARE_NODES: usize = 10_000_000;
+
+/// What an entry of a file stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entry {
+    /// One direction. Its opposite is combined with it by the user's rule.
+    Arc,
+    /// An undirected edge. Parallel ones add up, whichever end comes first.
+    Edge,
+    /// An entry of a symmetric matrix, whose mirror image may be listed too.
+    Mirrored,
+}
+
+/// Edges as a sequential parser meets them.
+pub struct EdgeBuffer<'a> {
+    pub options: &'a ReadOptions,
+    pub ends: Vec<[u32; 2]>,
+    /// Empty until an edge has a weight. Edges without one then count 1.
+    pub weights: Vec<f64>,
+    /// What the entries are from each position on.
+    kinds: Vec<(usize, Entry)>,
+}
+
+impl<'a> EdgeBuffer<'a> {
+    pub fn new(options: &'a ReadOptions) -> Self {
+        Self { options, ends: Vec::new(), weights: Vec::new(), kinds: vec![(0, Entry::Arc)] }
+    }
+
+    /// Says what the following entries are.
+    pub fn expect(&mut self, kind: Entry) {
+        self.kinds.pop_if(|last| last.0 == self.ends.len());
+        if self.kinds.last().is_none_or(|last| last.1 != kind) {
+            self.kinds.push((self.ends.len(), kind));
+        }
+    }
+
+    /// Says what all the entries are.
+    pub fn take_all_as(&mut self, kind: Entry) {
+        self.kinds = vec![(0, kind)];
+    }
+
+    pub fn push(&mut self, ends: [u32; 2], written: Option<&[u8]>) -> Result<(), String> {
+        if let Some(text) = written.filter(|_| !self.options.unweighted) {
+            self.weights.resize(self.ends.len(), 1.0);
+            self.weights.push(weight(text, self.options.decimal.unwrap_or(Decimal::Point))?);
+        }
+        self.ends.push(ends);
+        Ok(())
+    }
+
+    /// The graph of a matrix whose rows and columns are numbered from `first`.
+    pub fn finish_matrix(
+        mut self,
+        first: u32,
+        shape: [usize; 2],
+        format: &str,
+        context: &Context,
+    ) -> Result<Loaded, Fault> {
+        let names = Names::counting(first, shape[0].max(shape[1]));
+        if self.options.bipartite != Some(true) {
+            return self.finish(names, format, context);
+        }
+        check_nodes(shape[0] + shape[1], self.ends.len())?;
+        self.weights.resize(if self.weights.is_empty() { 0 } else { self.ends.len() }, 1.0);
+        if self.kinds[0].1 == Entry::Mirrored {
+            self.mirror(0..self.ends.len());
+        }
+        self.take_all_as(Entry::Edge);
+        self.finish_two_mode(&names, shape, format, context)
+    }
+
+    /// The graph between the sources and the targets as two sets. See [`Sides::separate`].
+    pub fn finish_two_mode(
+        mut self,
+        names: &Names,
+        declared: [usize; 2],
+        format: &str,
+        context: &Context,
+    ) -> Result<Loaded, Fault> {
+        let pieces = &mut [self.ends.as_flattened_mut()];
+        let names = Sides::of(pieces, names.len(), context).separate(pieces, names, declared)?;
+        let mut loaded = self.finish(names, format, context)?;
+        loaded.reading.push(TWO_MODE.into());
+        Ok(loaded)
+    }
+
+    pub fn finish(mut self, names: Names, format: &str, context: &Context) -> Result<Loaded, Fault> {
+        context.begin("building the graph", None);
+        let (listed, weighted) = (self.ends.len(), !self.weights.is_empty());
+        check_nodes(names.len(), listed)?;
+        self.weights.resize(if weighted { listed } else { 0 }, 1.0);
+        self.kinds.pop_if(|last| last.0 == listed && listed > 0);
+        let symmetrize = match self.kinds[..] {
+            [(_, Entry::Edge)] => Symmetrize::Sum,
+            [(_, Entry::Mirrored)] => Symmetrize::Max,
+            _ => self.options.merging.symmetrize,
+        };
+        // Among arcs, an edge is an arc each way.
+        if self.kinds.len() > 1 && weighted {
+            let kinds = std::mem::take(&mut self.kinds);
+            for (index, &(first, _)) in kinds.iter().enumerate().filter(|run| run.1.1 == Entry::Edge) {
+                self.mirror(first..kinds.get(index + 1).map_or(listed, |next| next.0));
+            }
+        }
+        let edges = Edges { ends: &self.ends, weights: weighted.then_some(&self.weights) };
+        let (graph, mut merged) = build(names.len(), edges, Merging { symmetrize, ..self.options.merging })?;
+        merged.duplicates_merged -= self.ends.len() - listed;
+        Ok(Loaded { graph, names, merged, reading: vec![format.into()] })
+    }
+
+    /// Appends the reverse of each of these entries that is an edge between two nodes.
+    fn mirror(&mut self, entries: Range<usize>) {
+        for entry in entries {
+            let ([u, v], weight) = (self.ends[entry], self.weights.get(entry).copied());
+            if u != v && weight != Some(0.0) {
+                self.ends.push([v, u]);
+                self.weights.extend(weight);
+            }
+        }
+    }
+}
+
+/// Refuses a count of nodes that is out of all proportion to the file.
+pub fn check_nodes(nodes: usize, edges: usize) -> Result<(), Fault> {
+    if nodes > SPARE_NODES + 16 * edges {
+        let limit = format!("the limit is {SPARE_NODES} plus 16 for each edge");
+        return Err(Fault::new(format!("{nodes} nodes are declared for only {edges} edges; {limit}")));
+    }
+    Ok(())
+}
+
+/// Refuses a matrix that is not square, unless its rows and columns are different nodes.
+pub fn check_shape([rows, columns]: [usize; 2], options: &ReadOptions) -> Result<(), String> {
+    if rows != columns && options.bipartite != Some(true) {
+        return Err(format!(
+            "the matrix has {rows} rows and {columns} columns, but an adjacency matrix is square; if they are two kinds of node, use --bipartite"
+        ));
+    }
+    Ok(())
+}
+
+/// Calls `parse` with each line and its number. Its error is reported with the line's text.
+pub fn for_each_line(
+    mut input: Input,
+    context: &Context,
+    mut parse: impl FnMut(&[u8], u64) -> Result<(), String>,
+) -> Result<(), Fault> {
+    let mut number = 0;
+    while let Some(chunk) = input.next_chunk(1 << 20, false)? {
+        context.alone().proceed()?;
+        context.advance(chunk.len());
+        for line in lines(&chunk) {
+            number += 1;
+            parse(line, number).map_err(|message| Fault::at(number, line, message))?;
+        }
+    }
+    Ok(())
+}
+
+/// The words of a line.
+pub fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    line.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
+}
+
+pub fn count(token: &[u8]) -> Result<u64, String> {
+    let number = str::from_utf8(token).ok().and_then(|text| text.parse().ok());
+    number.ok_or_else(|| format!("`{}` is not a whole number", printable(token)))
+}
+
+pub fn node_count(token: &[u8]) -> Result<usize, String> {
+    let nodes = count(token)?;
+    if nodes <= MAX_NODES as u64 { Ok(nodes as usize) } else { Err(BuildError::TooManyNodes.to_string()) }
+}
+
+/// The index of a node that the file numbers from 1.
+pub fn node(token: &[u8], nodes: usize) -> Result<u32, String> {
+    match count(token)? {
+        number if (1..=nodes as u64).contains(&number) => Ok(number as u32 - 1),
+        number => Err(format!("node {number} is outside the declared range from 1 to {nodes}")),
+    }
+}

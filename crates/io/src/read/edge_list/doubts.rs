@@ -1,0 +1,234 @@
+//! Signs that the columns or the header of an edge list were guessed wrongly.
+//!
+//! The first rows raise a doubt, but cannot settle it: in a sorted file even the right columns share nothing there. So the
+//! whole file decides. The two node columns of a graph share values, and a header's words occur nowhere else.
+
+use std::collections::HashSet;
+
+use eigencut_graph::names::{is_integer, plain_number};
+use eigencut_graph::{Components, Graph, Names};
+use eigencut_runtime::Context;
+
+use super::times::times;
+use crate::read::Separator;
+use crate::read::error::{Fault, printable};
+use crate::read::table::records::Row;
+use crate::read::table::sample::ROWS;
+
+/// So many shared values are no coincidence.
+const MANY: usize = 8;
+/// The columns that are compared.
+const WIDEST: usize = 16;
+
+/// The first rows of one column.
+struct Column<'a> {
+    cells: Vec<&'a [u8]>,
+    values: HashSet<&'a [u8]>,
+    is_numeric: bool,
+    /// The shortest and the longest value.
+    lengths: [usize; 2],
+}
+
+impl<'a> Column<'a> {
+    fn of(data: &'a [Row], column: usize) -> Self {
+        let cells = Vec::from_iter(data.iter().map(|row| row.field(column)));
+        let lengths = || cells.iter().map(|cell| cell.len());
+        Self {
+            values: cells.iter().copied().filter(|cell| !cell.is_empty()).collect(),
+            is_numeric: cells.iter().all(|cell| is_integer(cell)),
+            lengths: [lengths().min(), lengths().max()].map(Option::unwrap_or_default),
+            cells,
+        }
+    }
+
+    fn has_no_repeats(&self) -> bool {
+        self.values.len() == self.cells.len()
+    }
+
+    fn counts_upward(&self) -> bool {
+        self.cells.windows(2).all(|pair| {
+            plain_number(pair[0]).is_some_and(|number| number.checked_add(1) == plain_number(pair[1]))
+        })
+    }
+
+    /// Whether their values are spelled alike.
+    fn resembles(&self, other: &Self) -> bool {
+        self.is_numeric == other.is_numeric
+            && self.lengths[0] <= other.lengths[1]
+            && other.lengths[0] <= self.lengths[1]
+    }
+
+    fn shared(&self, other: &Self) -> usize {
+        self.values.intersection(&other.values).count()
+    }
+
+    /// The share of their values that both have, or 0 if they would make many self-loops. The first rows of a large graph
+    /// share none, but there many values of one size count as half.
+    fn likeness(&self, other: &Self) -> f64 {
+        let (rows, shared) = (self.cells.len(), self.shared(other));
+        let is_varied = |column: &Self| column.is_numeric && 10 * column.values.len() >= ROWS;
+        let may_share =
+            rows + 1 >= ROWS && is_varied(self) && is_varied(other) && self.lengths[1] == other.lengths[1];
+        match self.cells.iter().zip(&other.cells).filter(|(a, b)| a == b).count() {
+            loops if 50 * loops > rows => 0.0,
+            _ => (shared as f64 / (self.values.len() + other.values.len() - shared) as f64)
+                .max(if may_share { 0.5 } else { 0.0 }),
+        }
+    }
+}
+
+/// Another pair of columns that looks more like the nodes.
+pub struct Rival {
+    /// The chosen columns must share at least this part of their values over the whole file.
+    pub least_overlap: f64,
+    pub fault: Fault,
+}
+
+impl Rival {
+    /// `ends` are the chosen columns, and `spare` says which others could be nodes.
+    pub fn of(data: &[Row], width: usize, ends: [usize; 2], spare: impl Fn(usize) -> bool) -> Option<Self> {
+        if data.len() < 2 || width < 3 || ends[0].max(ends[1]) >= WIDEST {
+            return None;
+        }
+        let columns =
+            Vec::from_iter((0..width.min(WIDEST).max(ends[1] + 1)).map(|column| Column::of(data, column)));
+        let [sources, targets] = ends.map(|end| &columns[end]);
+        let is_star = sources.resembles(targets) && sources.values.len().min(targets.values.len()) == 1;
+        let is_plain = is_star || sources.has_no_repeats() && targets.has_no_repeats();
+        let is_index = sources.counts_upward() && data.len() >= MANY;
+        let is_time = |column: usize| {
+            times(data, column).is_some_and(|times| times != "years" || !sources.resembles(targets))
+        };
+        let has_times = is_time(ends[0]) != is_time(ends[1]);
+
+        let least_overlap = |&[a, b]: &[usize; 2]| {
+            let (likeness, shared) = (columns[a].likeness(&columns[b]), columns[a].shared(&columns[b]));
+            // A few shared values tell only if the column that they displace is of another kind.
+            let is_odd = |end: usize| {
+                let own = &columns[end];
+                !own.resembles(&columns[a])
+                    && !own.resembles(&columns[b])
+                    && (end < a || !own.is_numeric && 2 * own.values.len() <= data.len())
+            };
+            let displaces_odd = columns[a].resembles(&columns[b])
+                && ends.into_iter().any(|end| end != a && end != b && is_odd(end));
+            let is_large = data.len() + 1 >= ROWS;
+            let follows_index = is_large
+                && is_index
+                && a == ends[1]
+                && 10 * columns[b].values.len() >= ROWS
+                && columns[a].is_numeric == columns[b].is_numeric;
+            match () {
+                () if is_index && a != ends[0] && likeness >= 0.5 && shared >= MANY && !is_plain => 0.8,
+                () if likeness >= 0.2
+                    && (displaces_odd
+                        || !is_plain && !is_index && shared >= MANY
+                        || is_large && likeness >= 0.5) =>
+                {
+                    likeness / 2.0
+                }
+                () if follows_index && !columns[b].cells.iter().any(|cell| cell.contains(&b'.')) => 0.25,
+                () if has_times && !is_time(a) && !is_time(b) => 0.05,
+                () => 0.0,
+            }
+        };
+        let is_open = |column: &usize| ends.contains(column) || spare(*column);
+        let open = || (0..columns.len()).filter(is_open);
+        let pairs = open()
+            .flat_map(|a| open().filter(move |&b| a < b).map(move |b| [a, b]))
+            .filter(|&pair| pair != ends);
+        let (least_overlap, [a, b]) = pairs
+            .map(|pair| (least_overlap(&pair), pair))
+            .reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+        let ([source, target], [a, b]) = (ends.map(|end| end + 1), [a + 1, b + 1]);
+        let fault = data[0].fault(format_args!(
+            "which columns hold the nodes? {a} and {b} look more like them than {source} and {target}. Say which with \
+             --columns {a},{b} or --columns {source},{target}, and add the column of weights if there is one"
+        ));
+        (least_overlap > 0.0).then_some(Self { least_overlap, fault })
+    }
+}
+
+/// A table in which each node has one row, and every column holds nodes, lists neighbours.
+pub fn refuse_neighbor_table(data: &[Row], width: usize) -> Result<(), Fault> {
+    if width < 3 || data.len() < MANY {
+        return Ok(());
+    }
+    let columns = Vec::from_iter((0..width.min(WIDEST)).map(|column| Column::of(data, column)));
+    let least = if width > 3 || data.len() + 1 >= ROWS { 0.4 } else { 0.6 };
+    let holds_nodes = |own: &Column| {
+        let likeness = [&columns[0], &columns[1]].map(|other| own.likeness(other));
+        likeness[0].max(likeness[1]) >= least
+            && data.iter().zip(&own.cells).all(|(row, &cell)| cell != row.field(1))
+    };
+    let has_own_rows = columns[0].has_no_repeats()
+        && (data.len() + 1 >= ROWS || columns[1].values.is_subset(&columns[0].values));
+    if has_own_rows && columns[1].values.len() > 1 && columns[2..].iter().all(holds_nodes) {
+        return Err(data[0].fault(
+            "every column seems to hold nodes. If a row is a node and its neighbours, use --format adjlist. Otherwise name \
+             the columns, as in --columns 1,2,3, or --columns 2,3 after a row number",
+        ));
+    }
+    Ok(())
+}
+
+/// A first row that was taken for an edge, though nobody said that it is one.
+pub struct FirstRow {
+    ends: [Vec<u8>; 2],
+    /// Whether a header is customary in such a file, and whether the other rows' ids are spelled otherwise.
+    is_customary: bool,
+    is_unlike: bool,
+    fault: Fault,
+}
+
+impl FirstRow {
+    pub fn of(data: &[Row], ends: [usize; 2], separator: Separator) -> Option<Self> {
+        let (first, below) = data.split_first()?;
+        let has_digits = |row: &Row| ends.map(|end| row.field(end).iter().any(u8::is_ascii_digit));
+        let is_numbering = ends.map(|end| first.field(end)) == [b"0", b"1"];
+        Some(Self {
+            ends: ends.map(|end| first.field(end).to_vec()),
+            is_customary: separator != Separator::Blanks && (has_digits(first) == [false; 2] || is_numbering),
+            is_unlike: has_digits(first) == [false; 2]
+                && below.len() >= 3
+                && below.iter().all(|row| has_digits(row) == [true; 2]),
+            fault: first.fault("is this a header or an edge? Say which with --header or --no-header"),
+        })
+    }
+
+    /// Fails if it is probably no edge, and returns a remark if it may be none. The file has this many `rows`.
+    pub fn judge(
+        &self,
+        graph: &Graph,
+        names: &Names,
+        rows: usize,
+        team: &Context,
+    ) -> Result<Option<String>, Fault> {
+        let is_leaf = |name: &Vec<u8>| {
+            names.find(name).is_some_and(|node| team.count(graph.neighbors(node).len()) == 1)
+        };
+        let leaves = self.ends.iter().filter(|name| is_leaf(name)).count();
+        if let [Some(first), Some(second)] =
+            self.ends.each_ref().map(|name| plain_number(name).map(|number| number as usize))
+        {
+            let (others, is_rows) =
+                (names.len() - leaves, |count: usize| [count, 2 * count].contains(&(rows - 1)));
+            let is_nodes = |count: usize| (others..=2 * others).contains(&count);
+            if rows > 3
+                && (is_nodes(first) && is_rows(second) || is_rows(first) && is_nodes(second) && leaves > 0)
+            {
+                return Err(self.fault.clone().and("\nIt looks like the numbers of nodes and edges."));
+            }
+        }
+        if leaves < 2 || !(self.is_customary || self.is_unlike) || graph.edge_count() <= 2 {
+            return Ok(None);
+        }
+        let is_only_pair =
+            || rows >= 6 && Components::of(graph).sizes.iter().filter(|&&size| size == 2).count() == 1;
+        if self.is_unlike || is_only_pair() {
+            return Err(self.fault.clone().and("\nIts names occur nowhere else."));
+        }
+        let [source, target] = self.ends.each_ref().map(|name| printable(name));
+        Ok(Some(format!("`{source}` and `{target}` occur only in the first row (use --header if it is one)")))
+    }
+}

@@ -1,0 +1,139 @@
+//! The fast parser, for rows of plain numbers. It reads ids eight bytes at a time, and gives up on anything
+//! unusual, errors included, which the general parser then reads or reports.
+
+use eigencut_runtime::Buffer;
+
+use super::layout::{Layout, Weights};
+use super::{Ids, Passed, Piece};
+use crate::read::{Decimal, Separator};
+use eigencut_graph::names::plain_number;
+
+pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
+    let weight_column = match layout.weights {
+        Weights::None => None,
+        Weights::Column(column, Decimal::Point) => Some(column),
+        _ => return None,
+    };
+    if layout.ends != [0, 1] || id(text, 0).is_none() {
+        return None;
+    }
+    let separators = match layout.dialect.separator {
+        Separator::Blanks => [b' ', b'\t'],
+        Separator::Byte(byte) => [byte; 2],
+    };
+    let after_separator = |at: usize| text.get(at).filter(|byte| separators.contains(byte)).map(|_| at + 1);
+
+    let lines = memchr::memchr_iter(b'\n', text).count() + usize::from(!text.ends_with(b"\n"));
+    let mut ends = Buffer::<[u32; 2]>::zeroed(lines);
+    let mut weights = Vec::with_capacity(weight_column.map_or(0, |_| lines));
+    let (slots, width) = (&mut ends[..], layout.width);
+    let (mut at, mut len, mut largest) = (0, 0, 0);
+    while at < text.len() {
+        let Some((source, end)) = id(text, at) else {
+            at = next_line(text, at)?;
+            continue;
+        };
+        let (target, mut end) = id(text, after_separator(end)?)?;
+        for column in 2..width {
+            let start = after_separator(end)?;
+            let (number, digits) = fast_float2::parse_partial::<f64, _>(&text[start..]).ok()?;
+            if Some(column) == weight_column {
+                weights.push(Some(number).filter(|number| *number > 0.0 && number.is_finite())?);
+            }
+            end = start + digits;
+        }
+        at = if text.get(end) == Some(&b'\n') { end + 1 } else { next_line(text, end)? };
+        slots[len] = [source, target];
+        (len, largest) = (len + 1, largest.max(source).max(target));
+    }
+    Some(Piece {
+        ends,
+        len,
+        weights,
+        ids: Ids::Numbers { largest },
+        lines: lines as u64,
+        passed: Passed::default(),
+    })
+}
+
+/// Where the next line starts, if only spaces remain of this one.
+fn next_line(text: &[u8], at: usize) -> Option<usize> {
+    let at = at + text[at..].iter().take_while(|&&byte| byte == b' ').count();
+    match text[at..] {
+        [] => Some(at),
+        [b'\n', ..] => Some(at + 1),
+        [b'\r', b'\n', ..] => Some(at + 2),
+        _ => None,
+    }
+}
+
+/// The plain decimal number at `at`, and where it ends.
+#[inline(always)]
+fn id(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    if let Some(&bytes) = text[at..].first_chunk() {
+        // A byte is a digit if, with its 0x30 removed, neither it nor it plus 6 reaches 0x10.
+        let digits = u64::from_le_bytes(bytes) ^ (0x30 * EACH);
+        let len = ((digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH)).trailing_zeros() / 8;
+        if (1..8).contains(&len) && (digits as u8 != 0 || len == 1) {
+            // Neighbouring digits combine into pairs, then fours, then all eight.
+            let digits = digits << (64 - 8 * len);
+            let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+            let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
+            return Some(((fours.wrapping_mul(1 + (10_000 << 32)) >> 32) as u32, at + len as usize));
+        }
+    }
+    long_id(text, at)
+}
+
+fn long_id(text: &[u8], at: usize) -> Option<(u32, usize)> {
+    let end = at + text[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    Some((plain_number(&text[at..end])?, end))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::general;
+    use super::*;
+    use crate::read::ReadOptions;
+    use crate::read::vocabulary::Vocabulary;
+
+    fn row() -> impl Strategy<Value = [String; 4]> {
+        let id = || prop_oneof![40 => "0|[1-9][0-9]{0,8}", 1 => "[0-9]{1,11}", 1 => "[0-9:/a +#-]{0,3}"];
+        let weight = prop_oneof![30 => "[1-9][0-9]?(\\.[0-9]{0,3})?(e-?[0-9])?", 1 => "0|-1|nan|inf|1e999|1e|\\+2|\\.5|1,5|"];
+        [
+            id().boxed(),
+            id().boxed(),
+            weight.boxed(),
+            prop_oneof![30 => "\n|\r\n| \n|\n\n", 1 => "\r|\t\n| 5\n|"].boxed(),
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn agrees_with_the_general_parser(rows in prop::collection::vec(row(), 1..6), gap in "[ \t,;]", weighted: bool) {
+            let join = |[u, v, weight, end]: &[String; 4]| match weighted {
+                true => format!("{u}{gap}{v}{gap}{weight}{end}"),
+                false => format!("{u}{gap}{v}{end}"),
+            };
+            let model = join(&["1", "2", "3", "\n"].map(String::from));
+            let layout = Layout::detect(model.as_bytes(), &ReadOptions::default()).unwrap();
+            prop_assert!(parse(model.as_bytes(), &layout).is_some());
+
+            let text: String = rows.iter().map(join).collect();
+            if let Some(fast) = parse(text.as_bytes(), &layout) {
+                let mut words = Vocabulary::default();
+                let slow = general::parse(text.as_bytes(), &layout, &mut words, 0).unwrap();
+                prop_assert_eq!((fast.len, fast.lines, &fast.weights), (slow.len, slow.lines, &slow.weights));
+                for (number, &word) in fast.ends.as_flattened().iter().zip(slow.ends.as_flattened()) {
+                    prop_assert_eq!(number.to_string().into_bytes(), words.get(word));
+                }
+            }
+        }
+    }
+}

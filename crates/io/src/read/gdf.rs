@@ -1,0 +1,90 @@
+//! GDF: a table of nodes under `nodedef>`, then one of edges under `edgedef>`.
+
+use bstr::ByteSlice;
+use eigencut_runtime::Context;
+
+use super::declared::{EdgeBuffer, Entry, for_each_line, tokens};
+use super::error::Fault;
+use super::input::Input;
+use super::roster::Roster;
+use super::{Loaded, ReadOptions};
+
+/// The table that is being read, and its columns that matter.
+enum Table {
+    Nodes { label: Option<usize> },
+    Edges { weight: Option<usize>, directed: Option<usize> },
+}
+
+pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    let (mut table, mut width, mut roster, mut edges) =
+        (None, 0, Roster::default(), EdgeBuffer::new(options));
+    for_each_line(input, context, |text, line| {
+        let text = text.trim_ascii();
+        let title = text.get(..8).unwrap_or_default().to_ascii_lowercase();
+        if title == b"nodedef>" || title == b"edgedef>" {
+            // A column is declared as its name and its type.
+            let columns = fields(&text[8..])?;
+            let column = |name: &str| {
+                columns.iter().position(|column| {
+                    tokens(column).next().is_some_and(|own| own.eq_ignore_ascii_case(name.as_bytes()))
+                })
+            };
+            width = columns.len();
+            table = Some(match title[0] {
+                b'n' => Table::Nodes { label: column("label") },
+                _ => Table::Edges { weight: column("weight"), directed: column("directed") },
+            });
+            return Ok(());
+        }
+        if text.is_empty() {
+            return Ok(());
+        }
+        let row = fields(text)?;
+        let cell =
+            |column: Option<usize>| row.get(column?).map(Vec::as_slice).filter(|cell| !cell.is_empty());
+        match table {
+            None => Err("a GDF file starts with `nodedef>`; for an edge list, use --format edges".into()),
+            _ if row.iter().skip(width).any(|cell| !cell.is_empty()) => {
+                Err(format!("there are more than {width} fields; quote those that hold commas"))
+            }
+            Some(Table::Nodes { label }) => roster.declare(&row[0], cell(label)),
+            Some(Table::Edges { weight, directed }) => {
+                let mut end = |column: usize| roster.mention(cell(Some(column)).unwrap_or_default(), line);
+                let ends = [end(0)?, end(1)?];
+                edges.expect(if cell(directed).is_some_and(|cell| cell.eq_ignore_ascii_case(b"true")) {
+                    Entry::Arc
+                } else {
+                    Entry::Edge
+                });
+                edges.push(ends, cell(weight))
+            }
+        }
+    })?;
+    if !matches!(table, Some(Table::Edges { .. })) {
+        return Err(Fault::new("the file has no `edgedef>` table, so it may be cut off"));
+    }
+    roster.finish(edges, "GDF", context)
+}
+
+/// The fields of a row. Each may be in single or in double quotes, which is more than a CSV parser allows.
+fn fields(mut text: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+    let mut fields = Vec::new();
+    loop {
+        text = text.trim_ascii_start();
+        let len = if let [quote @ (b'"' | b'\''), rest @ ..] = text {
+            let closes = |&at: &usize| matches!(rest[at + 1..].trim_ascii_start(), [] | [b',', ..]);
+            let end =
+                memchr::memchr_iter(*quote, rest).find(closes).ok_or("a quote is opened and not closed")?;
+            fields.push(rest[..end].trim().replace([*quote; 2], [*quote]));
+            end + 2
+        } else {
+            let len = text.find_byte(b',').unwrap_or(text.len());
+            fields.push(text[..len].trim().to_vec());
+            len
+        };
+        match text[len..].trim_ascii_start() {
+            [] => return Ok(fields),
+            rest => text = &rest[1..],
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Graphs in the formats that other programs read.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use quick_xml::escape::escape;
+
+use super::{as_text, push, push_field, write_rows};
+use crate::{Format, extensions};
+use eigencut_graph::{Graph, Names, ecsr};
+
+/// The nodes whose edges go into one buffer.
+const RUN: usize = 1024;
+
+/// A format that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Writer {
+    /// An edge list with this separator. It cannot hold isolated nodes.
+    EdgeList(u8),
+    /// Matrix Market. Nodes are numbered from 1.
+    MatrixMarket,
+    /// METIS. Nodes are numbered from 1, and weights must be whole.
+    Metis,
+    /// GraphML.
+    GraphMl,
+    /// The binary format, which holds everything.
+    Ecsr,
+}
+
+/// A value for each node, in GraphML.
+pub struct Attribute<'a> {
+    /// Its name, in plain letters.
+    pub name: &'static str,
+    /// Its GraphML type.
+    pub kind: &'static str,
+    /// Appends one node's value.
+    pub push: &'a (dyn Fn(usize, &mut Vec<u8>) + Sync),
+}
+
+impl Writer {
+    /// The format for a file's name. Without an extension, it is an edge list.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        match (Format::of_path(path), &*extensions(path).0) {
+            (_, "csv") => Some(Self::EdgeList(b',')),
+            (_, "tsv") => Some(Self::EdgeList(b'\t')),
+            (Some(Format::EdgeList), _) | (_, "") => Some(Self::EdgeList(b' ')),
+            (Some(Format::MatrixMarket), _) => Some(Self::MatrixMarket),
+            (Some(Format::Metis), _) => Some(Self::Metis),
+            (Some(Format::GraphMl), _) => Some(Self::GraphMl),
+            (Some(Format::Ecsr), _) => Some(Self::Ecsr),
+            _ => None,
+        }
+    }
+
+    /// Writes the graph.
+    ///
+    /// # Panics
+    /// Unless there is a name for each node.
+    pub fn write(self, out: &mut dyn Write, graph: &Graph, names: &Names) -> io::Result<()> {
+        assert_eq!(names.len(), graph.node_count(), "one name for each node");
+        match self {
+            Self::EdgeList(separator) => edge_list(out, graph, names, separator),
+            Self::MatrixMarket => matrix_market(out, graph),
+            Self::Metis => metis(out, graph),
+            Self::GraphMl => write_graphml(out, graph, names, &[]),
+            Self::Ecsr => ecsr::write(out, graph, names),
+        }
+    }
+}
+
+/// Calls `edge(row, u, v, weight)` for each edge, with u ≤ v.
+fn write_edges(
+    out: &mut dyn Write,
+    graph: &Graph,
+    edge: impl Fn(&mut Vec<u8>, usize, usize, Option<f64>) + Sync,
+) -> io::Result<()> {
+    write_rows(out, graph.node_count(), RUN, |u, row| {
+        graph
+            .edges(u)
+            .filter(|&(v, _)| u <= v)
+            .for_each(|(v, weight)| edge(row, u, v, graph.weights().map(|_| weight)));
+    })
+}
+
+/// The shortest text that reads back as the same number.
+fn push_weight(row: &mut Vec<u8>, before: u8, weight: Option<f64>) {
+    match weight {
+        Some(weight) if (1e-4..1e16).contains(&weight) => {
+            push(row, format_args!("{}{weight}", char::from(before)))
+        }
+        Some(weight) => push(row, format_args!("{}{weight:e}", char::from(before))),
+        None => {}
+    }
+}
+
+fn edge_list(out: &mut dyn Write, graph: &Graph, names: &Names, separator: u8) -> io::Result<()> {
+    // Readers of blank-separated lists, such as igraph's, take neither a header nor a comment.
+    if separator != b' ' {
+        let titles = &["source", "target", "weight"][..2 + usize::from(graph.weights().is_some())];
+        writeln!(out, "{}", titles.join(&char::from(separator).to_string()))?;
+    }
+    write_edges(out, graph, |row, u, v, weight| {
+        push_field(row, &names.get(u), separator);
+        row.push(separator);
+        push_field(row, &names.get(v), separator);
+        push_weight(row, separator, weight);
+        row.push(b'\n');
+    })
+}
+
+fn matrix_market(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
+    let (n, field) = (graph.node_count(), if graph.weights().is_some() { "real" } else { "pattern" });
+    writeln!(
+        out,
+        "%%MatrixMarket matrix coordinate {field} symmetric\n{n} {n} {}",
+        graph.edge_count() + graph.loop_count()
+    )?;
+    write_edges(out, graph, |row, u, v, weight| {
+        push(row, format_args!("{} {}", v + 1, u + 1));
+        push_weight(row, b' ', weight);
+        row.push(b'\n');
+    })
+}
+
+fn metis(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
+    if let Some(weight) = graph
+        .weights()
+        .unwrap_or_default()
+        .iter()
+        .find(|weight| weight.fract() != 0.0 || **weight > i32::MAX.into())
+    {
+        return Err(io::Error::other(format!(
+            "METIS takes whole weights below 2³¹ only, not {weight:?}; use --unweighted or another format"
+        )));
+    }
+    if graph.loop_count() > 0 {
+        return Err(io::Error::other("METIS takes no self-loops"));
+    }
+    writeln!(
+        out,
+        "{} {}{}",
+        graph.node_count(),
+        graph.edge_count(),
+        if graph.weights().is_some() { " 1" } else { "" }
+    )?;
+    write_rows(out, graph.node_count(), RUN, |node, row| {
+        for (index, (neighbor, weight)) in graph.edges(node).enumerate() {
+            push(row, format_args!("{}{}", if index > 0 { " " } else { "" }, neighbor + 1));
+            push_weight(row, b' ', graph.weights().map(|_| weight));
+        }
+        row.push(b'\n');
+    })
+}
+
+/// Writes GraphML with these attributes on the nodes.
+pub fn write_graphml(
+    out: &mut dyn Write,
+    graph: &Graph,
+    names: &Names,
+    attributes: &[Attribute],
+) -> io::Result<()> {
+    writeln!(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">"
+    )?;
+    let keys = attributes.iter().map(|attribute| ("node", attribute.name, attribute.kind));
+    for (domain, name, kind) in keys.chain(graph.weights().map(|_| ("edge", "weight", "double"))) {
+        writeln!(out, "<key id=\"{name}\" for=\"{domain}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>")?;
+    }
+    writeln!(out, "<graph edgedefault=\"undirected\">")?;
+    let id = |node: usize| escape(as_text(&names.get(node)));
+    write_rows(out, graph.node_count(), RUN, |node, row| {
+        push(row, format_args!("<node id=\"{}\">", id(node)));
+        for attribute in attributes {
+            push(row, format_args!("<data key=\"{}\">", attribute.name));
+            (attribute.push)(node, row);
+            row.extend_from_slice(b"</data>");
+        }
+        row.extend_from_slice(b"</node>\n");
+    })?;
+    write_edges(out, graph, |row, u, v, weight| {
+        push(row, format_args!("<edge source=\"{}\" target=\"{}\">", id(u), id(v)));
+        weight
+            .into_iter()
+            .for_each(|weight| push(row, format_args!("<data key=\"weight\">{weight:?}</data>")));
+        row.extend_from_slice(b"</edge>\n");
+    })?;
+    writeln!(out, "</graph>\n</graphml>")
+}
