@@ -39,6 +39,7 @@ impl Component<'_> {
                 && known.as_ref().is_none_or(|known| self.saving(&groups) > self.saving(&known.0));
             let is_patchwork = has_peers && self.is_mesh_like();
             if reason == Reason::StandsOut
+                && !(is_real && self.is_blurred(&groups))
                 && (is_real || known.as_ref().is_none_or(|known| known.0.k <= groups.k))
             {
                 let is_final = groups.k >= MOST_GROUPS

@@ -10,7 +10,7 @@ use eigencut_runtime::{Context, memory, parallel};
 
 use crate::count::{Count, FEW_GROUPS, NoiseTest};
 use crate::groups::{Basis, Groups};
-use crate::merge::{Hierarchy, Level, Rules, Standout, absorb_tails, part_sparser, standouts};
+use crate::merge::{Hierarchy, Level, Rules, Standout, absorb_tails, part_lumps, standouts};
 use crate::refine::{Consensus, Noise, sample};
 use crate::sketch::{Probe, Wanted, leaves_only_noise, sketch};
 use crate::trace::Recorder;
@@ -20,6 +20,8 @@ use crate::{Error, Finding, Method, Options, Route, Step};
 /// The work that may go into a solve which could only improve on a sound partition: arcs times vectors, with a node's
 /// dense algebra counted as 8 arcs. It takes about a second, and the components share it by volume.
 const BUDGET: f64 = 4e7;
+/// Below this saving for each nat of the labels, merging misplaces many of a block model's nodes.
+const BLURRED: f64 = 1.5;
 
 pub struct Component<'a> {
     /// Its nodes in the whole graph, ascending.
@@ -164,9 +166,16 @@ impl<'a> Component<'a> {
             let (parents, k) = absorb_tails(self.level(&groups), scale.min(self.graph.arc_count() as f64));
             groups.merge(&parents, k);
         }
+        // In a kernel, a cluster of low degree is a thin cloud of points, whose clumps are chance.
         if standout.is_some()
-            && let Some((labels, k)) =
-                part_sparser(self.finest(), &groups.labels, groups.k, self.options.seed, self.context)?
+            && !(self.graph.weights().is_some() && self.is_mesh_like())
+            && let Some((labels, k)) = part_lumps(
+                self.finest(),
+                &groups.labels,
+                groups.k,
+                &Rules::free(scale, self.options.seed),
+                self.context,
+            )?
         {
             groups.relabel(labels, k);
         }
@@ -236,6 +245,11 @@ impl<'a> Component<'a> {
     /// See [`Level::saving`].
     pub fn saving(&self, groups: &Groups) -> f64 {
         if groups.k == 1 { 0.0 } else { self.level(groups).saving(self.noise) }
+    }
+
+    /// Whether these are the groups of a planted partition in which many nodes are uncertain, so that a fit does better.
+    pub fn is_blurred(&self, groups: &Groups) -> bool {
+        self.saving(groups) < BLURRED * self.level(groups).entropy() && self.level(groups).is_flat(self.noise)
     }
 
     /// Whether the groups are more than a random graph would show. Clusters can always be drawn around heavy edges, so

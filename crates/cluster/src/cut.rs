@@ -6,7 +6,7 @@ use eigencut_graph::Components;
 use crate::component::{Component, Merged};
 use crate::count::{Count, FEW_GROUPS};
 use crate::groups::{Basis, Groups};
-use crate::merge::{Rules, reduce};
+use crate::merge::{Level, Rules, Standout, reduce};
 use crate::refine::Shape;
 use crate::sketch::{self, MOST_GROUPS, Outliers, Probe, Wanted};
 use crate::spectral::{LEAST_TAU, generous};
@@ -50,6 +50,7 @@ impl Component<'_> {
         }
         if outliers != Outliers::Faint
             && let Some(groups) = self.by_standout(k)?
+            && (outliers == Outliers::Local || !self.is_blurred(&groups))
         {
             return Ok(groups);
         }
@@ -79,11 +80,13 @@ impl Component<'_> {
     /// The coarsest level that stands out and has enough clusters, merged down to `k`.
     fn by_standout(&self, k: usize) -> Result<Option<Groups>, Error> {
         let Merged { hierarchy, standouts } = self.merged()?;
-        let standouts = || {
-            standouts.iter().filter(|standout| {
-                standout.is_believable(hierarchy, k) && !self.hides_groups(hierarchy, standout)
-            })
+        // A level with just about k fair pieces is what was asked for, whatever lies within them.
+        let fits = |level: &Level| level.len() <= 2 * k && level.entropy().exp() >= 0.5 * k.max(3) as f64;
+        let is_apt = |standout: &&Standout| {
+            standout.is_believable(hierarchy, k)
+                && (fits(&hierarchy.levels[standout.index]) || !self.hides_groups(hierarchy, standout))
         };
+        let standouts = || standouts.iter().filter(is_apt);
         // Refinement may set small groups free, so the finest is tried even if it has too few pieces.
         let has_enough = standouts().rfind(|standout| hierarchy.levels[standout.index].len() >= k);
         let Some(standout) = has_enough.or(standouts().next()) else { return Ok(None) };

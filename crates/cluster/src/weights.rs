@@ -29,7 +29,10 @@ pub fn temper(graph: &Graph, context: &Context) -> (Graph, usize) {
         (ranked(graph, |count| 2.min(count - 1), context), typical(ranked(graph, |_| 0, context)) / 4.0);
     let knee = |u: usize, v: usize| (2.0 * thirds[u].max(thirds[v])).max(floor);
     let tempered = bend(graph, knee, context);
-    if Noise::of(&tempered.0, context).evidence * HEAVY_TAILED > 1.0 || is_transitive(&tempered.0, context) {
+    // Weights of two kinds vary much too, but they have no tail, so that next to none is beyond its knee.
+    let has_tail = 20 * tempered.1 >= graph.node_count()
+        && Noise::of(&tempered.0, context).evidence * HEAVY_TAILED <= 1.0;
+    if !has_tail || is_transitive(&tempered.0, context) {
         return tempered;
     }
     // Heavy edges that close no triangles would make clusters of mere chance.

@@ -6,10 +6,10 @@
 
 mod batches;
 mod level;
+mod lumps;
 mod moves;
 mod reduce;
 mod separation;
-mod sparser;
 
 use eigencut_graph::{Components, Graph};
 use eigencut_runtime::{Context, Stopped};
@@ -17,10 +17,10 @@ use rayon::prelude::*;
 
 pub use self::batches::Batches;
 pub use self::level::Level;
+pub use self::lumps::part_lumps;
 pub use self::moves::{Clusters, Rules};
 pub use self::reduce::{absorb_tails, reduce};
 pub use self::separation::{Standout, standouts};
-pub use self::sparser::part_sparser;
 use crate::UNASSIGNED;
 use crate::random::keyed_bits;
 
@@ -65,8 +65,9 @@ impl Hierarchy {
             if scale == rules.scale && shrinkage == 1.0 {
                 return Ok(hierarchy);
             }
-            if shrinkage <= COLLAPSE {
-                let is_dear = 8 * hierarchy.top().graph.arc_count() > hierarchy.levels[0].graph.arc_count();
+            let is_dear = 8 * hierarchy.top().graph.arc_count() > hierarchy.levels[0].graph.arc_count();
+            let needs_another_turn = shrinkage > COLLAPSE || shrinkage > 1.0 && hierarchy.top().is_emerging();
+            if !needs_another_turn {
                 scale = rules.scale.min(scale * if is_dear { LONG_STEP } else { SHORT_STEP });
             }
         }

@@ -10,9 +10,11 @@ use rayon::prelude::*;
 use super::{Hierarchy, Level};
 
 /// Twice the separation of any stretch of a path, which has the most of all shapes without groups.
-pub const LEAST: f64 = 8.0;
+const LEAST: f64 = 8.0;
 /// The share of the nodes that may lie in pieces of less separation.
 const STRAYS: f64 = 0.1;
+/// The share of the nodes that must lie in pieces which stand out, for the level to be on its way there.
+const EMERGING: f64 = 0.15;
 /// The further factor by which one cut may stand out by chance. A strip is only as strong as its weakest spot, so there
 /// it is far greater. Several cuts share it.
 const BY_CHANCE: f64 = 3.0;
@@ -49,8 +51,22 @@ pub fn standouts(hierarchy: &Hierarchy, context: &Context) -> Result<Vec<Standou
 }
 
 impl Level {
+    /// Whether some groups already stand out while others are still in fragments. A higher scale might then merge the
+    /// first before the others have formed.
+    pub fn is_emerging(&self) -> bool {
+        let sample = || (0..self.len()).step_by((self.len() / 1024).max(1));
+        let size = |piece: usize| f64::from(self.sizes[piece]);
+        sample().filter(|&piece| self.is_apart(piece)).map(size).sum::<f64>()
+            > EMERGING * sample().map(size).sum::<f64>()
+    }
+
+    /// Whether one piece stands out, and keeps four fifths of its weight to itself.
+    pub fn is_apart(&self, piece: usize) -> bool {
+        self.separation(piece).0 >= LEAST && 4.0 * self.graph.degree(piece) <= self.inside[piece]
+    }
+
     /// The separation of one piece, and the scale from which it would merge.
-    pub fn separation(&self, piece: usize) -> (f64, f64) {
+    fn separation(&self, piece: usize) -> (f64, f64) {
         let (volumes, holding) = (&self.volumes, self.holding.get(piece).copied().unwrap_or(0.0));
         // A smaller neighbour counts as an equal, since taking in a crumb does not end a group.
         let merges_from =

@@ -61,9 +61,23 @@ fn many_noisy_groups_are_not_lumped_as_modularity_would() {
 }
 
 #[test]
+fn parts_of_unlike_kinds_are_cut_at_their_bridges() {
+    let edges =
+        union([grid(70, 70), planted(&[4000], 0.004, 0.0, 1).0, clique(30)], &[[0, 4900], [5000, 8900]]);
+    assert_eq!(by(Method::Auto, &graph(&edges), Some(3)).sizes, [4900, 4000, 30]);
+}
+
+#[test]
 fn a_large_k_is_not_met_with_single_nodes() {
     let sizes = by(Method::Auto, &graph(&grid(150, 150)), Some(700)).sizes;
     assert!(sizes.len() == 700 && sizes[0] < 130 && sizes[680] > 4, "{sizes:?}");
+}
+
+#[test]
+fn groups_that_form_in_several_steps_are_not_overtaken() {
+    let wheel = [star(8), cycle(7).iter().map(|edge| edge.map(|end| end + 1)).collect()].concat();
+    let links: Edges = (0..1000).map(|i| [8 * i + i % 8, 8 * ((i + 1) % 1000) + i % 5]).collect();
+    assert_eq!(by(Method::Auto, &graph(&union(vec![wheel; 1000], &links)), None).sizes, [8; 1000]);
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
     }
     for (text, cause) in [
         ("1 2\n3\n4 5\n", "g:2: expected two nodes"),
-        ("7\n1 2\n2 3\n", "g:1: expected two nodes"),
+        ("7\n1 2\n2 3\n", "g:1: is this a header"),
         ("1,2\n3,\n", "g:2: expected two nodes"),
         ("1 2 3\n4 5\n", "g:2: the weight is missing"),
         ("a b\nNew York c\n", "g:2: found 3 fields"),

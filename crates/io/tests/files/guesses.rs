@@ -50,6 +50,11 @@ fn row_numbers_and_times_are_no_nodes() {
             "--columns 2,3",
             &clean,
         );
+        assert_asks(
+            &rows(|row, u, v| format!("{} {u} {v}", 1_000_000 + row / 2 * 20)),
+            "--columns 2,3",
+            &clean,
+        );
         let named = rows(|_, u, v| format!("p{u} p{v}"));
         let payments = rows(|row, u, v| format!("2024-01-{:02},p{u},p{v},3", 1 + row % 28));
         assert_asks(&format!("wann,wer,wem,summe\n{payments}"), "--columns 2,3", &named);
@@ -83,6 +88,8 @@ fn a_first_row_unlike_the_rest_is_not_guessed_at() {
     ] {
         assert_asks(&format!("{first}\n{rest}"), "--header", rest);
     }
+    assert_asks("3 2\n1 2 5\n2 3 6\n", "--header", "1 2 5\n2 3 6");
+    assert_asks("3,3,2\n1,2\n2,3\n", "--header", "1 2\n2 3");
     assert_eq!(spell(&read_with("g", "3\n1 2\n2 3\n", &pasted("--header")).unwrap()), "1-2 2-3");
 }
 

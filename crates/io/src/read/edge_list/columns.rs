@@ -141,7 +141,8 @@ pub fn differs_from_data(row: &Row, below: &[Row]) -> bool {
                 .any(|(column, name)| WEIGHT_WORDS.contains(&&*word(name)) && heads_numbers(column))
 }
 
-/// A first row of words above numbers, such as `Table 1`, or of numbers above words, such as pandas' `0,1`, could be anything.
+/// A first row of words above numbers, such as `Table 1`, or of numbers above words, such as pandas' `0,1`, could be anything. So could
+/// numbers in a row of another length.
 pub fn refuse_unlike_first_row(first: &Row, below: &[Row]) -> Result<(), Fault> {
     let numbers = |row: &Row| row.fields().take(2).filter(|field| is_number(field)).count();
     let is_numbering = first.fields().zip(b'0'..=b'9').all(|(field, digit)| field == [digit]);
@@ -149,7 +150,10 @@ pub fn refuse_unlike_first_row(first: &Row, below: &[Row]) -> Result<(), Fault> 
         2 => below.len() >= if is_numbering { 2 } else { 8 } && below.iter().all(|row| numbers(row) == 0),
         _ => below.len() >= 8 && below.iter().all(|row| numbers(row) == 2),
     };
-    if first.len() >= 2 && is_unlike {
+    let is_count = first.fields().all(is_integer)
+        && below.len() >= 2
+        && below.iter().all(|row| row.len() == below[0].len() && row.len() != first.len());
+    if first.len() >= 2 && is_unlike || is_count {
         return Err(first.fault("is this a header or an edge? The rows below are unlike it. Say which with --header or --no-header"));
     }
     Ok(())

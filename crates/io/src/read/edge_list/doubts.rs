@@ -12,8 +12,9 @@ use eigencut_runtime::Context;
 use super::times::times;
 use crate::read::Separator;
 use crate::read::error::{Fault, printable};
+use crate::read::table::number::is_number;
 use crate::read::table::records::Row;
-use crate::read::table::sample::ROWS;
+use crate::read::table::sample::{ROWS, TOP};
 
 /// So many shared values are no coincidence.
 const MANY: usize = 8;
@@ -24,7 +25,9 @@ const WIDEST: usize = 16;
 struct Column<'a> {
     cells: Vec<&'a [u8]>,
     values: HashSet<&'a [u8]>,
-    is_numeric: bool,
+    /// Whether all are integers, and whether all are numbers of any kind.
+    is_integer: bool,
+    is_number: bool,
     /// The shortest and the longest value.
     lengths: [usize; 2],
 }
@@ -35,7 +38,8 @@ impl<'a> Column<'a> {
         let lengths = || cells.iter().map(|cell| cell.len());
         Self {
             values: cells.iter().copied().filter(|cell| !cell.is_empty()).collect(),
-            is_numeric: cells.iter().all(|cell| is_integer(cell)),
+            is_integer: cells.iter().all(|cell| is_integer(cell)),
+            is_number: cells.iter().all(|cell| is_number(cell)),
             lengths: [lengths().min(), lengths().max()].map(Option::unwrap_or_default),
             cells,
         }
@@ -53,7 +57,7 @@ impl<'a> Column<'a> {
 
     /// Whether their values are spelled alike.
     fn resembles(&self, other: &Self) -> bool {
-        self.is_numeric == other.is_numeric
+        self.is_integer == other.is_integer
             && self.lengths[0] <= other.lengths[1]
             && other.lengths[0] <= self.lengths[1]
     }
@@ -62,18 +66,34 @@ impl<'a> Column<'a> {
         self.values.intersection(&other.values).count()
     }
 
-    /// The share of their values that both have, or 0 if they would make many self-loops. The first rows of a large graph
-    /// share none, but there many values of one size count as half.
+    /// Whether the largest numbers are within a fifth of each other.
+    fn ends_like(&self, other: &Self) -> bool {
+        let [a, b] = [self, other]
+            .map(|own| own.cells.iter().filter_map(|cell| plain_number(cell)).max().unwrap_or(0));
+        a.abs_diff(b) <= a.max(b) / 5
+    }
+
+    /// Whether they would make few self-loops.
+    fn differs_from(&self, other: &Self) -> bool {
+        50 * self.cells.iter().zip(&other.cells).filter(|(a, b)| a == b).count() <= self.cells.len()
+    }
+
+    /// The share of their values that both have, or 0 if they would make many self-loops.
     fn likeness(&self, other: &Self) -> f64 {
-        let (rows, shared) = (self.cells.len(), self.shared(other));
-        let is_varied = |column: &Self| column.is_numeric && 10 * column.values.len() >= ROWS;
-        let may_share =
-            rows + 1 >= ROWS && is_varied(self) && is_varied(other) && self.lengths[1] == other.lengths[1];
-        match self.cells.iter().zip(&other.cells).filter(|(a, b)| a == b).count() {
-            loops if 50 * loops > rows => 0.0,
-            _ => (shared as f64 / (self.values.len() + other.values.len() - shared) as f64)
-                .max(if may_share { 0.5 } else { 0.0 }),
+        let shared = self.shared(other);
+        if self.differs_from(other) {
+            shared as f64 / (self.values.len() + other.values.len() - shared).max(1) as f64
+        } else {
+            0.0
         }
+    }
+
+    /// The first rows of a large graph share no values. Then it is enough that the other column has many of the same kind,
+    /// and no smaller ones.
+    fn could_pair_with(&self, other: &Self) -> bool {
+        let is_same_kind = self.is_integer && other.is_integer || !self.is_number && !other.is_number;
+        let are_varied = self.values.len() >= MANY && 10 * other.values.len() >= ROWS;
+        is_same_kind && are_varied && other.lengths[1] >= self.lengths[1] && self.differs_from(other)
     }
 }
 
@@ -93,42 +113,48 @@ impl Rival {
         let columns =
             Vec::from_iter((0..width.min(WIDEST).max(ends[1] + 1)).map(|column| Column::of(data, column)));
         let [sources, targets] = ends.map(|end| &columns[end]);
-        let is_star = sources.resembles(targets) && sources.values.len().min(targets.values.len()) == 1;
+        let is_hub_of = |hub: &Column, leaves: &Column| {
+            hub.values.len() == 1 && leaves.has_no_repeats() && hub.resembles(leaves)
+        };
+        let is_star = is_hub_of(sources, targets) || is_hub_of(targets, sources);
         let is_plain = is_star || sources.has_no_repeats() && targets.has_no_repeats();
+        let is_large = data.len() + TOP >= ROWS;
         let is_index = sources.counts_upward() && data.len() >= MANY;
         let is_time = |column: usize| {
             times(data, column).is_some_and(|times| times != "years" || !sources.resembles(targets))
         };
         let has_times = is_time(ends[0]) != is_time(ends[1]);
 
-        let least_overlap = |&[a, b]: &[usize; 2]| {
-            let (likeness, shared) = (columns[a].likeness(&columns[b]), columns[a].shared(&columns[b]));
-            // A few shared values tell only if the column that they displace is of another kind.
+        let least_overlap = |&pair: &[usize; 2]| {
+            let [a, b] = pair.map(|column| &columns[column]);
+            let (likeness, shared) = (a.likeness(b), a.shared(b));
+            // A few shared numbers tell only if the column that they displace is of another kind.
             let is_odd = |end: usize| {
                 let own = &columns[end];
-                !own.resembles(&columns[a])
-                    && !own.resembles(&columns[b])
-                    && (end < a || !own.is_numeric && 2 * own.values.len() <= data.len())
+                let is_relation = !own.is_integer && 2 * own.values.len() <= data.len();
+                !pair.contains(&end)
+                    && !own.resembles(a)
+                    && !own.resembles(b)
+                    && (end < pair[0] || is_relation)
             };
-            let displaces_odd = columns[a].resembles(&columns[b])
-                && ends.into_iter().any(|end| end != a && end != b && is_odd(end));
-            let is_large = data.len() + 1 >= ROWS;
-            let follows_index = is_large
-                && is_index
-                && a == ends[1]
-                && 10 * columns[b].values.len() >= ROWS
-                && columns[a].is_numeric == columns[b].is_numeric;
+            let is_telling = a.resembles(b) && (ends.into_iter().any(is_odd) || !b.is_number && shared > 1);
+            let are_many = shared >= MANY && !is_plain;
+            // After a row number come two columns that end alike. The parents and the weights of a tree seldom do.
+            let follows_index =
+                is_index && pair[0] != ends[0] && are_many && likeness > 0.25 && a.ends_like(b);
             match () {
-                () if is_index && a != ends[0] && likeness >= 0.5 && shared >= MANY && !is_plain => 0.8,
-                () if likeness >= 0.2
-                    && (displaces_odd
-                        || !is_plain && !is_index && shared >= MANY
-                        || is_large && likeness >= 0.5) =>
-                {
+                () if follows_index => 0.85,
+                () if likeness >= 0.2 && (is_telling || are_many && !(is_index && pair[0] == ends[0])) => {
                     likeness / 2.0
                 }
-                () if follows_index && !columns[b].cells.iter().any(|cell| cell.contains(&b'.')) => 0.25,
-                () if has_times && !is_time(a) && !is_time(b) => 0.05,
+                () if is_large && !is_star && a.could_pair_with(b) => {
+                    if is_index && pair[0] != ends[0] {
+                        0.3
+                    } else {
+                        0.1
+                    }
+                }
+                () if has_times && !is_time(pair[0]) && !is_time(pair[1]) => 0.05,
                 () => 0.0,
             }
         };
@@ -155,15 +181,15 @@ pub fn refuse_neighbor_table(data: &[Row], width: usize) -> Result<(), Fault> {
         return Ok(());
     }
     let columns = Vec::from_iter((0..width.min(WIDEST)).map(|column| Column::of(data, column)));
-    let least = if width > 3 || data.len() + 1 >= ROWS { 0.4 } else { 0.6 };
+    let (is_large, least) = (data.len() + TOP >= ROWS, if width > 3 { 0.4 } else { 0.6 });
+    let (nodes, first) = (&columns[0], &columns[1]);
     let holds_nodes = |own: &Column| {
-        let likeness = [&columns[0], &columns[1]].map(|other| own.likeness(other));
-        likeness[0].max(likeness[1]) >= least
-            && data.iter().zip(&own.cells).all(|(row, &cell)| cell != row.field(1))
+        let is_alike = own.likeness(nodes).max(own.likeness(first)) >= least
+            || is_large && first.could_pair_with(own) && own.could_pair_with(first);
+        is_alike && own.cells.iter().zip(&first.cells).all(|(a, b)| a != b)
     };
-    let has_own_rows = columns[0].has_no_repeats()
-        && (data.len() + 1 >= ROWS || columns[1].values.is_subset(&columns[0].values));
-    if has_own_rows && columns[1].values.len() > 1 && columns[2..].iter().all(holds_nodes) {
+    let has_own_rows = nodes.has_no_repeats() && (is_large || first.values.is_subset(&nodes.values));
+    if has_own_rows && first.values.len() > 1 && columns[2..].iter().all(holds_nodes) {
         return Err(data[0].fault(
             "every column seems to hold nodes. If a row is a node and its neighbours, use --format adjlist. Otherwise name \
              the columns, as in --columns 1,2,3, or --columns 2,3 after a row number",

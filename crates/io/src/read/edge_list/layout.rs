@@ -10,7 +10,7 @@ use super::doubts::{FirstRow, Rival, refuse_neighbor_table};
 use super::modes::Modes;
 use crate::read::error::{Fault, printable};
 use crate::read::table::header::{Top, column_names};
-use crate::read::table::number::decimal_mark;
+use crate::read::table::number::{decimal_mark, is_number};
 use crate::read::table::records::{Dialect, Row};
 use crate::read::table::sample::Sample;
 use crate::read::{Decimal, ReadOptions, Separator};
@@ -88,7 +88,9 @@ impl Layout {
             refuse_unlike_first_row(first, below)?;
         }
 
-        let names = header.or(commented).map(|row| column_names(row, data));
+        // Counts or pandas' numbers above the edges name nothing.
+        let naming = header.filter(|row| is_chosen || !row.fields().all(is_number));
+        let names = naming.or(commented).map(|row| column_names(row, data));
         let width = match (&names, separator) {
             (Some(names), Separator::Blanks) if header.is_some() => {
                 data.first().map_or(names.len(), Row::len)
