@@ -142,21 +142,18 @@ impl Rival {
             // After a row number come two columns that end alike. The parents and the weights of a tree seldom do.
             let follows_index =
                 is_index && pair[0] != ends[0] && are_many && likeness > 0.25 && a.ends_like(b);
-            match () {
-                () if follows_index => 0.85,
-                () if likeness >= 0.2 && (is_telling || are_many && !(is_index && pair[0] == ends[0])) => {
-                    likeness / 2.0
-                }
-                () if is_large && !is_star && a.could_pair_with(b) => {
-                    if is_index && pair[0] != ends[0] {
-                        0.3
-                    } else {
-                        0.1
-                    }
-                }
-                () if has_times && !is_time(pair[0]) && !is_time(pair[1]) => 0.05,
-                () => 0.0,
-            }
+            let could_pair = is_large && !is_star && a.could_pair_with(b);
+            let signs = [
+                (follows_index, 0.85),
+                (
+                    likeness >= 0.2 && (is_telling || are_many && !(is_index && pair[0] == ends[0])),
+                    likeness / 2.0,
+                ),
+                (could_pair && is_index && pair[0] != ends[0], 0.3),
+                (could_pair, 0.1),
+                (has_times && !is_time(pair[0]) && !is_time(pair[1]), 0.05),
+            ];
+            signs.into_iter().filter(|sign| sign.0).map(|sign| sign.1).fold(0.0, f64::max)
         };
         let is_open = |column: &usize| ends.contains(column) || spare(*column);
         let open = || (0..columns.len()).filter(is_open);
