@@ -71,7 +71,7 @@ pub fn check_extension(path: Option<&PathBuf>, writable: &[&str]) -> Result<(), 
                           zip tar tgz 7z lz4 pdf png svg dot";
     let Some(path) = path else { return Ok(()) };
     let extension = extensions(path).0;
-    let is_plain = ["txt"].contains(&&*extension);
+    let is_plain = extension == "txt";
     let is_known =
         Format::of_path(path).is_some() && !is_plain || OTHERS.split(' ').any(|other| other == extension);
     if is_known && !writable.contains(&&*extension) {

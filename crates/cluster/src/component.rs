@@ -10,8 +10,8 @@ use eigencut_runtime::{Context, memory, parallel};
 
 use crate::count::{Count, FEW_GROUPS, NoiseTest};
 use crate::groups::{Basis, Groups};
-use crate::merge::{Hierarchy, Level, Rules, Standout, absorb_tails, part_lumps, standouts};
-use crate::refine::{Consensus, Noise, sample};
+use crate::merge::{Hierarchy, Level, Rules, Standout, standouts};
+use crate::refine::Noise;
 use crate::sketch::{Probe, Wanted, leaves_only_noise, sketch};
 use crate::trace::Recorder;
 use crate::weights::is_transitive;
@@ -143,81 +143,12 @@ impl<'a> Component<'a> {
         let Self { scale, options, context, .. } = *self;
         context.begin("merging", None);
         memory::require(Hierarchy::memory(&self.graph))?;
-        let finest = Level::finest(&self.graph, context);
-        let mut hierarchy = Hierarchy::new(finest, &Rules::free(scale, options.seed), context)?;
+        let mut hierarchy =
+            Hierarchy::new(self.finest().clone(), &Rules::free(scale, options.seed), context)?;
         hierarchy.complete(scale, options.seed, context)?;
         let standouts = standouts(&hierarchy, context)?;
         self.recorder.record(Step::Coarsen { pieces: hierarchy.levels.iter().map(Level::len).collect() });
         Ok(self.merged.get_or_init(|| Merged { hierarchy, standouts }))
-    }
-
-    /// The level that stands out, or without one the level of best modularity, refined.
-    pub fn refined(&self, standout: Option<&Standout>) -> Result<Groups, Error> {
-        let hierarchy = &self.merged()?.hierarchy;
-        self.context.begin("refining", None);
-        let scale = standout.map_or(self.scale, |standout| standout.scale);
-        let index = standout.map_or(hierarchy.at_scale(scale), |standout| standout.index);
-        let (labels, k) = hierarchy.partition(index, &Rules::free(scale, self.options.seed), self.context)?;
-        let mut groups = Groups::new(labels, k, Route::Merging, Basis::Merged { scale, keeps_count: false });
-        if standout.is_none() {
-            self.merge_further(&mut groups, scale)?;
-        }
-        if self.options.resolution.is_none() {
-            let (parents, k) = absorb_tails(self.level(&groups), scale.min(self.graph.arc_count() as f64));
-            groups.merge(&parents, k);
-        }
-        // In a kernel, a cluster of low degree is a thin cloud of points, whose clumps are chance.
-        if standout.is_some()
-            && !(self.graph.weights().is_some() && self.is_mesh_like())
-            && let Some((labels, k)) = part_lumps(
-                self.finest(),
-                &groups.labels,
-                groups.k,
-                &Rules::free(scale, self.options.seed),
-                self.context,
-            )?
-        {
-            groups.relabel(labels, k);
-        }
-        self.recorder.record(Step::Level {
-            k: groups.k,
-            resolution: self.options.resolution.unwrap_or(1.0) * self.scale / scale,
-            separation: standout.map(|standout| standout.separation),
-            saving: self.saving(&groups),
-        });
-        Ok(groups)
-    }
-
-    /// Merges whole groups, as long as that gains at this scale.
-    fn merge_further(&self, groups: &mut Groups, scale: f64) -> Result<(), Error> {
-        let rules = Rules::free(scale, self.options.seed);
-        let above = Hierarchy::new(self.level(groups).clone(), &rules, self.context)?;
-        let (parents, k) = above.partition(above.parents.len(), &rules, self.context)?;
-        groups.merge(&parents, k);
-        Ok(())
-    }
-
-    /// A level that is coarser than that of best modularity and saves less hides real groups, except in a mesh.
-    pub fn hides_groups(&self, hierarchy: &Hierarchy, &Standout { index, .. }: &Standout) -> bool {
-        let (modular, saving) =
-            (hierarchy.at_scale(self.scale), |index: usize| hierarchy.levels[index].saving(self.noise));
-        index > modular && saving(index) < saving(modular) && !self.is_mesh_like()
-    }
-
-    /// The groups of a planted partition, by sampling from about this many `pieces`, which should be too many.
-    pub fn sampled(&self, pieces: usize) -> Result<Groups, Error> {
-        let Self { noise, options, context, .. } = *self;
-        let hierarchy = &self.merged()?.hierarchy;
-        let pieces = pieces.min(hierarchy.levels[1].len());
-        let (index, scale) = (hierarchy.with_pieces(pieces), hierarchy.scale_for(pieces));
-        let (labels, k) = hierarchy.partition(index, &Rules::free(scale, options.seed), context)?;
-        let Consensus { labels, k, frequencies } =
-            sample(self.finest(), labels, k, noise, options.seed, context)?;
-        let mut groups = Groups::new(labels, k, Route::Sampling, Basis::Samples(frequencies));
-        // Single moves seldom join two halves of one group.
-        let scale = self.level(&groups).fitted_scale();
-        self.merge_further(&mut groups, scale)?;
-        Ok(self.proposed(groups, None))
     }
 
     /// Whether a solve for this many vectors is worth trying beside groups that are already sound.
@@ -231,10 +162,7 @@ impl<'a> Component<'a> {
     }
 
     pub fn finest(&self) -> &Level {
-        match self.merged.get() {
-            Some(merged) => &merged.hierarchy.levels[0],
-            None => self.finest.get_or_init(|| Level::finest(&self.graph, self.context)),
-        }
+        self.finest.get_or_init(|| Level::finest(&self.graph, self.context))
     }
 
     /// The graph between the groups.

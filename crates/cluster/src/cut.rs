@@ -6,7 +6,7 @@ use eigencut_graph::Components;
 use crate::component::{Component, Merged};
 use crate::count::{Count, FEW_GROUPS};
 use crate::groups::{Basis, Groups};
-use crate::merge::{Level, Rules, Standout, reduce};
+use crate::merge::{Level, Rules, Standout};
 use crate::refine::Shape;
 use crate::sketch::{self, MOST_GROUPS, Outliers, Probe, Wanted};
 use crate::spectral::{LEAST_TAU, generous};
@@ -136,15 +136,14 @@ impl Component<'_> {
     }
 
     fn reduced(&self, mut groups: Groups, k: usize, scale: f64) -> Result<Groups, Error> {
-        let parents = reduce(self.level(&groups), k, scale, self.context)?;
-        groups.merge(&parents, k);
+        self.merge_down(&mut groups, k, scale)?;
         Ok(Groups { basis: Basis::Merged { scale, keeps_count: true }, ..groups })
     }
 
     /// Sampled groups as `k` clusters. A few that are missing are made of the least certain nodes, one each.
     fn completed(&self, mut groups: Groups, k: usize) -> Result<Groups, Error> {
         match &groups.basis {
-            _ if groups.k >= k => groups.merge(&reduce(self.level(&groups), k, self.scale, self.context)?, k),
+            _ if groups.k >= k => self.merge_down(&mut groups, k, self.scale)?,
             Basis::Samples(frequencies) if 2 * groups.k >= k => {
                 let (mut labels, mut sizes) = (groups.labels.clone(), self.level(&groups).sizes.to_vec());
                 let mut nodes = Vec::from_iter(0..labels.len());

@@ -75,8 +75,10 @@ impl Component<'_> {
             self.note_randomness(Finding::NoBetterThanRandom);
             groups.basis = Basis::Chance;
         }
+        if groups.k == 1 {
+            groups.basis = Basis::Certain;
+        }
         let (confidence, replicates) = match std::mem::replace(&mut groups.basis, Basis::Certain) {
-            _ if groups.k == 1 => return Ok(vec![1.0; self.nodes.len()]),
             Basis::Certain => return Ok(vec![1.0; self.nodes.len()]),
             Basis::Chance => {
                 let sizes = &self.level(groups).sizes;

@@ -23,6 +23,7 @@ mod count;
 mod cut;
 mod embed;
 mod finish;
+mod from_hierarchy;
 mod groups;
 mod join;
 mod kmeans;

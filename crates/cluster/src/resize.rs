@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::component::Component;
 use crate::groups::Groups;
 use crate::join::number_by_size;
-use crate::merge::{Hierarchy, Rules, reduce};
+use crate::merge::{Hierarchy, Rules};
 use crate::random::keyed_uniform;
 use crate::{Error, Finding, Route, Step, UNASSIGNED, resample};
 
@@ -20,7 +20,7 @@ impl Component<'_> {
         }
         self.note(Some(Finding::OtherCount { groups: groups.k, k }));
         if groups.k > k {
-            groups.merge(&reduce(self.level(groups), k, self.scale, self.context)?, k);
+            self.merge_down(groups, k, self.scale)?;
         } else {
             self.slice(groups, confidence, k);
         }
