@@ -57,7 +57,7 @@ fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, E
     // ARPACK's tolerance is relative to each eigenvalue. The shift puts them all between 1 and 3 times the norm.
     let shift = if target.by_magnitude { 0.0 } else { 2.0 * norm };
     let mut tolerance = match target.accuracy {
-        Accuracy::Residual(tolerance) => tolerance / 4.0,
+        Accuracy::Digits(tolerance) | Accuracy::Residual(tolerance) => tolerance / 4.0,
         Accuracy::Angle(angle) => angle / 200.0,
     };
     let sum_of = |vectors: &Block<T>| {
@@ -98,7 +98,8 @@ fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, E
         {
             return Ok(ritz);
         }
-        let goal = problem.goal(target, &ritz.values, target.count - 1);
+        let goals = (0..target.count).map(|index| problem.goal(target, &ritz.values, index));
+        let goal = goals.fold(f64::MAX, f64::min);
         (tolerance, start) = ((tolerance / 4.0).min(goal / norm / 4.0), sum_of(&ritz.vectors));
     }
 }

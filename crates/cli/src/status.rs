@@ -23,6 +23,7 @@ pub fn conclude(result: anyhow::Result<()>) -> u8 {
             "\nTry a larger --max-iterations or, for `eigen`, a larger --tol or a normalised operator."
         }
         Limit::Precision => "\nTry a larger --tol.",
+        Limit::Range => "\nThe weights differ too much in size. Try --operator normalized, or leave out the lightest edges.",
     });
     let _ = writeln!(std::io::stderr(), "error: {error:#}{}", advice.unwrap_or_default());
     of(&error)

@@ -36,7 +36,6 @@ mod options;
 mod pipeline;
 mod plan;
 mod prepare;
-mod product;
 mod random;
 mod reason;
 pub mod refine;

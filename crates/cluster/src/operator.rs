@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use eigencut_eigen::{Block, Operator, Real, Recurrence, Which};
-use eigencut_graph::Graph;
+use eigencut_eigen::product::Product;
+use eigencut_eigen::{Block, Entries, Operator, Real, Recurrence, Which};
+use eigencut_graph::{Components, Graph};
 use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
 use crate::bethe::Bethe;
-use crate::product::Product;
 
 /// A matrix made from the adjacency matrix A and the diagonal matrix D of weighted degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,7 @@ pub struct GraphOperator<'a, T> {
     factor: f64,
     diagonal: Option<Vec<f64>>,
     magnitude: f64,
+    is_laplacian: bool,
     context: Context<'a>,
     /// Holds S·x, and is kept because fresh memory is slow to touch.
     scratch: Mutex<Buffer<T>>,
@@ -68,7 +69,10 @@ impl<'a, T: Real> GraphOperator<'a, T> {
                     multiple * parallel::sum(0..degrees.len(), |node| degrees[node]) / degrees.len() as f64;
                 Self::normalized(graph, 1.0, |node| degrees[node] + tau, context)
             }
-            Matrix::Laplacian => Self::sum(graph.clone(), -1.0, Some(degrees(graph, context)), context),
+            Matrix::Laplacian => Self {
+                is_laplacian: true,
+                ..Self::sum(graph.clone(), -1.0, Some(degrees(graph, context)), context)
+            },
             Matrix::Bethe => {
                 let bethe = Bethe::textbook(graph, context);
                 Self::sum(bethe.couplings, -bethe.factor, Some(bethe.diagonal), context)
@@ -82,7 +86,16 @@ impl<'a, T: Real> GraphOperator<'a, T> {
             |node: usize| factor.abs() * graph.degree(node) + diagonal.as_ref().map_or(0.0, |d| d[node]);
         let magnitude = context.largest(graph.owned().into_par_iter().map(row_sum).reduce(|| 0.0, f64::max));
         let scratch = Mutex::new(Vec::new().into());
-        Self { graph, scale: None, factor, diagonal, magnitude, context: *context, scratch }
+        Self {
+            graph,
+            scale: None,
+            factor,
+            diagonal,
+            magnitude,
+            is_laplacian: false,
+            context: *context,
+            scratch,
+        }
     }
 
     /// factor·M^−½·A·M^−½, where M = diag(mass).
@@ -97,7 +110,25 @@ impl<'a, T: Real> GraphOperator<'a, T> {
             *scale = T::of(if mass(node) > 0.0 { mass(node).sqrt().recip() } else { 0.0 });
         });
         let scratch = Mutex::new(Vec::new().into());
-        Self { graph, scale: Some(scale), factor, diagonal: None, magnitude: 1.0, context: *context, scratch }
+        Self {
+            graph,
+            scale: Some(scale),
+            factor,
+            diagonal: None,
+            magnitude: 1.0,
+            is_laplacian: false,
+            context: *context,
+            scratch,
+        }
+    }
+
+    fn as_entries(&self) -> Entries<'_, T> {
+        Entries {
+            csr: self.graph.csr(),
+            scale: self.scale.as_deref(),
+            factor: self.factor,
+            diagonal: self.diagonal.as_deref(),
+        }
     }
 }
 
@@ -126,13 +157,20 @@ impl<T: Real> Operator<T> for GraphOperator<'_, T> {
             scale_rows(&x, scale, width, &mut scratch[..x.len()]);
             &scratch[..x.len()]
         });
-        let (graph, factor, diagonal) = (&self.graph, self.factor, self.diagonal.as_deref());
-        Product { graph, scale, factor, diagonal, step, x: &x, scaled_x, width }
+        Product { entries: self.as_entries(), step, x: &x, scaled_x, width }
             .run(self.owned(), y.values_mut());
     }
 
     fn magnitude(&self) -> Option<f64> {
         Some(self.magnitude)
+    }
+
+    fn entries(&self) -> Option<Entries<'_, T>> {
+        self.context.team.is_none().then(|| self.as_entries())
+    }
+
+    fn nullity(&self) -> Option<usize> {
+        self.is_laplacian.then(|| Components::of(&self.graph).sizes.len())
     }
 }
 

@@ -96,7 +96,7 @@ fn of_nodes(
 ) -> Vec<f32> {
     let (graph, volumes, accumulators) = (&finest.graph, finest.totals(labels, k).0, Accumulators::new(k));
     let mut confidence = vec![0.0; graph.owned().len()];
-    graph.map_spans(graph.owned(), &mut confidence, 1, |span, confidence| {
+    graph.csr().map_spans(graph.owned(), &mut confidence, 1, |span, confidence| {
         let nodes: Vec<u32> = (span.start as u32..span.end as u32).collect();
         let rate = |node: usize, links: &mut Accumulator| {
             let (own, volume) = (labels[node], finest.volumes[node]);

@@ -1,18 +1,20 @@
 //! Finding the copies of repeated eigenvalues that a solver passed over.
 //!
 //! A Krylov space holds no more copies of an eigenvalue than it had start vectors, and residuals cannot show
-//! that. So the converged pairs are shifted out of the way, and a probe looks for anything that remains above
-//! the last of them.
+//! that. So a probe looks for anything above a threshold t outside the converged vectors. If there is nothing, t·I − A is
+//! positive definite there, and by Courant and Fischer no pair is missing.
 //!
-//! The probe's vectors are q_j = p_j(A)·q_0 for polynomials p_j. Let A have an eigenvalue λ ≥ t, along whose
-//! eigenvector q_0 has the component γ. Then q_j has the component γ·p_j(λ), so γ²·Σ p_j(λ)² ≤ 1 by Bessel's
-//! inequality. While every p_j(t) is positive, t lies above all their roots and p_j(λ) ≥ p_j(t). So a large
-//! Σ p_j(t)² proves γ tiny, which for a random start is improbable (van Dorsselaer, Hochstenbach and
-//! van der Vorst). A p_j(t) that is not positive proves that there is such an eigenvalue.
+//! The probe is the method of conjugate gradients for t·I − A, from a random residual r₀, with any positive definite
+//! preconditioner M. A direction of negative curvature proves that there is such an eigenvalue. Without one, the
+//! residuals are p(·)·r₀ for polynomials with p(0) = 1 and positive roots. If M·(t·I − A) has an eigenvalue μ ≤ 0 with
+//! the unit vector z, then p(μ) ≥ 1, and no residual is shorter than |zᵀ·r₀|. So a short residual proves that component
+//! tiny, which for a random start is improbable (van Dorsselaer, Hochstenbach and van der Vorst).
+
+use faer::MatRef;
 
 use crate::basis::Basis;
-use crate::probe::Probe;
-use crate::{Block, Error, Lanczos, Problem, Real, Ritz, Solver, Target, tall};
+use crate::orthogonalize::project;
+use crate::{Block, Error, Problem, Real, Recurrence, Ritz, Solver, Target, tall};
 
 const PROBES: usize = 4;
 /// The chance that one probe overlooks a given eigenvector. All four do with a chance below 10⁻⁶.
@@ -31,15 +33,19 @@ pub fn complete<T: Real>(
         let seed = target.seed.wrapping_add(round as u64 + 1);
         let last = target.rank(ritz.values[count - 1]);
         let threshold = last + 2.0 * problem.goal(target, &ritz.values, count - 1);
-        let parked = if target.by_magnitude { 0.0 } else { last - problem.ledger.norm.get() / 2.0 };
-        let shifts: Vec<f64> = ritz.values[..count].iter().map(|value| value - parked).collect();
+        if problem.ledger.norm.get() == 0.0 || threshold > problem.bound {
+            return Ok(ritz);
+        }
         let mut converged = Basis::new(ritz.vectors.rows(), count);
         tall::copy(converged.first_mut(count), ritz.vectors.view().subcols(0, count));
-        let rest = problem.deflated(converged.first(count), &shifts);
-        if problem.ledger.norm.get() == 0.0 || !finds_beyond(&rest, threshold, target.by_magnitude, seed)? {
+        let is_beyond = |sign: f64| finds_beyond(problem, converged.first(count), sign, threshold, seed);
+        if !(is_beyond(1.0)? || target.by_magnitude && is_beyond(-1.0)?) {
             return Ok(ritz);
         }
 
+        let parked = if target.by_magnitude { 0.0 } else { last - problem.ledger.norm.get() / 2.0 };
+        let shifts: Vec<f64> = ritz.values[..count].iter().map(|value| value - parked).collect();
+        let rest = problem.deflated(converged.first(count), &shifts);
         let more = (PROBES << round.min(16)).min(count);
         let returned = more + target.returned - count;
         let found = solver
@@ -56,7 +62,7 @@ pub fn complete<T: Real>(
         }
         // Mixing vectors of one eigenvalue can add their residuals up.
         if !problem.reached(target, &ritz.values, &ritz.residuals) {
-            ritz = Lanczos.iterate(problem, &Target { start: Some(&ritz.vectors), ..*target })?;
+            ritz = solver.iterate(problem, &Target { start: Some(&ritz.vectors), ..*target })?;
         }
     }
     Err(Error::Failed(
@@ -64,48 +70,55 @@ pub fn complete<T: Real>(
     ))
 }
 
-/// Whether there is an eigenvalue above `threshold`, or below its negative if `both_ends`.
+/// Whether `sign`·A has an eigenvalue above `threshold` outside the `converged` vectors.
 fn finds_beyond<T: Real>(
     problem: &Problem<T>,
+    converged: MatRef<T>,
+    sign: f64,
     threshold: f64,
-    both_ends: bool,
     seed: u64,
 ) -> Result<bool, Error> {
-    let (mut probe, lengths) = Probe::<T, PROBES>::new(problem, !seed);
-    let signs: &[f64] = if both_ends { &[1.0, -1.0] } else { &[1.0] };
-    let mut open: Vec<_> =
-        signs.iter().flat_map(|&sign| (0..PROBES).map(move |j| (j, sign, Growth::START))).collect();
-    while !open.is_empty() && !problem.exhausted()? {
-        let (alpha, beta) = probe.step(problem);
-        if !alpha.iter().all(|alpha| alpha.is_finite()) {
+    let dots = |a: &Block<T>, b: &Block<T>| tall::dots::<T, PROBES>(a, b, problem.context);
+    let mut residuals = problem.random(PROBES, !seed);
+    let [mut directions, mut scratch] = [(); 2].map(|()| problem.zeros(PROBES));
+    let (mut before, mut evidence) = ([f64::INFINITY; PROBES], [0.0; PROBES]);
+    while !problem.exhausted()? {
+        project(problem, &mut residuals, converged);
+        let squares = dots(&residuals, &residuals);
+        // Without a preconditioner the residuals are orthogonal, and some mean of them is shorter than any.
+        let kept = f64::from(problem.preconditioner.is_none());
+        evidence = std::array::from_fn(|j| squares[j].recip() + kept * evidence[j]);
+        // The start was uniform in a cube, so P(|zᵀ·r₀| ≤ s) ≤ √2·s (Ball).
+        let is_open = evidence.map(|evidence| evidence < 2.0 / (OVERLOOKED * OVERLOOKED));
+        if !is_open.contains(&true) {
+            break;
+        }
+
+        let (slopes, energies) = match problem.preconditioner {
+            None => (&residuals, squares),
+            Some(preconditioner) => {
+                preconditioner.apply(&residuals, &mut scratch);
+                project(problem, &mut scratch, converged);
+                (&scratch, dots(&residuals, &scratch))
+            }
+        };
+        let turns = std::array::from_fn(|j| if is_open[j] { energies[j] / before[j] } else { 0.0 });
+        tall::mix::<T, PROBES>(&mut directions, turns, slopes, [1.0; PROBES]);
+        problem.recur(
+            Recurrence { product: -sign, current: threshold, previous: 0.0 },
+            &directions,
+            &mut scratch,
+        );
+        let curvatures = dots(&directions, &scratch);
+        if !curvatures.iter().all(|curvature| curvature.is_finite()) {
             return Err(Error::NotFinite);
         }
-        for (j, sign, growth) in &mut open {
-            if growth.advance(threshold - *sign * alpha[*j], beta[*j]) <= 0.0 {
-                return Ok(true);
-            }
+        if (0..PROBES).any(|j| is_open[j] && curvatures[j] <= 0.0) {
+            return Ok(true);
         }
-        // Before normalising, the start was uniform in a cube, so P(|γ|·length ≤ s) ≤ √2·s (Ball).
-        open.retain(|(j, _, growth)| growth.squares < 2.0 * (lengths[*j] / OVERLOOKED).powi(2));
+        let steps = std::array::from_fn(|j| if is_open[j] { -energies[j] / curvatures[j] } else { 0.0 });
+        tall::mix(&mut residuals, [1.0; PROBES], &scratch, steps);
+        before = energies;
     }
     Ok(false)
-}
-
-/// The values p_j(t), by the recurrence of the probe, and the sum of their squares.
-struct Growth {
-    /// β_j·p_{j−1}(t).
-    previous: f64,
-    current: f64,
-    squares: f64,
-}
-
-impl Growth {
-    const START: Self = Self { previous: 0.0, current: 1.0, squares: 1.0 };
-
-    /// Takes t − α and β′, and returns the next value.
-    fn advance(&mut self, distance: f64, beta: f64) -> f64 {
-        let next = (distance * self.current - self.previous) / beta.max(f64::MIN_POSITIVE);
-        *self = Self { previous: beta * self.current, current: next, squares: self.squares + next * next };
-        next
-    }
 }

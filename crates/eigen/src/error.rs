@@ -47,6 +47,9 @@ pub enum Limit {
     /// Rounding errors exceed the tolerance.
     #[error("the limit of floating-point precision")]
     Precision,
+    /// An eigenvalue that is not zero is too small beside the norm to have correct digits.
+    #[error("the limit of floating-point precision")]
+    Range,
 }
 
 /// Where a solve stood when it stopped.
@@ -74,6 +77,10 @@ impl std::fmt::Display for Unconverged {
         let missed: Vec<_> =
             self.residuals.iter().zip(&self.allowed).filter(|(r, allowed)| r > allowed).collect();
         match missed.iter().max_by(|a, b| a.0.total_cmp(b.0)) {
+            _ if self.limit == Limit::Range => write!(
+                formatter,
+                "; an eigenvalue that is not zero is too small beside the largest to have correct digits"
+            ),
             None => write!(formatter, ", before it had ruled out missing copies of repeated eigenvalues"),
             Some((worst, allowed)) => write!(
                 formatter,

@@ -5,7 +5,7 @@
 //! into the Krylov space with two blocks and no inner products. It needs to know where that part lies: a
 //! short Lanczos probe gives a first answer, and the Ritz values of each round improve it.
 
-use crate::probe::Density;
+use crate::survey::Density;
 use crate::{Accuracy, Block, Error, Problem, Real, Recurrence, Ritz, Target};
 
 const MAX_ROUNDS: usize = 60;
@@ -29,12 +29,7 @@ struct Damped {
 impl Damped {
     /// All but the top `block_size` eigenvalues or so. `None` if the spectrum has too few distinct values.
     fn from_density(density: &Density, block_size: usize) -> Option<Self> {
-        let Density { nodes, counts } = density;
-        let mut above = 0.0;
-        let edge = counts.iter().position(|count| {
-            above += count;
-            above >= 8.0 * block_size as f64
-        })?;
+        let (nodes, edge) = (&density.nodes, density.covering(8.0 * block_size as f64)?);
         let last = nodes.len() - 1;
         if edge + 2 > last {
             return None;

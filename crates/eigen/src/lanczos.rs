@@ -13,7 +13,8 @@ use crate::{Block, Error, Problem, Real, Recurrence, Ritz, Solver, Target, dense
 /// Up to this width a sparse product costs little more than one vector's, and the basis stays small.
 const NARROW: usize = 4;
 
-/// The default solver. A wide start block is first improved by Chebyshev filters, often all the way.
+/// The default solver. A wide start block is first improved by Chebyshev filters, often all the way. Where the
+/// eigenvalues of a sparse matrix crowd, it factorises the matrix or preconditions it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lanczos;
 
@@ -39,6 +40,10 @@ impl<T: Real> Solver<T> for Lanczos {
     }
 
     fn has_blocks(&self) -> bool {
+        true
+    }
+
+    fn is_replaceable(&self) -> bool {
         true
     }
 }
@@ -160,7 +165,7 @@ impl<T: Real> Krylov<T> {
 
     /// Shrinks V to the given Ritz vectors.
     fn restart(&mut self, values: &[f64], rotation: MatRef<f64>) {
-        tall::transform(self.basis.first_mut(self.size), rotation);
+        tall::rotate(self.basis.first_mut(self.size), rotation);
         self.projected.fill(0.0);
         values.iter().enumerate().for_each(|(index, &value)| self.projected[(index, index)] = value);
         self.size = values.len();
@@ -171,7 +176,7 @@ impl<T: Real> Krylov<T> {
     fn into_combinations(self, rotation: MatRef<f64>) -> Block<T> {
         drop((self.next, self.scratch));
         let mut vectors = Block::zeros(self.basis.rows, rotation.ncols());
-        tall::add_product(vectors.view_mut(), 1.0, self.basis.first(self.size), rotation);
+        tall::add_product(&mut vectors, 1.0, self.basis.first(self.size), rotation);
         vectors
     }
 }

@@ -1,12 +1,12 @@
-//! What the solver needs of a matrix, and three ready kinds.
+//! What the solver needs of a matrix, and two ready kinds.
 
 use std::ops::Range;
 
 use faer::MatRef;
 use faer::linalg::matmul::matmul;
-use sprs::{CsMatViewI, SpIndex};
+use rayon::prelude::*;
 
-use crate::{Block, Error, Real};
+use crate::{Block, Entries, Error, Real};
 
 /// The coefficients of y ← product·A·x + current·x + previous·y.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +56,16 @@ pub trait Operator<T: Real>: Sync {
     fn magnitude(&self) -> Option<f64> {
         None
     }
+
+    /// The entries, if A is sparse and this process holds all of it. With them the solver can factorise or precondition.
+    fn entries(&self) -> Option<Entries<'_, T>> {
+        None
+    }
+
+    /// The number of eigenvalues that are exactly zero, if known. A further one that is lost in rounding is then an error.
+    fn nullity(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// An operator given as a function that writes A·x into its second argument, one vector at a time.
@@ -85,36 +95,6 @@ impl<T: Real, F: Fn(&[T], &mut [T]) + Sync> Operator<T> for Closure<F> {
     }
 }
 
-/// A symmetric sprs matrix, in CSR or CSC form.
-pub struct SparseMatrix<'a, T, I: SpIndex, P: SpIndex>(CsMatViewI<'a, T, I, P>);
-
-impl<'a, T: Real, I: SpIndex, P: SpIndex> SparseMatrix<'a, T, I, P> {
-    /// Fails unless the matrix is square, finite and symmetric to rounding.
-    pub fn new(matrix: CsMatViewI<'a, T, I, P>) -> Result<Self, Error> {
-        let entries = || matrix.iter().map(|(_, (row, column))| (row.index(), column.index()));
-        let entry = |row, column| matrix.get(row, column).map_or(0.0, |&value| value.into());
-        check_symmetry::<T, _>(matrix.shape(), entries, entry)?;
-        Ok(Self(matrix))
-    }
-}
-
-impl<T: Real, I: SpIndex, P: SpIndex> Operator<T> for SparseMatrix<'_, T, I, P> {
-    fn dimension(&self) -> usize {
-        self.0.rows()
-    }
-
-    fn apply(&self, x: &Block<T>, y: &mut Block<T>) {
-        let (width, x, offsets) = (x.width(), x.values(), self.0.indptr());
-        y.update_rows(|row, sums| {
-            let entries: Range<usize> = offsets.outer_inds_sz(row);
-            sums.fill(T::of(0.0));
-            for (column, &value) in self.0.indices()[entries.clone()].iter().zip(&self.0.data()[entries]) {
-                sums.iter_mut().zip(&x[column.index() * width..]).for_each(|(sum, &x)| *sum += value * x);
-            }
-        });
-    }
-}
-
 /// A symmetric dense matrix.
 pub struct DenseMatrix<'a, T>(MatRef<'a, T>);
 
@@ -125,8 +105,9 @@ impl<'a, T: Real> DenseMatrix<'a, T> {
     /// If `rows` does not divide the number of entries.
     pub fn new(entries: &'a [T], rows: usize) -> Result<Self, Error> {
         let matrix = MatRef::from_row_major_slice(entries, rows, entries.len() / rows.max(1));
-        let entries = || (0..rows).flat_map(|row| (0..rows).map(move |column| (row, column)));
-        check_symmetry::<T, _>(matrix.shape(), entries, |row, column| matrix[(row, column)].into())?;
+        let entry = |row: usize, column: usize| matrix[(row, column)].into();
+        let entries = |row: usize| (0..rows).map(move |column| (column, entry(row, column)));
+        check_symmetry::<T, _>(matrix.shape(), entries, entry)?;
         Ok(Self(matrix))
     }
 }
@@ -141,19 +122,25 @@ impl<T: Real> Operator<T> for DenseMatrix<'_, T> {
     }
 }
 
-fn check_symmetry<T: Real, E: Iterator<Item = (usize, usize)>>(
+/// `entries` gives the columns and values that a row stores, and `entry` looks one up.
+pub fn check_symmetry<T: Real, E: Iterator<Item = (usize, f64)>>(
     (rows, columns): (usize, usize),
-    entries: impl Fn() -> E,
-    entry: impl Fn(usize, usize) -> f64,
+    entries: impl Fn(usize) -> E + Sync,
+    entry: impl Fn(usize, usize) -> f64 + Sync,
 ) -> Result<(), Error> {
     if rows != columns {
         return Err(Error::NotSquare { rows, columns });
     }
-    if entries().any(|(row, column)| !entry(row, column).is_finite()) {
+    let size = |(_, value): (usize, f64)| if value.is_nan() { f64::INFINITY } else { value.abs() };
+    let largest_in = |row: usize| entries(row).map(size).fold(0.0, f64::max);
+    let largest = (0..rows).into_par_iter().map(largest_in).reduce(|| 0.0, f64::max);
+    if largest.is_infinite() {
         return Err(Error::NotFinite);
     }
-    let largest = entries().map(|(row, column)| entry(row, column).abs()).fold(0.0, f64::max);
-    let differs =
-        |&(row, column): &_| (entry(row, column) - entry(column, row)).abs() > 8.0 * T::EPSILON * largest;
-    entries().find(differs).map_or(Ok(()), |(row, column)| Err(Error::NotSymmetric { row, column }))
+    let fault = |row: usize| {
+        let differs =
+            |&(column, value): &(usize, f64)| (value - entry(column, row)).abs() > 8.0 * T::EPSILON * largest;
+        entries(row).find(differs).map(|(column, _)| Error::NotSymmetric { row, column })
+    };
+    (0..rows).into_par_iter().find_map_first(fault).map_or(Ok(()), Err)
 }

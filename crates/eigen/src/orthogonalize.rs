@@ -24,8 +24,8 @@ pub fn project<T: Real>(problem: &Problem<T>, block: &mut Block<T>, basis: MatRe
     if basis.ncols() == 0 {
         return Mat::zeros(0, block.width());
     }
-    let along = tall::inner(basis, block.view(), problem.context);
-    tall::add_product(block.view_mut(), -1.0, basis, along.as_ref());
+    let along = tall::inner(basis, block, problem.context);
+    tall::add_product(block, -1.0, basis, along.as_ref());
     along
 }
 
@@ -42,7 +42,7 @@ pub fn orthonormalize<T: Real>(
     for pass in 0..MAX_PASSES {
         let removed = project(problem, block, basis);
         along_basis += &removed * &along_block;
-        let gram = tall::inner(block.view(), block.view(), problem.context);
+        let gram = tall::gram(block, block, problem.context);
         let kept = |j: usize| gram[(j, j)] / (gram[(j, j)] + removed.col(j).squared_norm_l2());
 
         // Noise can share the symmetry that exhausted the space, and then cancels pass after pass.
@@ -63,10 +63,7 @@ pub fn orthonormalize<T: Real>(
         let cosines = Mat::from_fn(width, width, |i, j| gram[(i, j)] / (norms[i] * norms[j]));
         let (squares, u) = dense::eigenpairs(cosines.as_ref(), |value| value)?;
         let s: Vec<f64> = squares.iter().map(|square| square.max(T::EPSILON * squares[0]).sqrt()).collect();
-        tall::transform(
-            block.view_mut(),
-            Mat::from_fn(width, width, |i, j| u[(i, j)] / (norms[i] * s[j])).as_ref(),
-        );
+        tall::transform(block, Mat::from_fn(width, width, |i, j| u[(i, j)] / (norms[i] * s[j])).as_ref());
         along_block = Mat::from_fn(width, width, |i, j| s[i] * u[(j, i)] * norms[j]) * along_block;
 
         if (0..width).all(|j| squares[width - 1] * kept(j) >= KEPT) {

@@ -6,8 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use eigencut_runtime::{Context, Stopped, parallel};
 use faer::{Mat, MatRef};
 
-use crate::orthogonalize::orthonormalize;
-use crate::probe::Density;
+use crate::crowded::Pole;
+use crate::orthogonalize::{orthonormalize, project};
+use crate::survey::Density;
 use crate::{Accuracy, Block, Error, Limit, Operator, Real, Recurrence, Request, Which, dense, tall};
 
 /// What a [`Solver`](crate::Solver) is to find: the top of a [`Problem`]'s spectrum.
@@ -35,9 +36,13 @@ impl<T: Real> Target<'_, T> {
         if self.by_magnitude { value.abs() } else { value }
     }
 
-    /// The largest acceptable residual of pair `index`, given all the `values` returned.
-    pub(crate) fn allowed(&self, values: &[f64], index: usize, norm: f64) -> f64 {
+    /// The largest acceptable residual of pair `index`, given all the `values` returned, and a `bound` above the spectrum.
+    pub(crate) fn allowed(&self, values: &[f64], index: usize, norm: f64, bound: f64) -> f64 {
         match self.accuracy {
+            Accuracy::Digits(tolerance) => {
+                let size = values[index].abs().min(bound - values[index]);
+                (tolerance.sqrt() * size).max(T::ROUNDING * norm).min(tolerance * norm)
+            }
             Accuracy::Residual(tolerance) => tolerance * norm,
             Accuracy::Angle(angle) => {
                 let gap = |index: usize| self.rank(values[index]) - self.rank(values[values.len() - 1]);
@@ -69,10 +74,19 @@ impl<T: Real> Ritz<T> {
 /// What a solve has spent and learnt so far.
 #[derive(Default)]
 pub(crate) struct Ledger {
-    iterations: Entry<usize>,
+    pub iterations: Entry<usize>,
     pub products: Entry<usize>,
     pub norm: Entry<f64>,
     pub limit: Entry<Option<Limit>>,
+}
+
+impl Ledger {
+    /// Adds what a solve with another operator has spent.
+    pub fn absorb(&self, other: &Self) {
+        self.iterations.update(|own| own + other.iterations.get());
+        self.products.update(|own| own + other.products.get());
+        self.limit.set(other.limit.get());
+    }
 }
 
 /// Like a `Cell`, but it lets a solver move the problem to another thread.
@@ -90,7 +104,7 @@ impl<T: Copy> Entry<T> {
         self.update(|value| value)
     }
 
-    fn set(&self, value: T) {
+    pub fn set(&self, value: T) {
         self.update(|_| value);
     }
 }
@@ -98,11 +112,17 @@ impl<T: Copy> Entry<T> {
 /// The operator times a power of two, negated if the smallest eigenvalues are wanted.
 #[derive(Clone, Copy)]
 pub struct Problem<'a, T: Real> {
-    operator: &'a dyn Operator<T>,
+    pub(crate) operator: &'a dyn Operator<T>,
     pub(crate) scale: f64,
+    /// No wanted eigenvalue is above this. It is infinite if unknown.
+    pub(crate) bound: f64,
+    /// If the operator is an inverse, the problem that it stands for, which sets the goals.
+    pub(crate) pole: Option<Pole>,
+    /// A positive definite approximation to (bound·I − A)⁻¹.
+    pub(crate) preconditioner: Option<&'a dyn Operator<T>>,
     /// X and S of a term X·diag(S)·Xᵀ that is subtracted.
-    deflation: Option<(MatRef<'a, T>, &'a [f64])>,
-    max_iterations: usize,
+    pub(crate) deflation: Option<(MatRef<'a, T>, &'a [f64])>,
+    pub(crate) max_iterations: usize,
     pub(crate) ledger: &'a Ledger,
     /// Progress and the ownership of rows.
     pub context: &'a Context<'a>,
@@ -115,8 +135,7 @@ impl<'a, T: Real> Problem<'a, T> {
         ledger: &'a Ledger,
         context: &'a Context<'a>,
     ) -> Result<Self, Error> {
-        let max_iterations = request.max_iterations;
-        let unscaled = Self { operator, scale: 1.0, deflation: None, max_iterations, ledger, context };
+        let unscaled = Self::unscaled(operator, request.max_iterations, ledger, context);
         let magnitude = operator.magnitude().unwrap_or_else(|| {
             let image = unscaled.image(&unscaled.random(1, request.seed));
             context.largest(image.column(0).map(|value| value.into().abs()).fold(0.0, f64::max))
@@ -127,7 +146,32 @@ impl<'a, T: Real> Problem<'a, T> {
         // Inner products square the scale, and would overflow long before the entries do.
         let exponent = if magnitude > 0.0 { magnitude.log2().round().clamp(-1020.0, 1020.0) } else { 0.0 };
         let sign = if request.which == Which::Smallest { -1.0 } else { 1.0 };
-        Ok(Self { scale: sign * (-exponent).exp2(), ..unscaled })
+        let scale = sign * (-exponent).exp2();
+        let entries = operator.entries().filter(|_| request.which != Which::Magnitude);
+        Ok(Self {
+            scale,
+            bound: entries.map_or(f64::INFINITY, |entries| entries.upper_bound(scale)),
+            ..unscaled
+        })
+    }
+
+    pub(crate) fn unscaled(
+        operator: &'a dyn Operator<T>,
+        max_iterations: usize,
+        ledger: &'a Ledger,
+        context: &'a Context<'a>,
+    ) -> Self {
+        Self {
+            operator,
+            scale: 1.0,
+            bound: f64::INFINITY,
+            pole: None,
+            preconditioner: None,
+            deflation: None,
+            max_iterations,
+            ledger,
+            context,
+        }
     }
 
     /// The same problem with the eigenvalue of each of `vectors` lowered by its shift.
@@ -162,13 +206,24 @@ impl<'a, T: Real> Problem<'a, T> {
     pub fn recur(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
         self.operator.recur(Recurrence { product: step.product * self.scale, ..step }, x, y);
         if let Some((vectors, shifts)) = self.deflation {
-            let along = tall::inner(vectors, x.view(), self.context);
+            let along = tall::inner(vectors, x, self.context);
             let shifted = Mat::from_fn(along.nrows(), along.ncols(), |i, j| shifts[i] * along[(i, j)]);
-            tall::add_product(y.view_mut(), -step.product, vectors, shifted.as_ref());
+            tall::add_product(y, -step.product, vectors, shifted.as_ref());
         }
         self.ledger.iterations.update(|iterations| iterations + 1);
         self.ledger.products.update(|products| products + x.width());
         self.context.advance(x.width());
+    }
+
+    /// The `residuals` times the preconditioner, if there is one, less their components along any deflated vectors.
+    pub(crate) fn precondition(&self, residuals: &Block<T>, directions: &mut Block<T>) {
+        match self.preconditioner {
+            Some(preconditioner) => preconditioner.apply(residuals, directions),
+            None => directions.values_mut().copy_from_slice(residuals.values()),
+        }
+        if let Some((vectors, _)) = self.deflation {
+            project(self, directions, vectors);
+        }
     }
 
     pub(crate) fn image(&self, x: &Block<T>) -> Block<T> {
@@ -207,8 +262,19 @@ impl<'a, T: Real> Problem<'a, T> {
 
     /// The residual that pair `index` should iterate to: what is asked, but no less than rounding allows.
     pub fn goal(&self, target: &Target<T>, values: &[f64], index: usize) -> f64 {
-        let norm = self.ledger.norm.get();
-        target.allowed(values, index, norm).max(16.0 * T::EPSILON * norm)
+        self.allowed(target, values, index).max(self.attainable())
+    }
+
+    pub(crate) fn allowed(&self, target: &Target<T>, values: &[f64], index: usize) -> f64 {
+        match self.pole {
+            Some(pole) => pole.allowed(target, values, index),
+            None => target.allowed(values, index, self.ledger.norm.get(), self.bound),
+        }
+    }
+
+    /// The least residual that rounding allows.
+    pub(crate) fn attainable(&self) -> f64 {
+        16.0 * T::EPSILON * self.ledger.norm.get()
     }
 
     /// Whether there is no more to gain by iterating.
@@ -237,16 +303,16 @@ impl<'a, T: Real> Problem<'a, T> {
     ) -> Result<Ritz<T>, Error> {
         orthonormalize(self, &mut vectors, image.view().subcols(0, 0), target.seed)?;
         self.recur(Recurrence::PRODUCT, &vectors, image);
-        let projected = tall::inner(vectors.view(), image.view(), self.context);
+        let projected = tall::gram(&vectors, image, self.context);
         let (values, rotation) = dense::eigenpairs(projected.as_ref(), |value| target.rank(value))?;
         self.observe(&values);
-        tall::transform(vectors.view_mut(), rotation.as_ref());
-        tall::transform(image.view_mut(), rotation.as_ref());
+        tall::transform(&mut vectors, rotation.as_ref());
+        tall::transform(image, rotation.as_ref());
         let residuals = self.residuals(&values, &vectors, image);
         Ok(Ritz { values, vectors, residuals })
     }
 
-    fn residuals(&self, values: &[f64], vectors: &Block<T>, image: &Block<T>) -> Vec<f64> {
+    pub(crate) fn residuals(&self, values: &[f64], vectors: &Block<T>, image: &Block<T>) -> Vec<f64> {
         let (rows, width) = (vectors.rows(), vectors.width());
         let (vectors, image) = (vectors.values(), image.values());
         let mut squares = parallel::sums(0..rows, 4096, width, &|rows, squares| {

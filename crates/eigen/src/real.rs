@@ -15,6 +15,8 @@ pub trait Real:
 {
     /// The distance from 1 to the next larger number.
     const EPSILON: f64;
+    /// Over the norm of a matrix, the size below which rounding may leave an eigenvalue without three digits.
+    const ROUNDING: f64 = 1024.0 * Self::EPSILON;
     /// A squared norm below this has lost its digits to underflow.
     const NEGLIGIBLE: f64;
 

@@ -16,6 +16,10 @@ pub enum Which {
 /// When a pair (θ, v) with residual r = ‖A·v − θ·v‖ counts as converged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Accuracy {
+    /// r ≤ tolerance·‖A‖, and also r ≤ √tolerance·|θ|, so that a small eigenvalue has correct digits. The same holds for
+    /// the distance from θ to a known end of the spectrum, such as 1 for a normalised matrix. This second demand stops
+    /// at [`Real::ROUNDING`]·‖A‖.
+    Digits(f64),
     /// r ≤ tolerance·‖A‖.
     Residual(f64),
     /// The vector lies within about this angle of the span of the eigenvectors returned, spare ones
@@ -67,7 +71,7 @@ impl<T: Real> Request<'_, T> {
             count,
             spare: 0,
             which: Which::Largest,
-            accuracy: Accuracy::Residual(if T::EPSILON > 1e-10 { 1e-5 } else { 1e-8 }),
+            accuracy: Accuracy::Digits(if T::EPSILON > 1e-10 { 1e-5 } else { 1e-8 }),
             guard: Guard::Search,
             seed: 0,
             max_iterations: Self::MAX_ITERATIONS,

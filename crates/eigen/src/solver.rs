@@ -5,7 +5,7 @@ use eigencut_runtime::{Context, memory};
 use crate::problem::Ledger;
 use crate::{
     Accuracy, Block, Error, Guard, Lanczos, Limit, Operator, Problem, Real, Request, Ritz, Solution, Target,
-    Unconverged, Which, copies, dense,
+    Unconverged, Which, copies, crowded, dense,
 };
 
 /// An iteration that finds the top of a spectrum. It need not find every copy of a repeated eigenvalue.
@@ -19,6 +19,11 @@ pub trait Solver<T: Real>: Sync {
 
     /// Whether it honours [`Target::wide`].
     fn has_blocks(&self) -> bool;
+
+    /// Whether a factorisation or a preconditioned iteration may take its place where eigenvalues crowd.
+    fn is_replaceable(&self) -> bool {
+        false
+    }
 }
 
 /// A solver for both `f32` and `f64`.
@@ -51,18 +56,27 @@ pub fn solve_with<T: Real>(
 
     let ritz = if dense::suits(dimension, widest(&target)) {
         dense::solve(&problem, &target)?
+    } else if solver.is_replaceable() {
+        crowded::solve(&problem, &target)?
     } else {
-        let ritz = solver.iterate(&problem, &target)?;
-        if searches(solver, &target) && ledger.limit.get().is_none() {
-            copies::complete(solver, &problem, &target, ritz)?
-        } else {
-            ritz
-        }
+        guarded(solver, &problem, &target, solver.iterate(&problem, &target)?)?
     };
     judge(&problem, &target, ritz)
 }
 
-/// The bytes that [`solve_with`] takes at its peak in this process, beyond the operator's own.
+/// What `solver` found, with any copies that it missed.
+pub(crate) fn guarded<T: Real>(
+    solver: &dyn Solver<T>,
+    problem: &Problem<T>,
+    target: &Target<T>,
+    ritz: Ritz<T>,
+) -> Result<Ritz<T>, Error> {
+    let is_due = searches(solver, target) && problem.ledger.limit.get().is_none();
+    if is_due { copies::complete(solver, problem, target, ritz) } else { Ok(ritz) }
+}
+
+/// The bytes that [`solve_with`] takes at its peak in this process, beyond the operator's own. A factorisation or a
+/// preconditioner is checked for when it is chosen.
 pub fn memory_needed<T: Real>(
     solver: &dyn Solver<T>,
     operator: &dyn Operator<T>,
@@ -87,7 +101,8 @@ fn validate<T: Real>(request: &Request<T>, operator: &dyn Operator<T>) -> Result
     if !(1..=dimension).contains(&request.count) {
         return Err(Error::Count { count: request.count, dimension });
     }
-    let (Accuracy::Residual(tolerance) | Accuracy::Angle(tolerance)) = request.accuracy;
+    let (Accuracy::Digits(tolerance) | Accuracy::Residual(tolerance) | Accuracy::Angle(tolerance)) =
+        request.accuracy;
     if !(tolerance > 0.0 && tolerance < 1.0) {
         return Err(Error::Tolerance(tolerance));
     }
@@ -118,7 +133,7 @@ fn searches<T: Real>(solver: &dyn Solver<T>, target: &Target<T>) -> bool {
 fn judge<T: Real>(problem: &Problem<T>, target: &Target<T>, ritz: Ritz<T>) -> Result<Solution<T>, Error> {
     let (norm, products, scale) = (problem.ledger.norm.get(), problem.ledger.products.get(), problem.scale);
     let allowed: Vec<f64> =
-        (0..target.count).map(|index| target.allowed(&ritz.values, index, norm) / scale.abs()).collect();
+        (0..target.count).map(|index| problem.allowed(target, &ritz.values, index) / scale.abs()).collect();
     // Adding zero turns −0 into 0.
     let mut values: Vec<f64> = ritz.values.iter().map(|value| value / scale + 0.0).collect();
     let mut residuals: Vec<f64> = ritz.residuals.iter().map(|residual| residual / scale.abs()).collect();
@@ -126,7 +141,9 @@ fn judge<T: Real>(problem: &Problem<T>, target: &Target<T>, ritz: Ritz<T>) -> Re
         return Err(Error::NotFinite);
     }
     let imprecise = residuals.iter().zip(&allowed).any(|(residual, allowed)| residual > allowed);
-    if let Some(limit) = problem.ledger.limit.get().or(imprecise.then_some(Limit::Precision)) {
+    let limit = problem.ledger.limit.get().or(imprecise.then_some(Limit::Precision));
+    if let Some(limit) = limit.or_else(|| loses_digits(problem, target, &ritz.values).then_some(Limit::Range))
+    {
         values.truncate(target.count);
         residuals.truncate(target.count);
         return Err(Error::NotConverged(Unconverged { limit, values, residuals, allowed, products }));
@@ -134,4 +151,13 @@ fn judge<T: Real>(problem: &Problem<T>, target: &Target<T>, ritz: Ritz<T>) -> Re
     let mut vectors = ritz.vectors;
     vectors.fix_signs(problem.owned().start, problem.context);
     Ok(Solution { values, vectors, residuals, products, norm: norm / scale.abs() })
+}
+
+/// Whether more eigenvalues are zero to working precision than are truly zero.
+fn loses_digits<T: Real>(problem: &Problem<T>, target: &Target<T>, values: &[f64]) -> bool {
+    let rounding = T::ROUNDING * problem.ledger.norm.get();
+    let zeros = values[..target.count].iter().filter(|value| value.abs() <= rounding).count();
+    matches!(target.accuracy, Accuracy::Digits(_))
+        && zeros > 1
+        && problem.operator.nullity().is_some_and(|nullity| zeros > nullity)
 }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use eigencut_runtime::{Buffer, Context, Frozen, Team};
+use eigencut_runtime::{Buffer, Context, Frozen, Team, first_where};
 use rayon::prelude::*;
 
 use crate::names::{Order, Table, check_name};
 use crate::rows::{checked, divides};
-use crate::share::{Share, first_where};
+use crate::share::Share;
 use crate::{Graph, MAX_NODES, Names};
 
 /// How every such file starts.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use eigencut_runtime::{Buffer, Frozen, parallel};
+use eigencut_runtime::{Buffer, Csr, Frozen, parallel};
 use rayon::prelude::*;
 
-use crate::share::{Share, first_where};
+use crate::share::Share;
 
 /// The most nodes that a graph may have. Indices are `u32`, with one value to spare.
 pub const MAX_NODES: usize = u32::MAX as usize - 1;
@@ -73,10 +73,13 @@ impl Graph {
     /// A node's neighbours with the weights of the edges to them, which are 1 in a graph without weights.
     #[inline(always)]
     pub fn edges(&self, node: usize) -> impl Iterator<Item = (usize, f64)> {
-        let weights = self.weights().map(|weights| &weights[self.arcs(node)]);
-        let neighbors = self.neighbors(node).iter().enumerate();
-        neighbors
-            .map(move |(index, &neighbor)| (neighbor as usize, weights.map_or(1.0, |weights| weights[index])))
+        self.csr().entries(node)
+    }
+
+    /// The arcs that this process holds, as rows of the adjacency matrix.
+    #[inline(always)]
+    pub fn csr(&self) -> Csr<'_> {
+        Csr { offsets: &self.offsets, columns: &self.targets, values: self.weights() }
     }
 
     /// The total weight of a node's edges.
@@ -113,7 +116,7 @@ impl Graph {
     /// A graph without weights stays so.
     pub fn map_weights(&self, new: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
         let weights = self.weights().map(|old| {
-            let (mut weights, spans) = (Buffer::zeroed(old.len()), self.spans(self.owned()));
+            let (mut weights, spans) = (Buffer::zeroed(old.len()), self.csr().spans(self.owned()));
             let parts = parallel::split(
                 &mut weights,
                 spans.iter().map(|span| (self.offsets[span.end] - self.offsets[span.start]) as usize),
@@ -128,38 +131,6 @@ impl Graph {
             weights.into()
         });
         Self { weights, ..self.clone() }
-    }
-
-    /// Cuts `nodes` into runs of about equal work, counting arcs and nodes. Threads do not affect the cuts.
-    pub fn spans(&self, nodes: Range<usize>) -> Vec<Range<usize>> {
-        self.spans_of(nodes, 1 << 15)
-    }
-
-    /// As [`Self::spans`], with the work of about this many arcs in each.
-    pub fn spans_of(&self, nodes: Range<usize>, arcs: usize) -> Vec<Range<usize>> {
-        let work_before = |node: usize| self.offsets[node] + 4 * node as u64;
-        let mut spans = Vec::new();
-        let mut start = nodes.start;
-        while start < nodes.end {
-            let ends = start + 1..nodes.end.min(start + arcs.div_ceil(4));
-            let end = first_where(ends, |end| work_before(end) - work_before(start) >= arcs as u64);
-            spans.push(std::mem::replace(&mut start, end)..end);
-        }
-        spans
-    }
-
-    /// Calls `work` in parallel on each of the [spans](Self::spans) of `nodes`, with that span's part of
-    /// `output`, which has `width` values for each node. Returns the results in order.
-    pub fn map_spans<T: Send, R: Send>(
-        &self,
-        nodes: Range<usize>,
-        output: &mut [T],
-        width: usize,
-        work: impl Fn(Range<usize>, &mut [T]) -> R + Sync,
-    ) -> Vec<R> {
-        let spans = self.spans(nodes);
-        let parts = parallel::split(output, spans.iter().map(|span| span.len() * width));
-        spans.into_par_iter().zip(parts).with_max_len(4).map(|(span, part)| work(span, part)).collect()
     }
 }
 

@@ -27,16 +27,6 @@ impl Share {
     }
 }
 
-/// The first of `range` from which `holds` is true, or its end.
-pub(crate) fn first_where(range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (range.start, range.end);
-    while low < high {
-        let middle = low.midpoint(high);
-        if holds(middle) { high = middle } else { low = middle + 1 }
-    }
-    low
-}
-
 impl PartialEq for Share {
     fn eq(&self, other: &Self) -> bool {
         self.rows == other.rows

@@ -46,7 +46,7 @@ pub fn eigsh<'py>(
         let Wanted { k, tol, seed, maxiter, .. } = wanted;
         let max_iterations = maxiter.unwrap_or(Request::<f64>::MAX_ITERATIONS);
         let request =
-            Request { which, accuracy: Accuracy::Residual(tol), seed, max_iterations, ..Request::largest(k) };
+            Request { which, accuracy: Accuracy::Digits(tol), seed, max_iterations, ..Request::largest(k) };
         let n = offsets.len().saturating_sub(1);
         let matrix = CsMatViewI::try_new((n, n), &offsets[..], &columns[..], &entries[..]);
         let matrix = SparseMatrix::new(matrix.map_err(|error| invalid(error.3))?);

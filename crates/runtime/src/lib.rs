@@ -4,6 +4,7 @@
 mod accumulator;
 mod buffer;
 mod context;
+mod csr;
 pub mod memory;
 pub mod parallel;
 mod prefetch;
@@ -13,6 +14,7 @@ mod team;
 pub use accumulator::{Accumulator, Accumulators};
 pub use buffer::{Buffer, Frozen};
 pub use context::{Context, Monitor, Stopped};
+pub use csr::{Csr, first_where};
 pub use prefetch::{LOOKAHEAD, prefetch};
 pub use rows::write_rows;
 pub use team::{Gathered, Received, Team};
@@ -24,4 +26,11 @@ pub use team::{Gathered, Received, Team};
 #[inline(always)]
 pub fn vectorized<R>(kernel: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(kernel)
+}
+
+/// Goes in a loop whose body is a vector operation already. Without it the compiler would vectorise across the
+/// iterations, with gathers and shuffles, instead of within each.
+#[inline(always)]
+pub fn one_at_a_time() {
+    std::hint::black_box(());
 }

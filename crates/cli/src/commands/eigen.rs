@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     which: Option<WhichName>,
 
-    /// The largest residual, relative to the matrix's norm
+    /// The largest residual, relative to the matrix's norm. Relative to its eigenvalue, it is at most the root of this
     #[arg(long, default_value = "1e-8", value_name = "T", value_parser = tolerance)]
     tol: f64,
 
@@ -104,7 +104,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let SolverArgs { seed, max_iterations, .. } = args.solver;
     let request = Request {
         which,
-        accuracy: Accuracy::Residual(args.tol),
+        accuracy: Accuracy::Digits(args.tol),
         seed,
         max_iterations,
         ..Request::largest(args.k)

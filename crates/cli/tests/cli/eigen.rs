@@ -56,7 +56,7 @@ fn vectors_as_text_and_as_npy() {
 #[test]
 fn a_limit_gives_status_3_and_no_result() {
     let folder = Folder::with(&[("g", &cycle(3000))]);
-    for limit in ["--max-iterations 30", "--max-seconds 0"] {
+    for limit in ["--max-iterations 5", "--max-seconds 0"] {
         let run = folder.run(&format!("eigen g -k 3 {limit} --vectors v.tsv"));
         assert!(
             run.status == 3

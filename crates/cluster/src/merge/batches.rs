@@ -38,7 +38,7 @@ impl Batches {
             due[..count].iter().for_each(|&node| batches[batch_of(node as usize)].push(node));
             batches
         };
-        Self(graph.spans_of(graph.owned(), 1 << 16).into_par_iter().map(deal).collect())
+        Self(graph.csr().spans_of(graph.owned(), 1 << 16).into_par_iter().map(deal).collect())
     }
 
     /// What `decide` makes of the nodes of one batch, from the whole team, in runs that are in the order of the nodes.

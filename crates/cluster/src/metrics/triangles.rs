@@ -40,7 +40,7 @@ pub fn triangles(graph: &Graph, labels: &[u32], context: &Context) -> Result<Tri
     };
 
     let scratch = || vec![0u32; n.div_ceil(32)];
-    graph.spans(0..n).into_par_iter().try_for_each_init(scratch, |marks, span| {
+    graph.csr().spans(0..n).into_par_iter().try_for_each_init(scratch, |marks, span| {
         context.alone().proceed()?;
         context.advance(span.len());
         let marks = &mut marks[..];
@@ -90,7 +90,7 @@ impl Upward {
             (0..n).into_par_iter().map(|node| (graph.arcs(node).len() + 1).ilog2() as u8).collect();
         let height = |node: usize| u64::from(class[node]) << 32 | node as u64;
         let mut offsets = Buffer::zeroed(n + 1);
-        let arcs_in_span = graph.map_spans(0..n, &mut offsets[1..], 1, |span, lengths| {
+        let arcs_in_span = graph.csr().map_spans(0..n, &mut offsets[1..], 1, |span, lengths| {
             for (node, length) in span.zip(&mut *lengths) {
                 *length = graph
                     .neighbors(node)
@@ -104,7 +104,7 @@ impl Upward {
         (0..n).for_each(|node| sums[node + 1] += sums[node]);
 
         let mut targets = Buffer::zeroed(offsets[n]);
-        graph.spans(0..n).into_par_iter().zip(parallel::split(&mut targets, arcs_in_span)).for_each(
+        graph.csr().spans(0..n).into_par_iter().zip(parallel::split(&mut targets, arcs_in_span)).for_each(
             |(span, targets)| {
                 let mut filled = 0;
                 for node in span {

@@ -114,7 +114,7 @@ fn assess(
     let neighborhoods = Neighborhoods::new(graph, labels, k);
     let owned = graph.owned();
     let mut margins = vec![0.0; owned.len()];
-    let wishes = graph.map_spans(owned, &mut margins, 1, |span, margins| {
+    let wishes = graph.csr().map_spans(owned, &mut margins, 1, |span, margins| {
         let (mut wishes, mut scores) = (Vec::new(), priors.clone());
         neighborhoods.for_each(
             span.clone(),

@@ -11,12 +11,11 @@ pub fn padded<const L: usize>(values: impl IntoIterator<Item = f64>, padding: f3
         .collect()
 }
 
-/// Goes in each loop over runs. Without it the compiler would vectorise across the runs, with gathers, instead
-/// of within each.
+/// Goes in each loop over runs, of which there are several only if they are long.
 #[inline(always)]
 fn one_at_a_time<const L: usize>() {
     if L > 8 {
-        std::hint::black_box(());
+        eigencut_runtime::one_at_a_time();
     }
 }
 

@@ -187,7 +187,7 @@ impl<'a, const L: usize> Network<'a, L> {
             noise: self.noise,
             learns: self.learns,
         };
-        let spans = graph.spans_of(self.owned.clone(), (1 << 17) / (runs * L).min(64));
+        let spans = graph.csr().spans_of(self.owned.clone(), (1 << 17) / (runs * L).min(64));
         let arcs_in = |span: &Range<usize>| graph.arcs(span.end - 1).end - graph.arcs(span.start).start;
         let messages = parallel::split(&mut self.messages, spans.iter().map(|span| arcs_in(span) * 2 * runs));
         let outputs = parallel::split(&mut self.next, spans.iter().map(|span| span.len() * runs));

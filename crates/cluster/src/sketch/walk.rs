@@ -7,11 +7,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use eigencut_eigen::Block;
+use eigencut_eigen::product::{BATCH, neighbor_sums};
 use eigencut_graph::Graph;
 use eigencut_runtime::{Buffer, Context, parallel, vectorized};
 use rayon::prelude::*;
 
-use crate::product::{BATCH, neighbor_sums};
 use crate::random::keyed_bits;
 
 /// The rows that a thread takes at a time.
@@ -124,12 +124,12 @@ impl<'a, const W: usize> Walk<'a, W> {
         let WalkInputs { graph, degrees, context } = self.inputs;
         let (owned, sigma) = (graph.owned(), sigma as f32);
         let whole = context.gather(&self.current);
-        graph.map_spans(owned.clone(), &mut self.previous, 1, |span, rows| {
+        graph.csr().map_spans(owned.clone(), &mut self.previous, 1, |span, rows| {
             let mut sums = [[0.0; W]; BATCH];
             for (first, rows) in span.step_by(BATCH).zip(rows.chunks_mut(BATCH)) {
                 let (nodes, entries) = (first..first + rows.len(), whole.as_flattened());
                 neighbor_sums::<_, _, W>(
-                    graph,
+                    graph.csr(),
                     nodes,
                     entries,
                     || W,

@@ -2,6 +2,7 @@
 
 mod components;
 mod confidence;
+mod crowded;
 mod eigenvalues;
 mod graphs;
 mod groups;

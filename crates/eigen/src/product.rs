@@ -1,28 +1,28 @@
-//! The sparse product: for each node, the sum of its neighbours' rows of a block.
+//! The sparse product: for each row, a weighted sum of rows of a block.
 //!
-//! It is bound by the latency of those random reads. So the sums stay in registers, and the rows of later arcs
-//! are requested far ahead. Threads take runs of equally many edges.
+//! It is bound by the latency of those random reads. So the sums stay in registers, and the rows of later entries
+//! are requested far ahead. Threads take runs of equally many entries.
 
 use std::ops::Range;
 
-use eigencut_eigen::{Real, Recurrence};
-use eigencut_graph::Graph;
-use eigencut_runtime::{LOOKAHEAD, prefetch, vectorized};
+use eigencut_runtime::{Csr, LOOKAHEAD, prefetch, vectorized};
 
-/// The nodes whose sums are held at once, in the first-level cache.
+use crate::{Entries, Real, Recurrence};
+
+/// The rows whose sums are held at once, in the first-level cache.
 pub const BATCH: usize = 64;
 
-/// y ← step.product·(factor·S·A·S + diag(diagonal))·x + step.current·x + step.previous·y, where S = diag(scale).
+/// One step of a recurrence with a sparse matrix.
 pub struct Product<'a, T> {
-    pub graph: &'a Graph,
-    pub scale: Option<&'a [T]>,
-    pub factor: f64,
-    pub diagonal: Option<&'a [f64]>,
+    /// The matrix.
+    pub entries: Entries<'a, T>,
+    /// The coefficients.
     pub step: Recurrence,
     /// All rows of x.
     pub x: &'a [T],
-    /// All rows of S·x, if the caller has formed them. That saves a second random read for each edge.
+    /// All rows of S·x, if the caller has formed them. That saves a second random read for each entry.
     pub scaled_x: Option<&'a [T]>,
+    /// The number of vectors.
     pub width: usize,
 }
 
@@ -30,14 +30,20 @@ impl<T: Real> Product<'_, T> {
     /// Updates `y`, which holds the given rows.
     pub fn run(&self, rows: Range<usize>, y: &mut [T]) {
         let width = self.width;
-        self.graph.map_spans(rows, y, width, |span, y| {
+        self.entries.csr.map_spans(rows, y, width, |span, y| {
             let mut sums = vec![T::of(0.0); BATCH * width];
             for (first, y) in span.step_by(BATCH).zip(y.chunks_mut(BATCH * width)) {
                 let batch = first..first + y.len() / width;
                 self.sum(batch.clone(), &mut sums);
                 vectorized(
                     #[inline(always)]
-                    || self.combine(batch, &sums, y),
+                    || match width {
+                        // Narrow rows are too short for a loop of unknown length.
+                        1 => self.combine(batch, 1, &sums, y),
+                        2 => self.combine(batch, 2, &sums, y),
+                        4 => self.combine(batch, 4, &sums, y),
+                        _ => self.combine(batch, width, &sums, y),
+                    },
                 );
             }
         });
@@ -61,10 +67,12 @@ impl<T: Real> Product<'_, T> {
     }
 
     fn panel<const W: usize>(&self, nodes: Range<usize>, first: usize, sums: &mut [T]) -> usize {
-        let (rows, scale) =
-            (&self.scaled_x.unwrap_or(self.x)[first..], self.scale.filter(|_| self.scaled_x.is_none()));
+        let (rows, scale) = (
+            &self.scaled_x.unwrap_or(self.x)[first..],
+            self.entries.scale.filter(|_| self.scaled_x.is_none()),
+        );
         neighbor_sums::<T, T, W>(
-            self.graph,
+            self.entries.csr,
             nodes,
             rows,
             || self.width,
@@ -76,14 +84,12 @@ impl<T: Real> Product<'_, T> {
     }
 
     #[inline(always)]
-    fn combine(&self, nodes: Range<usize>, sums: &[T], y: &mut [T]) {
-        let Self { step, width, .. } = *self;
+    fn combine(&self, nodes: Range<usize>, width: usize, sums: &[T], y: &mut [T]) {
+        let Self { step, entries: Entries { scale, factor, diagonal, .. }, .. } = *self;
         for ((node, y), sums) in nodes.zip(y.chunks_exact_mut(width)).zip(sums.chunks_exact(width)) {
-            let of_sum =
-                T::of(step.product * self.factor * self.scale.map_or(1.0, |scale| scale[node].into()));
-            let of_x =
-                T::of(step.current + step.product * self.diagonal.map_or(0.0, |diagonal| diagonal[node]));
-            for ((y, &sum), &x) in y.iter_mut().zip(sums).zip(&self.x[node * width..]) {
+            let of_sum = T::of(step.product * factor * scale.map_or(1.0, |scale| scale[node].into()));
+            let of_x = T::of(step.current + step.product * diagonal.map_or(0.0, |diagonal| diagonal[node]));
+            for ((y, &sum), &x) in y.iter_mut().zip(sums).zip(&self.x[node * width..][..width]) {
                 *y = of_sum * sum
                     + of_x * x
                     + if step.previous == 0.0 { T::of(0.0) } else { T::of(step.previous) * *y };
@@ -96,7 +102,7 @@ impl<T: Real> Product<'_, T> {
 /// neighbour's `scale`. Rows of the input and of `sums` are `stride()` apart, which is a function so
 /// that it can be a constant. `widen` reads a stored entry.
 pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
-    graph: &Graph,
+    csr: Csr,
     nodes: Range<usize>,
     rows: &[S],
     stride: impl Fn() -> usize + Copy,
@@ -104,8 +110,8 @@ pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
     widen: impl Fn(S) -> T + Copy,
     sums: &mut [T],
 ) {
-    let kernel = Kernel::<S, _, W> { graph, rows, stride };
-    match (graph.weights(), scale) {
+    let kernel = Kernel::<S, _, W> { csr, rows, stride };
+    match (csr.values, scale) {
         (None, None) => kernel.run(nodes, sums, widen, |_, _| T::of(1.0), |_| {}),
         (None, Some(scale)) => {
             kernel.run(nodes, sums, widen, |_, node| scale[node], |node| prefetch(scale, node))
@@ -119,7 +125,7 @@ pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
 }
 
 struct Kernel<'a, S, F, const W: usize> {
-    graph: &'a Graph,
+    csr: Csr<'a>,
     rows: &'a [S],
     stride: F,
 }
@@ -135,14 +141,14 @@ impl<S: Copy, F: Fn() -> usize + Copy, const W: usize> Kernel<'_, S, F, W> {
         coefficient: impl Fn(usize, usize) -> T,
         also_prefetch: impl Fn(usize),
     ) {
-        let Self { graph, rows, stride } = *self;
-        let (targets, starts) = (graph.targets(), (rows.len() + 1).saturating_sub(W));
+        let Self { csr, rows, stride } = *self;
+        let (targets, starts) = (csr.columns, (rows.len() + 1).saturating_sub(W));
         vectorized(
             #[inline(always)]
             move || {
                 let stride = stride();
                 for (node, out) in nodes.zip(sums.chunks_mut(stride)) {
-                    let arcs = graph.arcs(node);
+                    let arcs = csr.range(node);
                     let neighbors = &targets[arcs.clone()];
                     let later = targets
                         .get(arcs.start + LOOKAHEAD / Self::LINES..)

@@ -1,0 +1,99 @@
+//! Choosing how to solve, by whether the wanted eigenvalues crowd.
+//!
+//! On a mesh or a road network they lie within 10⁻⁵ to 10⁻⁹ of the norm from the end of the spectrum, and a polynomial
+//! needs thousands of products to part them. An inverse parts them at once. It is exact where the Cholesky factor is
+//! small, and otherwise a sampled factor stands in for it.
+
+mod cholesky;
+mod invert;
+mod levels;
+mod lobpcg;
+mod sampled;
+mod substitute;
+
+use eigencut_runtime::memory;
+
+use self::cholesky::Analysis;
+pub use self::invert::Pole;
+use self::levels::Levels;
+use self::lobpcg::Lobpcg;
+use self::sampled::approximate_inverse;
+use crate::solver::guarded;
+use crate::survey::Density;
+use crate::{Block, Error, Lanczos, Limit, Problem, Real, Ritz, Solver, Target};
+
+/// Eigenvalues crowd at the bound if they lie within this share of the spectrum's width from it. The survey resolves no more.
+const NEAR: f64 = 0.04;
+/// Where the survey cannot tell, Lanczos gets this many iterations for each pair and eight more. That costs about as much as
+/// finding a shift and solving with it.
+const TRIAL: usize = 25;
+/// After a failed trial there is no preconditioner to turn to, so a factorisation may cost this many times as much.
+const LAST_RESORT: f64 = 10.0;
+
+/// The top of the spectrum, with all copies.
+pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, Error> {
+    let plain = || guarded(&Lanczos, problem, target, Lanczos.iterate(problem, target)?);
+    let Some(entries) = problem.operator.entries().filter(|_| problem.bound.is_finite()) else {
+        return plain();
+    };
+
+    // A level of a search in breadth is a separator, and becomes a dense block of the factor.
+    let budget = Lobpcg::flops(entries.csr, target.returned);
+    let thin = Levels::within(entries.csr, budget.cbrt() as usize);
+    if thin.is_none() && target.wide {
+        // At the low accuracy of a wide block, filters are about as quick as a preconditioned iteration.
+        return plain();
+    }
+
+    let density = Density::survey(problem, target.seed)?;
+    let reach = problem.bound - NEAR * (density.nodes[0] - density.nodes[density.nodes.len() - 1]);
+    let is_crowded =
+        density.covering(2.0 * target.count as f64 + 8.0).is_some_and(|node| density.nodes[node] > reach);
+    let mut estimate = None;
+    if !is_crowded {
+        if thin.is_none() {
+            return plain();
+        }
+        let trial =
+            Problem { max_iterations: problem.max_iterations.min(TRIAL * (target.returned + 8)), ..*problem };
+        let ritz = Lanczos.iterate(&trial, target)?;
+        if problem.ledger.limit.get() != Some(Limit::Iterations)
+            || problem.max_iterations == trial.max_iterations
+        {
+            return guarded(&Lanczos, problem, target, ritz);
+        }
+        problem.ledger.limit.set(None);
+        estimate = Some((ritz.values[0], ritz.residuals[0]));
+    }
+
+    // From here on the rows are in the order of the search, in which neighbours are close in memory, and all is in f64.
+    let is_thin = thin.is_some();
+    let levels = thin.or_else(|| Levels::within(entries.csr, usize::MAX)).expect("there is no limit");
+    memory::require(2 * 12 * (entries.csr.columns.len() + entries.csr.rows()) as u64)?;
+    let matrix = levels.reordered(entries, problem.scale);
+    let inner = Problem {
+        bound: problem.bound,
+        ..Problem::unscaled(&matrix, problem.max_iterations, problem.ledger, problem.context)
+    };
+    let Target { count, returned, by_magnitude, accuracy, seed, .. } = *target;
+    let goal = Target { count, returned, by_magnitude, accuracy, wide: false, seed, start: None };
+
+    let smooth = || Vec::from_iter(levels.order.iter().map(|&row| entries.smooth(row as usize)));
+    let budget = if is_crowded { budget } else { LAST_RESORT * budget };
+    let ritz = if let Some(analysis) = is_thin.then(|| Analysis::within(&matrix, budget)).flatten() {
+        invert::solve(&inner, &goal, &matrix, &analysis, estimate, levels.depth)?
+    } else if is_crowded && let Some(inverse) = approximate_inverse(&matrix, problem.bound, &smooth(), seed) {
+        memory::require((8 * Lobpcg.vectors_needed(&goal) * levels.order.len()) as u64)?;
+        let inner = Problem { preconditioner: Some(&inverse), ..inner };
+        guarded(&Lobpcg, &inner, &goal, Lobpcg.iterate(&inner, &goal)?)?
+    } else {
+        return plain();
+    };
+    let vectors = Block::from_rows(levels.order.len(), returned, |row, entries: &mut [T]| {
+        let found = ritz.vectors.row(levels.places[row] as usize);
+        entries.iter_mut().zip(found).for_each(|(entry, &found)| *entry = T::of(found));
+    });
+    let values = ritz.values[..returned].to_vec();
+    drop(ritz);
+    Ok(problem.measure(values, vectors))
+}

@@ -1,0 +1,127 @@
+//! Sparse symmetric matrices whose entries the solver may read.
+
+use std::marker::PhantomData;
+
+use eigencut_runtime::Csr;
+use rayon::prelude::*;
+use sprs::{CsMatViewI, SpIndex};
+
+use crate::operator::check_symmetry;
+use crate::product::Product;
+use crate::{Block, Error, Operator, Real, Recurrence};
+
+/// The matrix factor·S·A·S + diag(diagonal), where S = diag(scale).
+#[derive(Clone, Copy, Debug)]
+pub struct Entries<'a, T> {
+    /// A.
+    pub csr: Csr<'a>,
+    /// Not negative. Without it, S = I.
+    pub scale: Option<&'a [T]>,
+    /// Multiplies S·A·S.
+    pub factor: f64,
+    /// Is added to it.
+    pub diagonal: Option<&'a [f64]>,
+}
+
+impl<T: Real> Entries<'_, T> {
+    fn scale(self, row: usize) -> f64 {
+        self.scale.map_or(1.0, |scale| scale[row].into())
+    }
+
+    /// Returns the diagonal entry of a row, and calls `visit(column, value)` for the others.
+    #[inline(always)]
+    pub(crate) fn row(self, row: usize, mut visit: impl FnMut(usize, f64)) -> f64 {
+        let (mut own, factor) = (self.diagonal.map_or(0.0, |own| own[row]), self.factor * self.scale(row));
+        for (column, value) in self.csr.entries(row) {
+            let value = factor * value * self.scale(column);
+            if column == row { own += value } else { visit(column, value) }
+        }
+        own
+    }
+
+    /// An entry of the positive vector S⁻¹·1. It is the extreme eigenvector of a Laplacian, and of a normalised matrix.
+    pub(crate) fn smooth(self, row: usize) -> f64 {
+        if self.scale(row) > 0.0 { self.scale(row).recip() } else { 1.0 }
+    }
+
+    /// No eigenvalue of `multiple` times the matrix is above this. It is Gershgorin's bound for S·matrix·S⁻¹.
+    pub(crate) fn upper_bound(self, multiple: f64) -> f64 {
+        let of_row = |row: usize| {
+            let (mut own, mut others) = (0.0, 0.0);
+            for (column, value) in self.csr.entries(row) {
+                if column == row { own += value } else { others += value.abs() }
+            }
+            let factor = multiple * self.factor * self.scale(row).powi(2);
+            multiple * self.diagonal.map_or(0.0, |own| own[row]) + factor * own + factor.abs() * others
+        };
+        (0..self.csr.rows()).into_par_iter().with_min_len(4096).map(of_row).reduce(|| f64::MIN, f64::max)
+    }
+}
+
+/// A symmetric sparse matrix.
+pub struct SparseMatrix<T> {
+    pub(crate) offsets: Vec<u64>,
+    pub(crate) columns: Vec<u32>,
+    pub(crate) values: Vec<f64>,
+    precision: PhantomData<T>,
+}
+
+impl<T: Real> SparseMatrix<T> {
+    /// Copies a sprs matrix, in CSR or CSC form. Fails unless it is square, finite and symmetric to rounding.
+    ///
+    /// # Panics
+    /// If it has 2³² rows or more.
+    pub fn new<I: SpIndex, P: SpIndex>(matrix: CsMatViewI<T, I, P>) -> Result<Self, Error> {
+        assert!(u32::try_from(matrix.outer_dims()).is_ok(), "rows are numbered in 32 bits");
+        let copy = Self {
+            offsets: matrix.proper_indptr().iter().map(|offset| offset.index() as u64).collect(),
+            columns: matrix.indices().iter().map(|column| column.index() as u32).collect(),
+            values: matrix.data().iter().map(|&value| value.into()).collect(),
+            precision: PhantomData,
+        };
+        let csr = copy.csr();
+        let entry = |row: usize, column: usize| {
+            let found = csr.columns[csr.range(row)].binary_search(&(column as u32));
+            found.map_or(0.0, |index| copy.values[csr.range(row).start + index])
+        };
+        check_symmetry::<T, _>(matrix.shape(), |row| csr.entries(row), entry)?;
+        Ok(copy)
+    }
+
+    /// The matrix whose rows `fill` appends, as columns and values in any order.
+    pub(crate) fn from_rows(rows: usize, mut fill: impl FnMut(usize, &mut Vec<u32>, &mut Vec<f64>)) -> Self {
+        let (mut offsets, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for row in 0..rows {
+            fill(row, &mut columns, &mut values);
+            offsets.push(columns.len() as u64);
+        }
+        Self { offsets, columns, values, precision: PhantomData }
+    }
+
+    pub(crate) fn csr(&self) -> Csr<'_> {
+        Csr { offsets: &self.offsets, columns: &self.columns, values: Some(&self.values) }
+    }
+
+    fn as_entries(&self) -> Entries<'_, T> {
+        Entries { csr: self.csr(), scale: None, factor: 1.0, diagonal: None }
+    }
+}
+
+impl<T: Real> Operator<T> for SparseMatrix<T> {
+    fn dimension(&self) -> usize {
+        self.csr().rows()
+    }
+
+    fn apply(&self, x: &Block<T>, y: &mut Block<T>) {
+        self.recur(Recurrence::PRODUCT, x, y);
+    }
+
+    fn recur(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
+        Product { entries: self.as_entries(), step, x: x.values(), scaled_x: None, width: x.width() }
+            .run(0..x.rows(), y.values_mut());
+    }
+
+    fn entries(&self) -> Option<Entries<'_, T>> {
+        Some(self.as_entries())
+    }
+}
