@@ -36,11 +36,7 @@ impl Component<'_> {
             return Ok(level);
         };
         // Where both found the same groups, the model gives the better confidence.
-        Ok(if self.saving(&groups) >= 0.99 * self.saving(&level.0) {
-            (groups, Reason::AboveNoise)
-        } else {
-            level
-        })
+        Ok(if self.saves_more(&level.0, &groups) { level } else { (groups, Reason::AboveNoise) })
     }
 
     /// Known groups give way only to a block model with more. Its eigenvalues end at a gap, and its groups are either too
@@ -119,7 +115,7 @@ impl Component<'_> {
 
     /// The noise of dense groups hides those of low degree from the count, but not from the walk. So while something is
     /// unexplained, the walk's eigenvectors may add a cluster that is much sparser than the others, and saves more.
-    fn or_sparser(&self, mut groups: Groups) -> Result<Groups, Error> {
+    pub fn or_sparser(&self, mut groups: Groups) -> Result<Groups, Error> {
         let has_outliers = self.probe.get().is_some_and(|probe| probe.outliers == Outliers::Few);
         let least_degree = |groups: &Groups| self.level(groups).least_degree();
         while has_outliers

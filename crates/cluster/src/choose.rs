@@ -24,9 +24,13 @@ impl Component<'_> {
         }
 
         // A large block model needs only a sketch.
-        let probe = self.probe()?;
-        let is_sketched = probe.outliers == Outliers::Few && self.is_worth_sketching(probe.guess);
-        let sketch = if is_sketched { self.sketch(Wanted::About(probe.guess))? } else { None };
+        let (mut sketch, probe) = (self.sketch(Wanted::Few)?, self.probe()?);
+        if sketch.is_none() && probe.has_groups() && self.is_worth_sketching(probe.guess) {
+            sketch = self.sketch(Wanted::About(probe.guess))?;
+        }
+        if !has_peers && let Some(groups) = self.sketch_faint(None)? {
+            return Ok((self.or_sparser(groups)?, Reason::AboveNoise));
+        }
         let mut known = match sketch {
             Some(groups) if self.is_explained_by(&groups)? => return Ok((groups, Reason::AboveNoise)),
             _ if has_peers => Some((self.whole(), Reason::Component)),
@@ -36,7 +40,7 @@ impl Component<'_> {
         if probe.outliers != Outliers::Faint {
             let (groups, reason) = self.best_level(has_peers)?;
             let is_real = self.is_real(&groups)
-                && known.as_ref().is_none_or(|known| self.saving(&groups) > self.saving(&known.0));
+                && known.as_ref().is_none_or(|known| self.saves_more(&groups, &known.0));
             let is_patchwork = has_peers && self.is_mesh_like();
             if reason == Reason::StandsOut
                 && !(is_real && self.is_blurred(&groups))

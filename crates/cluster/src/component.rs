@@ -4,15 +4,14 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use eigencut_eigen::Solver;
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, memory, parallel};
 
-use crate::count::{Count, FEW_GROUPS, NoiseTest};
+use crate::count::{Count, NoiseTest};
 use crate::groups::{Basis, Groups};
 use crate::merge::{Hierarchy, Level, Rules, Standout, standouts};
 use crate::refine::Noise;
-use crate::sketch::{Probe, Wanted, leaves_only_noise, sketch};
+use crate::sketch::Probe;
 use crate::trace::Recorder;
 use crate::weights::is_transitive;
 use crate::{Error, Finding, Method, Options, Route, Step};
@@ -105,37 +104,6 @@ impl<'a> Component<'a> {
         Groups::new(vec![0; self.nodes.len()], 1, Route::Whole, Basis::Certain)
     }
 
-    pub fn probe(&self) -> Result<Probe, Error> {
-        if let Some(&probe) = self.probe.get() {
-            return Ok(probe);
-        }
-        let probe = Probe::of(&self.graph, self.options.seed, self.context)?;
-        let Probe { noise_edge, outliers, at_least, guess } = probe;
-        self.recorder.record(Step::Probe { noise_edge, outliers, at_least, guess });
-        Ok(*self.probe.get_or_init(|| probe))
-    }
-
-    /// Sketches stand in for eigencut's own solver, so whoever names another gets none.
-    pub fn sketch(&self, wanted: Wanted) -> Result<Option<Groups>, Error> {
-        if !Solver::<f32>::has_blocks(self.options.solver) {
-            return Ok(None);
-        }
-        let groups = sketch(&self.graph, wanted, self.options, self.context)?.map(|sketch| {
-            let mut groups = Groups::fitted(sketch.fit, Route::Sketch);
-            (groups.coordinates, groups.noise_edge) = (sketch.coordinates, Some(sketch.noise_edge));
-            groups
-        });
-        self.recorder.record(Step::Sketch { k: groups.as_ref().map(|groups| groups.k) });
-        Ok(groups)
-    }
-
-    /// Whether these groups are all that stands above the noise, as in a block model.
-    pub fn is_explained_by(&self, Groups { labels, k, .. }: &Groups) -> Result<bool, Error> {
-        let is_noise = leaves_only_noise(&self.graph, labels, *k, self.options.seed, self.context)?;
-        self.recorder.record(Step::Remainder { k: *k, is_noise });
-        Ok(is_noise)
-    }
-
     pub fn merged(&self) -> Result<&Merged, Error> {
         if let Some(merged) = self.merged.get() {
             return Ok(merged);
@@ -156,11 +124,6 @@ impl<'a> Component<'a> {
         ((self.graph.arc_count() + 8 * self.nodes.len()) * vectors) as f64 <= self.budget
     }
 
-    /// A sketch spends most of its time in k-means unless the groups are few or the graph is large. Merging is quicker then.
-    pub fn is_worth_sketching(&self, k: usize) -> bool {
-        k <= FEW_GROUPS || !self.can_afford(8)
-    }
-
     pub fn finest(&self) -> &Level {
         self.finest.get_or_init(|| Level::finest(&self.graph, self.context))
     }
@@ -173,6 +136,11 @@ impl<'a> Component<'a> {
     /// See [`Level::saving`].
     pub fn saving(&self, groups: &Groups) -> f64 {
         if groups.k == 1 { 0.0 } else { self.level(groups).saving(self.noise) }
+    }
+
+    /// Whether `groups` save more than `others` could by moving a few nodes.
+    pub fn saves_more(&self, groups: &Groups, others: &Groups) -> bool {
+        0.99 * self.saving(groups) > self.saving(others)
     }
 
     /// Whether these are the groups of a planted partition in which many nodes are uncertain, so that a fit does better.

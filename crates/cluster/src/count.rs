@@ -51,7 +51,7 @@ impl Spectrum {
 /// A graph's Bethe Hessian, and where its noise ends.
 pub struct NoiseTest<'a> {
     pub bethe: Bethe,
-    threshold: f64,
+    pub threshold: f64,
     accuracy: Accuracy,
     options: &'a Options<'a>,
     context: &'a Context<'a>,

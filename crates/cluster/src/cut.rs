@@ -8,7 +8,7 @@ use crate::count::{Count, FEW_GROUPS};
 use crate::groups::{Basis, Groups};
 use crate::merge::{Level, Rules, Standout};
 use crate::refine::Shape;
-use crate::sketch::{self, MOST_GROUPS, Outliers, Probe, Wanted};
+use crate::sketch::{MOST_GROUPS, Outliers};
 use crate::spectral::{LEAST_TAU, generous};
 use crate::spectrum::ANGLE;
 use crate::{Error, Method, Route};
@@ -29,25 +29,10 @@ impl Component<'_> {
         if self.options.method != Method::Auto {
             return self.textbook(k);
         }
-        // The probe spares a sketch that would fail. That pays where the sketch's rows are wider than the graph's.
-        let is_wide = sketch::width(k) * self.nodes.len() > self.graph.arc_count();
-        if k <= MOST_GROUPS
-            && self.is_worth_sketching(k)
-            && (!is_wide || self.probe()?.outliers == Outliers::Few)
-            && let Some(groups) = self.sketch(Wanted::Exactly(k))?
-        {
+        if let Some(groups) = self.by_sketch(k)? {
             return Ok(groups);
         }
-        let Probe { outliers, guess, .. } = self.probe()?;
-        // In a large block model with another number of groups, a solve would spend long on ties or on noise.
-        if outliers == Outliers::Few
-            && !self.can_afford(generous(k))
-            && self.is_worth_sketching(guess)
-            && let Some(groups) = self.sketch(Wanted::About(guess))?
-            && (groups.k >= k || self.is_explained_by(&groups)?)
-        {
-            return Ok(groups);
-        }
+        let outliers = self.probe()?.outliers;
         if outliers != Outliers::Faint
             && let Some(groups) = self.by_standout(k)?
             && (outliers == Outliers::Local || !self.is_blurred(&groups))

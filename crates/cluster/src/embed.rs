@@ -14,6 +14,30 @@ pub struct Embedding {
     pub lengths: Vec<f32>,
 }
 
+/// An [`Embedding`] whose rows are made when they are needed, so that they take no memory.
+pub struct Coordinates<F> {
+    pub count: usize,
+    pub width: usize,
+    /// Writes a row of unit length, and returns its length before it was scaled.
+    pub write: F,
+}
+
+impl Embedding {
+    pub(crate) fn coordinates(&self) -> Coordinates<impl Fn(usize, &mut [f32]) -> f32 + Sync> {
+        let write = |row: usize, entries: &mut [f32]| {
+            entries.copy_from_slice(self.rows.row(row));
+            self.lengths[row]
+        };
+        Coordinates { count: self.rows.rows(), width: self.rows.width(), write }
+    }
+}
+
+impl<F: Fn(usize, &mut [f32]) -> f32 + Sync> Coordinates<F> {
+    pub fn rows(&self) -> Block<f32> {
+        Block::from_rows(self.count, self.width, |row, entries| _ = (self.write)(row, entries))
+    }
+}
+
 /// Multiplies each vector by its weight, then scales each row to unit length, which takes the node's degree out
 /// of it. Vectors without a weight become zero; it all happens in place.
 pub fn embed(mut vectors: Block<f32>, weights: &[f64]) -> Embedding {

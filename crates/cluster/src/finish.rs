@@ -57,10 +57,7 @@ impl Component<'_> {
     fn describe(&self, groups: &mut Groups, ritz: &Ritz, labels: &[u32]) {
         let Self { graph, options, context, .. } = self;
         groups.eigenvalues = ritz.estimates(graph, labels, context);
-        groups.noise_edge = groups
-            .noise_edge
-            .or(self.probe.get().map(|probe| probe.noise_edge))
-            .filter(|edge| edge.is_finite());
+        groups.noise_edge = self.probe.get().map(|probe| probe.noise_edge).filter(|edge| edge.is_finite());
         if options.keep_embedding && groups.coordinates.is_none() {
             let width = groups.k.min(MOST_COORDINATES);
             groups.coordinates =

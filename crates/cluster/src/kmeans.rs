@@ -1,6 +1,9 @@
 //! Weighted k-means on points that fit in one process, with several ways to start.
 
+use std::hint::select_unpredictable;
+
 use eigencut_eigen::Block;
+use eigencut_runtime::vectorized;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 use rand::{RngExt, SeedableRng};
@@ -26,53 +29,90 @@ pub struct Fit {
     pub inertia: f64,
 }
 
-/// For each point, the nearest centre and the squared distance to it.
-pub fn nearest(points: &Block<f32>, centers: MatRef<f32>) -> Vec<(u32, f32)> {
-    let mut nearest = vec![(0, f32::INFINITY); points.rows()];
-    distances(points, centers, &mut nearest, 1, |center, distances, nearest| {
-        for (nearest, &distance) in nearest.iter_mut().zip(distances) {
-            *nearest = if distance < nearest.1 { (center as u32, distance) } else { *nearest };
-        }
-    });
-    nearest
+/// The points whose distances are held at once.
+const RUN: usize = 256;
+
+/// ‖x − c‖² = ‖x‖² − 2·x·c + ‖c‖² makes the distances of a run of points one matrix product.
+struct Distances<'a> {
+    centers: MatRef<'a, f32>,
+    center_norms: Vec<f32>,
+    norms: [f32; RUN],
+    products: Mat<f32>,
 }
 
-/// Calls `visit(centre, squared distances, output)` for each centre and each run of points, where `output` has
-/// `width` values a point. ‖x − c‖² = ‖x‖² − 2·x·c + ‖c‖² makes the distances one matrix product.
-fn distances<O: Send>(
-    points: &Block<f32>,
-    centers: MatRef<f32>,
-    output: &mut [O],
-    width: usize,
-    visit: impl Fn(usize, &[f32], &mut [O]) + Sync,
-) {
-    const RUN: usize = 256;
-    let center_norms: Vec<f32> =
-        centers.row_iter().map(|center| center.iter().map(|x| x * x).sum()).collect();
-    let scratch = || Mat::<f32>::zeros(RUN, centers.nrows());
-    output.par_chunks_mut(RUN * width).enumerate().for_each_init(scratch, |products, (run, output)| {
-        let rows = RUN * run..RUN * run + output.len() / width;
-        let norms: Vec<f32> = rows.clone().map(|row| dot(points.row(row), points.row(row))).collect();
+impl<'a> Distances<'a> {
+    fn new(centers: MatRef<'a, f32>) -> Self {
+        let center_norms = centers.row_iter().map(|center| center.iter().map(|x| x * x).sum()).collect();
+        Self { centers, center_norms, norms: [0.0; RUN], products: Mat::zeros(RUN, centers.nrows()) }
+    }
+
+    /// Turns to up to [`RUN`] points, given row after row.
+    fn measure(&mut self, points: &[f32]) {
+        let (width, count) = (self.centers.ncols(), points.len() / self.centers.ncols());
+        self.norms
+            .iter_mut()
+            .zip(points.chunks_exact(width))
+            .for_each(|(norm, point)| *norm = dot(point, point));
+        let points = MatRef::from_row_major_slice(points, count, width);
         matmul(
-            products.get_mut(..rows.len(), ..),
+            self.products.get_mut(..count, ..),
             Accum::Replace,
-            points.view().get(rows.clone(), ..),
-            centers.transpose(),
+            points,
+            self.centers.transpose(),
             -2.0,
             Par::Seq,
         );
-        for (center, center_norm) in center_norms.iter().enumerate() {
-            let distances = &mut products.col_as_slice_mut(center)[..rows.len()];
-            distances
-                .iter_mut()
-                .zip(&norms)
-                .for_each(|(distance, norm)| *distance = (*distance + norm + center_norm).max(0.0));
-            visit(center, distances, output);
-        }
-    });
+    }
+
+    /// The squared distance of each of those points to a centre.
+    #[inline(always)]
+    fn to(&self, center: usize) -> impl Iterator<Item = f32> {
+        let own = self.center_norms[center];
+        self.products
+            .col_as_slice(center)
+            .iter()
+            .zip(&self.norms)
+            .map(move |(product, norm)| (product + norm + own).max(0.0))
+    }
+}
+
+/// What `keep` makes of the nearest centre and the squared distance to it, for each of the `count` points that `write` gives.
+pub fn nearest_centers<T: Clone + Default + Send>(
+    count: usize,
+    write: impl Fn(usize, &mut [f32]) + Sync,
+    centers: MatRef<f32>,
+    keep: impl Fn(u32, f32) -> T + Sync,
+) -> Vec<T> {
+    let (width, mut kept) = (centers.ncols(), vec![T::default(); count]);
+    let scratch = || (Distances::new(centers), vec![0.0; RUN * width]);
+    kept.par_chunks_mut(RUN).enumerate().with_min_len(8).for_each_init(
+        scratch,
+        |(distances, points), (run, kept)| {
+            let points = &mut points[..kept.len() * width];
+            points.chunks_exact_mut(width).zip(RUN * run..).for_each(|(point, index)| write(index, point));
+            distances.measure(points);
+            let (mut nearest, mut least) = ([0; RUN], [f32::INFINITY; RUN]);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for center in 0..centers.nrows() {
+                        for ((nearest, least), distance) in
+                            nearest.iter_mut().zip(&mut least).zip(distances.to(center))
+                        {
+                            *nearest = select_unpredictable(distance < *least, center as u32, *nearest);
+                            *least = select_unpredictable(distance < *least, distance, *least);
+                        }
+                    }
+                },
+            );
+            kept.iter_mut().enumerate().for_each(|(point, kept)| *kept = keep(nearest[point], least[point]));
+        },
+    );
+    kept
 }
 
 /// Eight running sums let the compiler use vector instructions.
+#[inline]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
@@ -80,7 +120,23 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
+/// An index drawn by its weight, given a `uniform` number.
+fn by_weight<T: Copy + Into<f64>>(weights: &[T], uniform: f64) -> usize {
+    let mut left = uniform * weights.iter().map(|&weight| weight.into()).sum::<f64>();
+    let is_reached = |&weight: &T| {
+        left -= weight.into();
+        left < 0.0
+    };
+    weights.iter().position(is_reached).unwrap_or(0)
+}
+
 impl Points {
+    /// For each point, the nearest centre and the squared distance to it.
+    fn nearest(&self, centers: MatRef<f32>) -> Vec<(u32, f32)> {
+        let write = |point: usize, entries: &mut [f32]| entries.copy_from_slice(self.rows.row(point));
+        nearest_centers(self.rows.rows(), write, centers, |center, distance| (center, distance))
+    }
+
     fn pick(&self, indices: &[usize]) -> Mat<f32> {
         Mat::from_fn(indices.len(), self.rows.width(), |center, j| self.rows.row(indices[center])[j])
     }
@@ -97,49 +153,48 @@ impl Points {
     /// Greedy k-means++: each centre is the best of a few points drawn by their squared distance from the others.
     pub fn spread_start(&self, k: usize, seed: u64) -> Mat<f32> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let (n, trials) = (self.rows.rows(), 2 + (k as f64).ln() as usize);
-        // No two unit vectors are further apart than this.
-        let mut closest = vec![4.0f32; n];
-        let (mut chosen, mut tried) = (Vec::new(), vec![0.0f32; n * trials]);
+        let (width, trials) = (self.rows.width(), 2 + (k as f64).ln() as usize);
+        // For each run of points: their weights, what each adds to the inertia, and what it would with each candidate.
+        // No two unit vectors are further apart than 2.
+        let of_run = |weights: &[f64]| {
+            let weights: [f32; RUN] =
+                std::array::from_fn(|point| weights.get(point).map_or(0.0, |&weight| weight as f32));
+            (weights, weights.map(|weight| 4.0 * weight), vec![[0.0; RUN]; trials])
+        };
+        let mut runs: Vec<_> = self.weights.chunks(RUN).map(of_run).collect();
+        let total = |costs: &[f32; RUN]| f64::from(dot(costs, &[1.0; RUN]));
+        let (mut totals, mut chosen) = (Vec::from_iter(runs.iter().map(|run| total(&run.1))), Vec::new());
         for center in 0..k {
-            let mut total = 0.0;
-            let cumulative: Vec<f64> = closest
-                .iter()
-                .zip(&self.weights)
-                .map(|(&distance, weight)| {
-                    total += weight * f64::from(distance);
-                    total
-                })
-                .collect();
             let mut draw = || {
-                let mass = total * random.random::<f64>();
-                cumulative.partition_point(|&sum| sum <= mass).min(n - 1)
+                let run = by_weight(&totals, random.random());
+                (RUN * run + by_weight(&runs[run].1, random.random())).min(self.rows.rows() - 1)
             };
             let candidates: Vec<usize> = (0..if center == 0 { 1 } else { trials }).map(|_| draw()).collect();
-            distances(
-                &self.rows,
-                self.pick(&candidates).as_ref(),
-                &mut tried,
-                trials,
-                |trial, distances, tried| {
-                    tried
-                        .chunks_exact_mut(trials)
-                        .zip(distances)
-                        .for_each(|(tried, &distance)| tried[trial] = distance);
-                },
+            let centers = self.pick(&candidates);
+            let each =
+                (&mut runs, self.rows.values().par_chunks(RUN * width)).into_par_iter().with_min_len(16);
+            let inertias: Vec<Vec<f64>> = each
+                .map_init(
+                    || Distances::new(centers.as_ref()),
+                    |distances, ((weights, costs, tried), points)| {
+                        distances.measure(points);
+                        let with = |(trial, tried): (usize, &mut [f32; RUN])| {
+                            for (((tried, weight), cost), distance) in
+                                tried.iter_mut().zip(&*weights).zip(&*costs).zip(distances.to(trial))
+                            {
+                                *tried = if weight * distance < *cost { weight * distance } else { *cost };
+                            }
+                            total(tried)
+                        };
+                        tried[..candidates.len()].iter_mut().enumerate().map(with).collect()
+                    },
+                )
+                .collect();
+            let best = argmax(
+                (0..candidates.len()).map(|trial| -inertias.iter().map(|run| run[trial]).sum::<f64>()),
             );
-            let mut inertias = vec![0.0; candidates.len()];
-            for ((tried, closest), weight) in tried.chunks_exact(trials).zip(&closest).zip(&self.weights) {
-                inertias
-                    .iter_mut()
-                    .zip(tried)
-                    .for_each(|(inertia, distance)| *inertia += weight * f64::from(distance.min(*closest)));
-            }
-            let best = argmax(inertias.iter().map(|inertia| -inertia));
-            closest
-                .iter_mut()
-                .zip(tried.chunks_exact(trials))
-                .for_each(|(closest, tried)| *closest = closest.min(tried[best]));
+            runs.iter_mut().for_each(|(_, costs, tried)| *costs = tried[best]);
+            totals = inertias.iter().map(|run| run[best]).collect();
             chosen.push(candidates[best]);
         }
         self.pick(&chosen)
@@ -150,7 +205,7 @@ impl Points {
     pub fn relocate(&self, mut fit: Fit, seed: u64) -> Fit {
         let (k, mut failures) = (fit.centers.nrows(), 0);
         for attempt in 0..k as u64 {
-            let nearest = nearest(&self.rows, fit.centers.as_ref());
+            let nearest = self.nearest(fit.centers.as_ref());
             let cost = |point: usize| self.weights[point] * f64::from(nearest[point].1);
             let (mut masses, mut inertias) = (vec![0.0; k], vec![0.0; k]);
             for (point, &(center, _)) in nearest.iter().enumerate() {
@@ -186,12 +241,17 @@ impl Points {
         fit
     }
 
-    /// Lloyd's method. A centre that loses all its points moves to the point that is served worst.
-    pub fn lloyd(&self, mut centers: Mat<f32>) -> Fit {
+    /// Lloyd's method, until it settles.
+    pub fn lloyd(&self, centers: Mat<f32>) -> Fit {
+        self.lloyd_for(MAX_ROUNDS, centers)
+    }
+
+    /// Up to this many `rounds` of it. A centre that loses all its points moves to the point that is served worst.
+    pub fn lloyd_for(&self, rounds: usize, mut centers: Mat<f32>) -> Fit {
         let (k, width) = centers.shape();
         let mut inertia = f64::INFINITY;
-        for _ in 0..MAX_ROUNDS {
-            let mut nearest = nearest(&self.rows, centers.as_ref());
+        for _ in 0..rounds {
+            let mut nearest = self.nearest(centers.as_ref());
             let (mut sums, mut masses, before) =
                 (vec![0.0; k * width], vec![0.0; k], std::mem::replace(&mut inertia, 0.0));
             for (point, (&(center, distance), &weight)) in nearest.iter().zip(&self.weights).enumerate() {

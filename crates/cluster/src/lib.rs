@@ -24,6 +24,7 @@ mod cut;
 mod embed;
 mod finish;
 mod from_hierarchy;
+mod from_sketch;
 mod groups;
 mod join;
 mod kmeans;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use eigencut_runtime::Buffer;
 use rayon::prelude::*;
 
 use crate::component::Component;
@@ -39,23 +40,25 @@ impl Component<'_> {
             slices[*group] += 1;
             *size = sizes[*group].div_ceil(slices[*group]);
         }
-        let noise = |node: usize| keyed_uniform(options.seed, node) - 0.5;
-        let smoothed = |node: usize| {
-            noise(node)
-                + graph.edges(node).map(|(other, _)| noise(other)).sum::<f64>()
-                    / (graph.arcs(node).len() as f64).sqrt()
+        let noise = Buffer::from_fn(self.nodes.len(), |node| keyed_uniform(options.seed, node) as f32 - 0.5);
+        let noise = &noise[..];
+        // The height is moved above zero, where bits order as numbers do.
+        let key = |node: usize| {
+            let around = graph.edges(node).map(|(other, _)| noise[other]).sum::<f32>()
+                / (graph.arcs(node).len() as f32).sqrt();
+            [groups.labels[node], (8.0 + noise[node] + around).max(0.0).to_bits(), node as u32]
         };
-        let heights = context.gather_vec(graph.owned().into_par_iter().map(smoothed).collect());
-        let mut order: Vec<_> =
-            (0..heights.len()).map(|node| (groups.labels[node], heights[node], node)).collect();
-        order.par_sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let mut order = context.gather_vec(graph.owned().into_par_iter().map(key).collect());
+        order.par_sort_unstable_by_key(|&[label, height, node]| {
+            u128::from(label) << 64 | u128::from(height) << 32 | u128::from(node)
+        });
 
         let (mut labels, mut first) = (groups.labels.clone(), 0);
-        for members in order.chunk_by(|a, b| a.0 == b.0) {
-            let count = slices[members[0].0 as usize];
-            for (rank, &(.., node)) in members.iter().enumerate() {
-                labels[node] = first + (rank * count as usize / members.len()) as u32;
-                confidence[node] /= count as f32;
+        for members in order.chunk_by(|a, b| a[0] == b[0]) {
+            let count = slices[members[0][0] as usize];
+            for (rank, &[.., node]) in members.iter().enumerate() {
+                labels[node as usize] = first + (rank * count as usize / members.len()) as u32;
+                confidence[node as usize] /= count as f32;
             }
             first += count;
         }

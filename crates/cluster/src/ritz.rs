@@ -8,7 +8,7 @@ use faer::{Mat, Side};
 use crate::merge::Level;
 use crate::random::keyed_uniform;
 use crate::refine::Model;
-use crate::{GraphOperator, Matrix};
+use crate::{GraphOperator, Matrix, assign, embed};
 
 /// The steps of the lazy walk that smooth vectors after they are carried to the nodes.
 const SMOOTHING: usize = 3;
@@ -46,6 +46,14 @@ impl Ritz {
 
     fn row(&self, cluster: u32) -> &[f32] {
         &self.rows[cluster as usize * self.values.len()..][..self.values.len()]
+    }
+
+    /// A label below `k` for each cluster, by k-means on the first `k` vectors.
+    pub fn grouped(&self, k: usize, seed: u64) -> Vec<u32> {
+        let count = self.values.len();
+        let vectors =
+            Block::from_rows(count, k, |cluster, row| row.copy_from_slice(&self.row(cluster as u32)[..k]));
+        assign(&embed(vectors, &vec![1.0; k]), count, k, seed, &Context::default())
     }
 
     /// θ + r²/θ for each Ritz value θ with residual r, or 2·r if θ is below r. That is the eigenvalue which noise of

@@ -2,13 +2,13 @@
 
 use eigencut_eigen::Which;
 
-use crate::assign::assign_to_pivots;
+use crate::assign::Sample;
 use crate::component::Component;
 use crate::count::Subspace;
 use crate::groups::Groups;
 use crate::refine::{Shape, climb, rate};
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
-use crate::{Error, Finding, Matrix, Method, Route, assign, embed};
+use crate::{Error, Finding, Matrix, Method, Route, embed};
 
 /// The regularisation, in mean degrees, that keeps groups of low degree in view.
 pub const LEAST_TAU: f64 = 0.03;
@@ -75,15 +75,18 @@ impl Component<'_> {
             _ => spectrum.reliable(k, k + 1),
         };
         let embedding = embed(spectrum.vectors, weights);
-        let mut labels = assign(&embedding, graph.node_count(), k, options.seed, context);
+        let all = embedding.coordinates();
+        let sample = Sample::of(&all, graph.node_count(), k, options.seed, context);
+        let mut labels = sample.by_means(k, options.seed, context);
         if options.method == Method::Auto && weights.len() == k {
-            let rival = assign_to_pivots(&embedding, graph.node_count(), k, options.seed, context);
+            let rival = sample.by_pivots(k, context);
             let likelihood = |labels: &[u32]| self.finest().merged(labels, k).likelihood(self.noise);
             if likelihood(&rival) > likelihood(&labels) + 1e-9 {
                 labels = rival;
             }
         }
         let coordinates = options.keep_embedding.then(|| embedding.rows.resized(weights.len()));
+        drop(all);
         drop(embedding);
         let fit = match options.method {
             Method::Normalized => rate(graph, labels, k, context),

@@ -5,7 +5,7 @@
 
 use eigencut_eigen::{Block, Operator};
 use eigencut_graph::Graph;
-use eigencut_runtime::{Context, parallel};
+use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
 use crate::refine::Noise;
@@ -25,9 +25,12 @@ pub fn temper(graph: &Graph, context: &Context) -> (Graph, usize) {
         return (graph.clone(), 0);
     }
     // The knee is at twice the third largest weight at either end. In a kernel that can be all but zero.
-    let (thirds, floor) =
-        (ranked(graph, |count| 2.min(count - 1), context), typical(ranked(graph, |_| 0, context)) / 4.0);
-    let knee = |u: usize, v: usize| (2.0 * thirds[u].max(thirds[v])).max(floor);
+    let leading = context
+        .gather_vec(graph.owned().into_par_iter().map(|node| largest_and_third(graph, node)).collect());
+    let floor = typical(leading.iter().map(|own| own[0]).collect()) / 4.0;
+    let knees = Buffer::from_fn(leading.len(), |node| (2.0 * leading[node][1]).max(floor));
+    let knees = &knees[..];
+    let knee = |node: usize| knees[node];
     let tempered = bend(graph, knee, context);
     // Weights of two kinds vary much too, but they have no tail, so that next to none is beyond its knee.
     let has_tail = 20 * tempered.1 >= graph.node_count()
@@ -36,31 +39,59 @@ pub fn temper(graph: &Graph, context: &Context) -> (Graph, usize) {
         return tempered;
     }
     // Heavy edges that close no triangles would make clusters of mere chance.
-    let usual = typical(ranked(graph, |count| DEEPEST_RANK.min(count / 2), context));
-    bend(graph, |u, v| usual.min(knee(u, v)), context)
+    let usual = typical(medians(graph, context));
+    bend(graph, |node| usual.min(knee(node)), context)
 }
 
-fn bend(graph: &Graph, knee: impl Fn(usize, usize) -> f64 + Sync, context: &Context) -> (Graph, usize) {
-    let heavy_at = |u: usize| graph.edges(u).filter(|&(v, weight)| u < v && weight > knee(u, v)).count();
-    let heavy = context.count(graph.owned().into_par_iter().map(heavy_at).sum());
-    if heavy == 0 {
+/// An edge's knee is the higher of those of its ends.
+fn bend(graph: &Graph, knee: impl Fn(usize) -> f64 + Sync, context: &Context) -> (Graph, usize) {
+    let bent = |u: usize, v: usize, weight: f64| {
+        let knee = knee(u).max(knee(v));
+        if weight > knee { knee * (1.0 + weight.ln() - knee.ln()) } else { weight }
+    };
+    // The heavy arcs, and the weight that they lose.
+    let mut totals = parallel::sums(graph.owned(), 1 << 12, 2, &|nodes, totals| {
+        for u in nodes {
+            let own = knee(u);
+            for (v, weight) in
+                graph.edges(u).filter(|&(v, weight)| weight > own && u != v && weight > knee(v))
+            {
+                (totals[0], totals[1]) = (totals[0] + 1.0, totals[1] + weight - bent(u, v, weight));
+            }
+        }
+    });
+    context.sum(&mut totals);
+    if totals[0] == 0.0 {
         return (graph.clone(), 0);
     }
-    let bent = graph.map_weights(|u, v, weight| {
-        let knee = knee(u, v);
-        if weight > knee { knee * (1.0 + weight.ln() - knee.ln()) } else { weight }
-    });
-    (bent.with_unit_mean_weight(), heavy)
+    // With about the right mean at once, the weights are seldom copied again.
+    let mean = (1.0 - totals[1] / graph.arc_count() as f64).max(f64::EPSILON);
+    (
+        graph.map_weights(|u, v, weight| bent(u, v, weight) / mean).with_unit_mean_weight(),
+        totals[0] as usize / 2,
+    )
 }
 
-/// Each node's weight of the `rank` that its number of edges gives, from 0 for the largest. It is 0 without edges.
-fn ranked(graph: &Graph, rank: impl Fn(usize) -> usize + Sync, context: &Context) -> Vec<f64> {
+/// A node's largest weight, and its third largest or else its least. They are 0 without edges.
+fn largest_and_third(graph: &Graph, node: usize) -> [f64; 2] {
+    let mut top = [0.0; 3];
+    for (_, mut weight) in graph.edges(node) {
+        for kept in &mut top {
+            (*kept, weight) =
+                (if weight > *kept { weight } else { *kept }, if weight < *kept { weight } else { *kept });
+        }
+    }
+    [top[0], top[graph.arcs(node).len().clamp(1, 3) - 1]]
+}
+
+/// Each node's median weight, or that of the deepest rank if that is higher. It is 0 without edges.
+fn medians(graph: &Graph, context: &Context) -> Vec<f64> {
     let of_node = |row: &mut Vec<f64>, node: usize| {
         row.clear();
         row.extend(graph.edges(node).map(|edge| edge.1));
         match row.len() {
             0 => 0.0,
-            count => *row.select_nth_unstable_by(rank(count), |a, b| b.total_cmp(a)).1,
+            count => *row.select_nth_unstable_by(DEEPEST_RANK.min(count / 2), |a, b| b.total_cmp(a)).1,
         }
     };
     context.gather_vec(graph.owned().into_par_iter().map_init(Vec::new, of_node).collect())

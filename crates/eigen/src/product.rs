@@ -116,11 +116,14 @@ pub fn neighbor_sums<S: Copy, T: Real, const W: usize>(
         (None, Some(scale)) => {
             kernel.run(nodes, sums, widen, |_, node| scale[node], |node| prefetch(scale, node))
         }
-        (Some(weights), scale) => {
-            let coefficient =
-                |arc: usize, node: usize| T::of(weights[arc]) * scale.map_or(T::of(1.0), |scale| scale[node]);
-            kernel.run(nodes, sums, widen, coefficient, |_| {});
-        }
+        (Some(weights), None) => kernel.run(nodes, sums, widen, |arc, _| T::of(weights[arc]), |_| {}),
+        (Some(weights), Some(scale)) => kernel.run(
+            nodes,
+            sums,
+            widen,
+            |arc, node| T::of(weights[arc]) * scale[node],
+            |node| prefetch(scale, node),
+        ),
     }
 }
 
@@ -142,7 +145,7 @@ impl<S: Copy, F: Fn() -> usize + Copy, const W: usize> Kernel<'_, S, F, W> {
         also_prefetch: impl Fn(usize),
     ) {
         let Self { csr, rows, stride } = *self;
-        let (targets, starts) = (csr.columns, (rows.len() + 1).saturating_sub(W));
+        let targets = csr.columns;
         vectorized(
             #[inline(always)]
             move || {
@@ -150,19 +153,24 @@ impl<S: Copy, F: Fn() -> usize + Copy, const W: usize> Kernel<'_, S, F, W> {
                 for (node, out) in nodes.zip(sums.chunks_mut(stride)) {
                     let arcs = csr.range(node);
                     let neighbors = &targets[arcs.clone()];
+                    // Among so many random reads, the processor does not keep up with the streams by itself.
+                    for line in 0..3 {
+                        prefetch(targets, arcs.start + 2 * LOOKAHEAD + 16 * line);
+                        csr.values
+                            .into_iter()
+                            .for_each(|values| prefetch(values, arcs.start + LOOKAHEAD + 8 * line));
+                    }
                     let later = targets
                         .get(arcs.start + LOOKAHEAD / Self::LINES..)
                         .and_then(|later| later.get(..neighbors.len()));
-                    let mut sum = [T::of(0.0); W];
-                    for ((arc, &neighbor), &later) in arcs.zip(neighbors).zip(later.unwrap_or(neighbors)) {
-                        (0..Self::LINES).for_each(|line| {
-                            prefetch(rows, later as usize * stride + line * 64 / size_of::<S>())
-                        });
-                        also_prefetch(later as usize);
-                        // One comparison, where slicing would make two.
-                        let start = neighbor as usize * stride;
-                        assert!(start < starts);
-                        let (row, coefficient) = (&rows[start..][..W], coefficient(arc, neighbor as usize));
+                    let (later, mut sum) = (&later.unwrap_or(neighbors)[..neighbors.len()], [T::of(0.0); W]);
+                    for index in 0..neighbors.len() {
+                        let (neighbor, later) = (neighbors[index] as usize, later[index] as usize);
+                        (0..Self::LINES)
+                            .for_each(|line| prefetch(rows, later * stride + line * 64 / size_of::<S>()));
+                        also_prefetch(later);
+                        let row = &rows[..neighbor * stride + W][neighbor * stride..];
+                        let coefficient = coefficient(arcs.start + index, neighbor);
                         for lane in 0..W {
                             sum[lane] += coefficient * widen(row[lane]);
                         }

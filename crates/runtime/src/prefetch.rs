@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 /// How many cache lines ahead a stream of random reads asks for them. The processor's own window is much shorter.
-pub const LOOKAHEAD: usize = 128;
+pub const LOOKAHEAD: usize = 256;
 
 /// Starts to bring `values[index]` into the second-level cache. An index out of bounds does no harm.
 #[inline(always)]

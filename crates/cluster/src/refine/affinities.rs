@@ -1,87 +1,91 @@
 //! The matrix c of a block model, in a form that belief propagation can apply on every arc.
 
-use super::lanes::{dot, padded, update};
+use super::lanes::{Lanes, add_products, zip};
 use super::model::Model;
 
-pub struct Affinities<const L: usize> {
+/// Up to this many clusters, all of c is applied.
+const FEW: usize = 16;
+
+pub struct Affinities {
     /// c_rs at r·k + s, just as the form has it.
     pub matrix: Vec<f64>,
-    form: Form<L>,
+    form: Form,
 }
 
-enum Form<const L: usize> {
-    /// The rows, if they fit in one run.
-    Full(Vec<[f32; L]>),
-    /// The [outline](Model::outline): u·uᵀ, plus an excess on the diagonal and for a few partners. It takes O(k) and not O(k²).
-    Outline { leaks: Vec<[f32; L]>, excess: Vec<[f32; L]>, partners: Vec<([usize; 2], f32)> },
+enum Form {
+    Full(Vec<f32>),
+    /// The [outline](Model::outline): u·uᵀ, plus an excess for each cluster with itself and for a few partners. It takes O(k)
+    /// and not O(k²).
+    Outline {
+        leaks: Vec<f32>,
+        excesses: Vec<([usize; 2], f32)>,
+    },
 }
 
-impl<const L: usize> Affinities<L> {
+impl Affinities {
     pub fn of(model: &Model) -> Self {
-        let k = model.k();
-        if k <= L {
+        let (k, single) = (model.k(), |values: &[f64]| values.iter().map(|&value| value as f32).collect());
+        if k <= FEW {
             let matrix = model.affinities();
-            let rows = matrix.chunks(k).flat_map(|row| padded(row.iter().copied(), 1.0)).collect();
-            return Self { matrix, form: Form::Full(rows) };
+            return Self { form: Form::Full(single(&matrix)), matrix };
         }
         let (partners, volumes) = (model.partners(), model.volumes());
         let ((within, leaks), total) = (model.outline(&partners), volumes.iter().sum::<f64>());
         let mut matrix: Vec<f64> = (0..k * k).map(|at| leaks[at / k] * leaks[at % k]).collect();
-        let mut raise = |[r, s]: [usize; 2], affinity: f64| {
-            affinity - std::mem::replace(&mut matrix[r * k + s], affinity)
+        let raise = |[r, s]: [usize; 2]| {
+            let affinity =
+                if r == s { within[r] } else { model.flows[r * k + s] * total / (volumes[r] * volumes[s]) };
+            ([r, s], (affinity - std::mem::replace(&mut matrix[r * k + s], affinity)) as f32)
         };
-        let excess = padded((0..k).map(|r| raise([r, r], within[r])), 0.0);
-        let affinity = |[r, s]: [usize; 2]| model.flows[r * k + s] * total / (volumes[r] * volumes[s]);
-        let partners = partners.into_iter().map(|pair| (pair, raise(pair, affinity(pair)) as f32)).collect();
-        Self { matrix, form: Form::Outline { leaks: padded(leaks, 1.0), excess, partners } }
+        let excesses = (0..k).map(|r| [r, r]).chain(partners).map(raise).collect();
+        Self { matrix, form: Form::Outline { leaks: single(&leaks), excesses } }
     }
 
-    /// implied ← c·belief.
+    /// implied ← c·beliefs, for each lane.
     #[inline(always)]
-    pub fn apply(&self, belief: &[[f32; L]], implied: &mut [[f32; L]]) {
+    pub fn apply(&self, beliefs: &[Lanes], implied: &mut [Lanes]) {
         match &self.form {
             Form::Full(rows) => {
-                let mut sum = [[0.0; L]];
-                for (row, &p) in rows.iter().zip(&belief[0]) {
-                    update(&mut sum, &[*row], |sum, c| sum + p * c);
+                for (implied, row) in implied.iter_mut().zip(rows.chunks_exact(beliefs.len())) {
+                    *implied = mixture(row, beliefs);
                 }
-                implied[0] = sum[0];
             }
-            Form::Outline { leaks, excess, partners } => {
-                let leaked = dot(leaks, belief);
-                update(implied, belief, |_, p| p);
-                update(implied, excess, |p, excess| p * excess);
-                for &([r, s], excess) in partners {
-                    implied.as_flattened_mut()[r] += excess * belief.as_flattened()[s];
+            Form::Outline { leaks, excesses } => {
+                let leaked = mixture(leaks, beliefs);
+                for (implied, &leak) in implied.iter_mut().zip(leaks) {
+                    *implied = zip(leaked, leaked, |leaked, _| leak * leaked);
                 }
-                update(implied, leaks, |own, leak| (own + leaked * leak).max(1e-9));
+                for &([r, s], excess) in excesses {
+                    implied[r] = zip(implied[r], beliefs[s], |sum, p| sum + excess * p);
+                }
             }
         }
     }
 
-    /// The number of runs that [`Self::tally`] adds to.
+    /// The number of sums that [`Self::tally`] adds to.
     pub fn tallies(&self) -> usize {
         match &self.form {
-            Form::Full(_) => L,
-            Form::Outline { excess, partners, .. } => excess.len() + partners.len().div_ceil(L),
+            Form::Full(rows) => rows.len(),
+            Form::Outline { excesses, .. } => excesses.len(),
         }
     }
 
-    /// Adds share·ours·theirsᵀ to `tallies`, or for an outline just the diagonal and then the partners.
+    /// Adds share·ours·theirsᵀ to `tallies`, or for an outline just the pairs with an excess.
     #[inline(always)]
-    pub fn tally(&self, share: f32, ours: &mut [[f32; L]], theirs: &[[f32; L]], tallies: &mut [[f32; L]]) {
+    pub fn tally(&self, share: Lanes, ours: &[Lanes], theirs: &[Lanes], tallies: &mut [Lanes]) {
         match &self.form {
             Form::Full(_) => {
-                for (row, &p) in tallies.chunks_exact_mut(1).zip(&ours[0]) {
-                    update(row, theirs, |sum, q| sum + share * p * q);
+                for (row, &ours) in tallies.chunks_exact_mut(theirs.len()).zip(ours) {
+                    let ours = zip(share, ours, |share, p| share * p);
+                    for (sum, &theirs) in row.iter_mut().zip(theirs) {
+                        add_products(sum, ours, theirs);
+                    }
                 }
             }
-            Form::Outline { partners, .. } => {
-                for (sum, &([r, s], _)) in tallies[ours.len()..].as_flattened_mut().iter_mut().zip(partners) {
-                    *sum += share * ours.as_flattened()[r] * theirs.as_flattened()[s];
+            Form::Outline { excesses, .. } => {
+                for (sum, &([r, s], _)) in tallies.iter_mut().zip(excesses) {
+                    add_products(sum, zip(share, ours[r], |share, p| share * p), theirs[s]);
                 }
-                update(ours, theirs, |p, q| p * q);
-                update(tallies, ours, |sum, both| sum + share * both);
             }
         }
     }
@@ -89,16 +93,15 @@ impl<const L: usize> Affinities<L> {
     /// The expected weight between each pair of clusters, from the tallies of all arcs.
     pub fn flows(&self, tallies: &[f64], volumes: &[f64]) -> Vec<f64> {
         let (k, matrix) = (volumes.len(), &self.matrix);
-        let Form::Outline { excess, partners, .. } = &self.form else {
-            let both_ways = |at: usize| tallies[at / k * L + at % k].midpoint(tallies[at % k * L + at / k]);
-            return (0..k * k).map(|at| matrix[at] * both_ways(at)).collect();
+        let Form::Outline { excesses, .. } = &self.form else {
+            return (0..k * k)
+                .map(|at| matrix[at] * tallies[at].midpoint(tallies[at % k * k + at / k]))
+                .collect();
         };
-        let pairs = (0..k).map(|r| [r, r]).chain(partners.iter().map(|partner| partner.0));
-        let own = tallies[..k].iter().chain(&tallies[excess.len() * L..]);
-        let known: Vec<_> = pairs
-            .zip(own)
-            .map(|([r, s], tally)| (r, s, (matrix[r * k + s] * tally).min(volumes[r])))
-            .collect();
+        let flow = |(&([r, s], _), tally): (&([usize; 2], f32), &f64)| {
+            (r, s, (matrix[r * k + s] * tally).min(volumes[r]))
+        };
+        let known: Vec<_> = excesses.iter().zip(tallies).map(flow).collect();
 
         // What is left of each volume goes to the other clusters in proportion to what is left of theirs.
         let mut leaks = volumes.to_vec();
@@ -109,4 +112,14 @@ impl<const L: usize> Affinities<L> {
         known.into_iter().for_each(|(r, s, flow)| flows[r * k + s] = flow);
         flows
     }
+}
+
+/// Σ shares_r·values_r.
+#[inline(always)]
+fn mixture(shares: &[f32], values: &[Lanes]) -> Lanes {
+    let mut sum = Lanes::default();
+    for (&share, &value) in shares.iter().zip(values) {
+        sum = zip(sum, value, |sum, value| sum + share * value);
+    }
+    sum
 }

@@ -5,8 +5,10 @@
 //! passes on what it would believe without this node, and the results are calibrated probabilities.
 //! Where a partition is clear, only the few uncertain nodes take part.
 
+use std::hint::select_unpredictable;
+
 use eigencut_graph::Graph;
-use eigencut_runtime::{Context, Stopped};
+use eigencut_runtime::{Context, Stopped, parallel};
 use rayon::prelude::*;
 
 use super::assigned::Assigned;
@@ -15,8 +17,8 @@ use super::network::Network;
 
 /// A node with this margin is taken as certain, provided that most nodes are.
 const CERTAIN: f32 = 12.0;
-/// The most numbers in the messages of one direction.
-const MAX_MESSAGES: usize = 1 << 25;
+/// The most numbers in the messages of one direction. Both together then take 1 GB.
+const MAX_MESSAGES: usize = 1 << 28;
 
 /// Labels, and the probability that each is right.
 #[derive(Clone, Debug)]
@@ -40,48 +42,40 @@ pub fn propagate(graph: &Graph, fit: Fit, may_move: bool, context: &Context) -> 
         return Ok(Beliefs { labels, confidence, ..own });
     }
     context.begin("weighing confidence", None);
-    let width = if k <= 8 { k.next_power_of_two() } else { k.next_multiple_of(16) };
-    let (active, is_complete) = uncertain_nodes(graph, &fit.margins, width, context);
-    let posteriors = match width {
-        ..=2 => Network::<2>::new(graph, &fit, &active, context).settle()?,
-        4 => Network::<4>::new(graph, &fit, &active, context).settle()?,
-        8 => Network::<8>::new(graph, &fit, &active, context).settle()?,
-        _ => Network::<16>::new(graph, &fit, &active, context).settle()?,
-    };
-    let posteriors = || active.iter().map(|&node| node as usize).zip(posteriors.chunks_exact(width.max(2)));
-    let likeliest = |posterior: &[f32]| crate::argmax(posterior[..k].iter().map(|&p| p.into()));
+    let (active, is_complete) = uncertain_nodes(graph, &fit.margins, MAX_MESSAGES / k, context);
+    let posteriors = Network::new(graph, &fit, &active, context).settle()?;
+    let of_row = |row: usize| crate::argmax(posteriors.row(row).iter().map(|&p| p.into()));
+    let likeliest: Vec<usize> = (0..active.len()).into_par_iter().with_min_len(4096).map(of_row).collect();
 
-    // Without structure every node believes the prior, and the likeliest cluster is the largest for all of them.
+    // For each cluster its expected size and the nodes that would leave it, and at the end the nodes expected to be right.
     let Fit { mut labels, margins, model, .. } = fit;
-    let mut masses = vec![0.0; k];
-    let mut sureness = 0.0;
-    for (_, posterior) in posteriors() {
-        masses.iter_mut().zip(posterior).for_each(|(mass, &p)| *mass += f64::from(p));
-        sureness += f64::from(posterior[likeliest(posterior)]);
-    }
-    let blind = masses.iter().copied().fold(0.0, f64::max);
-    let is_blind = active.len() == n && sureness - blind < 0.1 * (n as f64 - blind);
-
-    if may_move && !is_blind {
-        // A cluster that the model would all but dissolve keeps its nodes, since k is given.
-        let mut staying = model.sizes.clone();
-        posteriors().for_each(|(node, posterior)| {
-            staying[labels[node] as usize] -= f64::from(likeliest(posterior) != labels[node] as usize)
-        });
-        for (node, posterior) in posteriors() {
-            let (own, best) = (labels[node] as usize, likeliest(posterior));
-            if staying[own] > 0.1 * model.sizes[own] && posterior[best] > posterior[own] + 1e-3 {
-                labels[node] = best as u32;
-            }
+    let totals = parallel::sums(0..active.len(), 1 << 14, 2 * k + 1, &|rows, totals| {
+        for row in rows {
+            let (posterior, own) = (posteriors.row(row), labels[active[row] as usize] as usize);
+            totals.iter_mut().zip(posterior).for_each(|(size, &p)| *size += f64::from(p));
+            totals[k + own] += f64::from(likeliest[row] != own);
+            totals[2 * k] += f64::from(posterior[likeliest[row]]);
         }
-    }
+    });
+    // Without structure every node believes the prior, and the likeliest cluster is the largest for all of them.
+    let blind = totals[..k].iter().copied().fold(0.0, f64::max);
+    let is_blind = active.len() == n && totals[2 * k] - blind < 0.1 * (n as f64 - blind);
+
+    // A cluster that the model would all but dissolve keeps its nodes, since k is given.
+    let may_leave =
+        Vec::from_iter((0..k).map(|r| may_move && !is_blind && totals[k + r] < 0.9 * model.sizes[r]));
     let mut confidence: Vec<f32> = margins.par_iter().map(|margin| 1.0 / (1.0 + (-margin).exp())).collect();
-    posteriors().for_each(|(node, posterior)| confidence[node] = posterior[labels[node] as usize]);
+    for (row, (&node, best)) in active.iter().zip(likeliest).enumerate() {
+        let (posterior, own) = (posteriors.row(row), labels[node as usize] as usize);
+        let label =
+            select_unpredictable(may_leave[own] & (posterior[best] > posterior[own] + 1e-3), best, own);
+        (labels[node as usize], confidence[node as usize]) = (label as u32, posterior[label]);
+    }
     Ok(Beliefs { labels, confidence, is_blind, is_complete })
 }
 
-/// The nodes that take part, and whether they are all that should.
-fn uncertain_nodes(graph: &Graph, margins: &[f32], width: usize, context: &Context) -> (Vec<u32>, bool) {
+/// The nodes that take part, and whether they are all that should. Each node counts as one more arc.
+fn uncertain_nodes(graph: &Graph, margins: &[f32], most_arcs: usize, context: &Context) -> (Vec<u32>, bool) {
     let below = |limit: f32| {
         (0..margins.len() as u32)
             .into_par_iter()
@@ -93,15 +87,31 @@ fn uncertain_nodes(graph: &Graph, margins: &[f32], width: usize, context: &Conte
     };
     let (whole, uncertain) = (graph.arc_count() + margins.len(), below(CERTAIN));
     let clear = 10 * uncertain.len() <= margins.len();
-    if !clear && whole * width <= MAX_MESSAGES {
+    if !clear && whole <= most_arcs {
         return (below(f32::INFINITY), true);
     }
     let mut nodes = uncertain;
-    if cost(&nodes) * width <= MAX_MESSAGES {
+    if cost(&nodes) <= most_arcs {
         return (nodes, clear);
     }
     nodes.par_sort_by(|&a, &b| margins[a as usize].total_cmp(&margins[b as usize]));
-    nodes.truncate(nodes.len() * (MAX_MESSAGES / width) / cost(&nodes));
+    nodes.truncate(nodes.len() * most_arcs / cost(&nodes));
     nodes.par_sort_unstable();
     (nodes, false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_certain_nodes_take_part_where_not_all_can() {
+        let cycle =
+            Graph::from_edges(100, &Vec::from_iter((0..100).map(|node| [node, (node + 1) % 100]))).unwrap();
+        let margins = Vec::from_iter((0..100).rev().map(|rank| rank as f32 / 4.0));
+        let within = |arcs| uncertain_nodes(&cycle, &margins, arcs, &Context::default());
+        assert_eq!(within(300), (Vec::from_iter(0..100), true));
+        assert_eq!(within(200), (Vec::from_iter(52..100), false));
+        assert_eq!(within(60), (Vec::from_iter(80..100), false));
+    }
 }

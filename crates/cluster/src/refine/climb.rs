@@ -6,13 +6,12 @@ use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
 use super::assigned::Assigned;
-use super::lanes::{largest, padded};
+use super::lanes::{LANES, Lanes, largest, padded};
 use super::model::{Model, Noise, Shape, field};
 use super::neighbors::Neighborhoods;
 use crate::random::keyed_uniform;
 
-const MAX_ROUNDS: u64 = 20;
-const LANES: usize = 16;
+pub const MAX_ROUNDS: u64 = 20;
 
 /// Labels with the block model that they imply.
 #[derive(Clone, Debug)]
@@ -61,19 +60,20 @@ pub fn climb(
     }
     context.begin("refining", None);
     let model = Model::of(graph, &labels, k, shape, context);
-    climb_from(graph, labels, model, seed, context)
+    climb_from(graph, labels, model, Noise::of(graph, context), MAX_ROUNDS, seed, context)
 }
 
-/// As [`climb`], given the model of these labels.
+/// As [`climb`], given the model of these labels. The last of the `rounds` only rates them.
 pub(crate) fn climb_from(
     graph: &Graph,
     mut labels: Vec<u32>,
     mut model: Model,
+    noise: Noise,
+    rounds: u64,
     seed: u64,
     context: &Context,
 ) -> Result<Fit, Stopped> {
     context.begin("refining", None);
-    let noise = Noise::of(graph, context);
     let least: Vec<f64> = model.sizes.iter().map(|size| (size / 4.0).ceil()).collect();
     let mut round = 0;
     loop {
@@ -81,7 +81,7 @@ pub(crate) fn climb_from(
         round += 1;
         let (margins, mut wishes) = assess(graph, &labels, &model, noise, context);
         // The last few are left to belief propagation, which visits them alone.
-        if context.count(wishes.len()) <= labels.len() / 2000 || round == MAX_ROUNDS {
+        if context.count(wishes.len()) <= labels.len() / 2000 || round == rounds {
             return Ok(Fit { labels, likelihood: model.likelihood(noise), model, noise, margins });
         }
         // Two neighbours that move at once can swap for ever, so each of them waits half the time.
@@ -107,10 +107,10 @@ fn assess(
     let field = field(&affinities, &model.volumes());
     // Row r is the evidence for each cluster that an edge into cluster r gives.
     let entry = |r: usize, s: usize| noise.evidence * (affinities[r * k + s].ln() + field[s]);
-    let evidence: Vec<Vec<[f32; LANES]>> = (0..k).map(|r| padded((0..k).map(|s| entry(r, s)), 0.0)).collect();
+    let evidence: Vec<Vec<Lanes>> = (0..k).map(|r| padded((0..k).map(|s| entry(r, s)), 0.0)).collect();
     // The size of a union of groups says nothing about a node, and would outweigh its light edges.
     let priors = if model.shape == Shape::Planted { vec![0.0; k] } else { model.log_priors() };
-    let priors = padded::<LANES>(priors, f32::NEG_INFINITY);
+    let priors = padded(priors, f32::NEG_INFINITY);
     let neighborhoods = Neighborhoods::new(graph, labels, k);
     let owned = graph.owned();
     let mut margins = vec![0.0; owned.len()];
@@ -124,25 +124,21 @@ fn assess(
                     let mut sum = priors[run];
                     let mut add = |cluster: usize, weight: f64| {
                         let terms = evidence[cluster][run];
-                        (0..LANES).for_each(|lane| sum[lane] += weight as f32 * terms[lane]);
+                        (0..LANES).for_each(|lane| sum.0[lane] += weight as f32 * terms[lane]);
                     };
                     add(links.own, links.inside);
                     links.for_each_outside(add);
                     *score = sum;
                 }
-                let own = std::mem::replace(&mut scores.as_flattened_mut()[links.own], f32::NEG_INFINITY);
+                let own =
+                    std::mem::replace(&mut scores[links.own / LANES].0[links.own % LANES], f32::NEG_INFINITY);
                 let rival = largest(&scores);
                 // A tie within rounding is no reason to move.
                 let margin = if (own - rival).abs() < 1e-4 { 0.0 } else { own - rival };
                 margins[node - span.start] = margin;
                 if margin < 0.0 {
-                    wishes.extend(
-                        scores
-                            .as_flattened()
-                            .iter()
-                            .position(|&score| score == rival)
-                            .map(|to| [node as u32, to as u32]),
-                    );
+                    let to = scores.iter().flat_map(|run| run.0).position(|score| score == rival);
+                    wishes.extend(to.map(|to| [node as u32, to as u32]));
                 }
             },
         );

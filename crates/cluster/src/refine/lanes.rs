@@ -1,92 +1,119 @@
-//! Vectors with one number for each cluster, in a form that compiles to vector instructions.
+//! Sixteen numbers at a time, in a form that compiles to vector instructions.
 
 use std::f32::consts::{LN_2, LOG2_E};
+use std::ops::Index;
 
-/// Whole runs of `L` lanes.
-pub fn padded<const L: usize>(values: impl IntoIterator<Item = f64>, padding: f32) -> Vec<[f32; L]> {
+use eigencut_runtime::one_at_a_time;
+
+pub const LANES: usize = 16;
+
+/// They fill one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Lanes(pub [f32; LANES]);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn from_fn(value: impl Fn(usize) -> f32) -> Self {
+        let mut lanes = [0.0; LANES];
+        for (lane, entry) in lanes.iter_mut().enumerate() {
+            *entry = value(lane);
+        }
+        Self(lanes)
+    }
+}
+
+impl Index<usize> for Lanes {
+    type Output = f32;
+
+    #[inline(always)]
+    fn index(&self, lane: usize) -> &f32 {
+        &self.0[lane]
+    }
+}
+
+/// Adding this leaves the nearest integer in the low bits.
+pub const ROUND: f32 = 1.5 * (1 << 23) as f32;
+
+/// Whole runs of lanes.
+pub fn padded(values: impl IntoIterator<Item = f64>, padding: f32) -> Vec<Lanes> {
     let values: Vec<f64> = values.into_iter().collect();
-    values
-        .chunks(L)
-        .map(|run| std::array::from_fn(|lane| run.get(lane).map_or(padding, |&value| value as f32)))
-        .collect()
+    let run = |run: &[f64]| Lanes::from_fn(|lane| run.get(lane).map_or(padding, |&value| value as f32));
+    values.chunks(LANES).map(run).collect()
 }
 
-/// Goes in each loop over runs, of which there are several only if they are long.
+/// Combines two runs lane by lane.
 #[inline(always)]
-fn one_at_a_time<const L: usize>() {
-    if L > 8 {
-        eigencut_runtime::one_at_a_time();
+pub fn zip(mut a: Lanes, b: Lanes, combine: impl Fn(f32, f32) -> f32) -> Lanes {
+    for lane in 0..LANES {
+        a.0[lane] = combine(a[lane], b[lane]);
     }
-}
-
-/// Replaces each number of `target` by `new(old, other)`.
-#[inline(always)]
-pub fn update<const L: usize>(target: &mut [[f32; L]], other: &[[f32; L]], new: impl Fn(f32, f32) -> f32) {
-    for (target, other) in target.iter_mut().zip(other) {
-        let (mut run, other) = (*target, *other);
-        for lane in 0..L {
-            run[lane] = new(run[lane], other[lane]);
-        }
-        *target = run;
-        one_at_a_time::<L>();
-    }
+    one_at_a_time();
+    a
 }
 
 #[inline(always)]
-pub fn dot<const L: usize>(a: &[[f32; L]], b: &[[f32; L]]) -> f32 {
-    let mut sums = [0.0; L];
-    for (a, b) in a.iter().zip(b) {
-        (0..L).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-        one_at_a_time::<L>();
-    }
-    across(sums, |a, b| a + b)
+pub fn add_products(sums: &mut Lanes, a: Lanes, b: Lanes) {
+    *sums = zip(*sums, zip(a, b, |a, b| a * b), |sum, product| sum + product);
 }
 
 #[inline(always)]
-pub fn largest<const L: usize>(values: &[[f32; L]]) -> f32 {
-    let larger = |a: f32, b: f32| if a > b { a } else { b };
-    let mut largest = values[0];
-    for run in &values[1..] {
-        (0..L).for_each(|lane| largest[lane] = larger(largest[lane], run[lane]));
-        one_at_a_time::<L>();
-    }
-    across(largest, larger)
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
-/// Turns logarithms of odds into probabilities.
+/// The largest in any lane of any run.
 #[inline(always)]
-pub fn softmax<const L: usize>(values: &mut [[f32; L]]) {
-    let (largest, mut sums) = (largest(values), [0.0; L]);
-    for run in values.iter_mut() {
-        for lane in 0..L {
-            run[lane] = exp(run[lane] - largest);
-            sums[lane] += run[lane];
-        }
-        one_at_a_time::<L>();
+pub fn largest(values: &[Lanes]) -> f32 {
+    let mut lanes = values[0];
+    for &run in &values[1..] {
+        lanes = zip(lanes, run, larger);
     }
-    let inverse = across(sums, |a, b| a + b).recip();
-    for run in values {
-        (0..L).for_each(|lane| run[lane] *= inverse);
-        one_at_a_time::<L>();
-    }
-}
-
-/// Combines the lanes by halves. Their number is a power of two.
-#[inline(always)]
-fn across<const L: usize>(mut lanes: [f32; L], combine: impl Fn(f32, f32) -> f32) -> f32 {
-    for level in (0..L.ilog2()).rev() {
+    for level in (0..LANES.ilog2()).rev() {
         for lane in 0..1 << level {
-            lanes[lane] = combine(lanes[lane], lanes[lane + (1 << level)]);
+            lanes.0[lane] = larger(lanes[lane], lanes[lane + (1 << level)]);
         }
     }
     lanes[0]
 }
 
+/// Turns the given rows of a `table` into lanes, with a run for each column.
+#[inline(always)]
+pub fn gather(table: &[f32], rows: [u32; LANES], columns: &mut [Lanes]) {
+    let width = columns.len();
+    for (lane, row) in rows.into_iter().enumerate() {
+        for (column, &entry) in columns.iter_mut().zip(&table[row as usize * width..][..width]) {
+            column.0[lane] = entry;
+            one_at_a_time();
+        }
+    }
+}
+
+/// Turns logarithms of odds into probabilities. Each lane is a case of its own, with a run for each cluster.
+#[inline(always)]
+pub fn softmax(values: &mut [Lanes]) {
+    let (mut largest, mut sum) = (values[0], Lanes::default());
+    for &odds in &values[1..] {
+        largest = zip(largest, odds, larger);
+    }
+    for odds in values.iter_mut() {
+        *odds = zip(
+            *odds,
+            largest,
+            #[inline(always)]
+            |odds, largest| exp(odds - largest),
+        );
+        sum = zip(sum, *odds, |sum, odds| sum + odds);
+    }
+    let inverse = zip(sum, sum, |sum, _| sum.recip());
+    for odds in values {
+        *odds = zip(*odds, inverse, |odds, inverse| odds * inverse);
+    }
+}
+
 /// eˣ for x ≤ 0, to 5 digits, and never so small that products of it underflow. The library's cannot be vectorised.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
-    // Adding this leaves the nearest integer in the low bits.
-    const ROUND: f32 = 1.5 * (1 << 23) as f32;
     let x = if x > -30.0 { x } else { -30.0 };
     let shifted = x * LOG2_E + ROUND;
     let rest = x - (shifted - ROUND) * LN_2;

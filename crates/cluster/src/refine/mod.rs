@@ -16,8 +16,8 @@ mod sample;
 mod sweep;
 
 pub use belief::{Beliefs, propagate};
-pub(crate) use climb::climb_from;
 pub use climb::{Fit, climb, rate};
+pub(crate) use climb::{MAX_ROUNDS, climb_from};
 pub use model::Shape;
 pub(crate) use model::{Model, Noise};
 pub(crate) use sample::{Consensus, sample};

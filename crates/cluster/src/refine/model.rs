@@ -8,12 +8,15 @@ use eigencut_runtime::{Context, parallel};
 use rayon::prelude::*;
 
 use super::neighbors::Neighborhoods;
+use crate::random::keyed_uniform;
 
 /// The affinity between two clusters leans toward what their total leakage suggests, by the worth of this many
 /// edges. With many clusters, most pairs share too few edges to be judged alone.
 const PRIOR_EDGES: f64 = 100.0;
 /// The most [partners](Model::partners) of an average cluster.
 const MOST_PARTNERS: usize = 8;
+/// The dispersion of a larger graph is measured on a sample of the nodes, with about this many arcs.
+const DISPERSION_ARCS: f64 = 1e6;
 
 /// Which affinities may differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +62,16 @@ impl Model {
 
     pub fn k(&self) -> usize {
         self.sizes.len()
+    }
+
+    /// The model in which the clusters with the same parent are one. Parents are below `k`.
+    pub fn merged(&self, parents: &[u32], k: usize) -> Self {
+        let (mut sizes, mut flows) = (vec![0.0; k], vec![0.0; k * k]);
+        for ((&r, size), row) in parents.iter().zip(&self.sizes).zip(self.flows.chunks(self.k())) {
+            sizes[r as usize] += size;
+            parents.iter().zip(row).for_each(|(&s, flow)| flows[r as usize * k + s as usize] += flow);
+        }
+        Self { shape: self.shape, sizes, flows }
     }
 
     /// Makes each move [node, cluster] in turn, unless it would take the node's cluster below its `least` size.
@@ -214,8 +227,9 @@ impl Noise {
 fn dispersion(graph: &Graph, context: &Context) -> f64 {
     let ends = graph.owned().into_par_iter().map(|node| [graph.degree(node), graph.arcs(node).len() as f64]);
     let ends = context.gather_vec(ends.collect());
+    let share = DISPERSION_ARCS / graph.arc_count() as f64;
     let mut sums = parallel::sums(graph.owned(), 1 << 12, 2, &|nodes, sums| {
-        for node in nodes {
+        for node in nodes.filter(|&node| keyed_uniform(0, node) < share) {
             for (other, weight) in graph.edges(node) {
                 sums[0] += weight / ends[node][0] * (weight / ends[other][0]);
                 sums[1] += (ends[node][1] * ends[other][1]).recip();

@@ -68,18 +68,23 @@ impl<'a> Neighborhoods<'a> {
                     for node in batch {
                         let (row, own) = (graph.arcs(node), self.labels[node]);
                         let clusters = &mut fetched[row.start - arcs.start..row.end - arcs.start];
-                        let mut inside = 0.0;
-                        let weights = graph.weights().map(|weights| {
-                            outside.clear();
-                            for (&cluster, &weight) in clusters.iter().zip(&weights[row.clone()]) {
-                                if cluster == own { inside += weight } else { outside.push(weight) }
+                        let (inside, kept, weights) = match graph.weights() {
+                            None => {
+                                let kept = without(clusters, own, |_, _, _| {});
+                                ((row.len() - kept) as f64, kept, None)
                             }
-                            &outside[..]
-                        });
-                        let clusters = without(clusters, own);
-                        if weights.is_none() {
-                            inside = (row.len() - clusters.len()) as f64;
-                        }
+                            Some(weights) => {
+                                outside.resize(outside.len().max(row.len()), 0.0);
+                                let (weights, outside) = (&weights[row], &mut outside[..]);
+                                let mut inside = 0.0;
+                                let kept = without(clusters, own, |from, to, is_own| {
+                                    outside[to] = weights[from];
+                                    inside += f64::from_bits(weights[from].to_bits() * u64::from(is_own));
+                                });
+                                (inside, kept, Some(&outside[..kept]))
+                            }
+                        };
+                        let clusters = &clusters[..kept];
                         visit(node, Links { own: own as usize, inside, clusters, weights });
                     }
                 },
@@ -97,16 +102,18 @@ fn fetch<L: Copy + Into<u32>>(labels: &[L], targets: &[u32], arcs: Range<usize>,
     }));
 }
 
-/// Moves the values other than `unwanted` to the front, without a branch, and returns them.
+/// Moves the values other than `unwanted` to the front, without a branch, and returns their number. `follow` hears
+/// where each value is from, where it goes, and whether it is unwanted, so that the next will take its place.
 #[inline(always)]
-fn without(values: &mut [u32], unwanted: u32) -> &[u32] {
+fn without(values: &mut [u32], unwanted: u32, mut follow: impl FnMut(usize, usize, bool)) -> usize {
     let mut kept = 0;
     for index in 0..values.len() {
         let value = values[index];
         values[kept] = value;
+        follow(index, kept, value == unwanted);
         kept += usize::from(value != unwanted);
     }
-    &values[..kept]
+    kept
 }
 
 #[cfg(test)]

@@ -5,30 +5,30 @@
 
 use std::ops::Range;
 
+use eigencut_eigen::Block;
 use eigencut_graph::Graph;
 use eigencut_runtime::{Buffer, Context, Stopped, parallel, vectorized};
 use rayon::prelude::*;
 
 use super::affinities::Affinities;
 use super::climb::Fit;
-use super::lanes::{padded, softmax, update};
+use super::lanes::{LANES, Lanes, add_products, gather, softmax, zip};
 use super::model::{Model, Noise, field};
-use super::sweep::{DAMPING, Sweep};
+use super::sweep::{Messages, Sweep};
 
 /// The numbers updated over all sweeps, at most, unless that would leave fewer than the least number of sweeps.
 const EFFORT: usize = 1 << 28;
-const SWEEPS: Range<usize> = 8..200;
+const SWEEPS: Range<usize> = 7..200;
 /// Sweeps end when a belief changes by less than this on average.
 const SETTLED: f64 = 2e-4;
-/// The log-odds of the clusters that only pad a vector.
-const NEVER: f32 = -1e9;
+/// The share of each old message that is kept. It damps oscillation.
+const DAMPING: f32 = 0.25;
 
-/// The active nodes and the messages between them. A vector over the clusters is `runs` runs of `L` lanes.
-pub struct Network<'a, const L: usize> {
-    /// The subgraph on the active nodes, and this process's share of them.
+/// The active nodes and the messages between them.
+pub struct Network<'a> {
+    /// The subgraph on the active nodes, and this process's share of them in runs.
     graph: Graph,
-    owned: Range<usize>,
-    runs: usize,
+    spans: Vec<Range<usize>>,
     model: Model,
     noise: Noise,
     /// Whether all nodes are active, so that the model can be learnt from them.
@@ -37,58 +37,62 @@ pub struct Network<'a, const L: usize> {
     degrees_tell: bool,
     /// For each owned node, its degree and the evidence from its inactive neighbours.
     degrees: Vec<f32>,
-    fixed: Buffer<[f32; L]>,
+    fixed: Buffer<f32>,
     /// For each owned node, its belief as log-odds, and room for the next.
-    beliefs: Buffer<[f32; L]>,
-    next: Buffer<[f32; L]>,
-    /// For each arc, the logarithms of the incoming and then of the outgoing message.
-    messages: Buffer<[f32; L]>,
-    priors: Vec<[f32; L]>,
-    field: Vec<[f32; L]>,
+    beliefs: Buffer<f32>,
+    next: Buffer<f32>,
+    messages: Buffer<Messages>,
+    priors: Vec<f32>,
+    field: Vec<f32>,
     context: &'a Context<'a>,
 }
 
-impl<'a, const L: usize> Network<'a, L> {
+/// The expected size and volume of each cluster, and the total change in the probabilities.
+struct Census {
+    sizes: Vec<f64>,
+    volumes: Vec<f64>,
+    change: f64,
+}
+
+/// The number of [`Messages`] of a span.
+fn messages_in(graph: &Graph, span: &Range<usize>, k: usize) -> usize {
+    2 * k * (graph.arcs(span.end - 1).end - graph.arcs(span.start).start).div_ceil(LANES)
+}
+
+impl<'a> Network<'a> {
     pub fn new(whole: &Graph, fit: &Fit, active: &[u32], context: &'a Context<'a>) -> Self {
         let (k, graph) = (fit.model.k(), whole.subgraph(active));
-        let (owned, runs) = (graph.owned(), k.div_ceil(L));
-        let nodes = &active[owned.clone()];
-        let evidence: Vec<f32> =
-            fit.model.affinities().iter().map(|c| (fit.noise.evidence * c.ln()) as f32).collect();
-        let mut is_active = vec![false; whole.node_count()];
-        active.iter().for_each(|&node| is_active[node as usize] = true);
-
-        let [mut fixed, mut beliefs, next] = [(); 3].map(|()| Buffer::<[f32; L]>::zeroed(nodes.len() * runs));
-        (nodes, fixed.par_chunks_mut(runs), beliefs.par_chunks_mut(runs)).into_par_iter().for_each(
-            |(&node, fixed, belief)| {
-                for (neighbor, weight) in
-                    whole.edges(node as usize).filter(|&(neighbor, _)| !is_active[neighbor])
-                {
+        let (nodes, learns) = (&active[graph.owned()], active.len() == whole.node_count());
+        let [mut fixed, mut beliefs, next] = [(); 3].map(|()| Buffer::<f32>::zeroed(nodes.len() * k));
+        // Each node starts at nine to one for the label that it has.
+        let odds = (9.0 * (k - 1).max(1) as f32).ln();
+        (nodes, beliefs.par_chunks_mut(k))
+            .into_par_iter()
+            .for_each(|(&node, belief)| belief[fit.labels[node as usize] as usize] = odds);
+        if !learns {
+            let evidence: Vec<f32> =
+                fit.model.affinities().iter().map(|c| (fit.noise.evidence * c.ln()) as f32).collect();
+            let mut is_active = vec![false; whole.node_count()];
+            active.iter().for_each(|&node| is_active[node as usize] = true);
+            (nodes, fixed.par_chunks_mut(k)).into_par_iter().for_each(|(&node, fixed)| {
+                for (neighbor, weight) in whole.edges(node as usize).filter(|edge| !is_active[edge.0]) {
                     let row = &evidence[fit.labels[neighbor] as usize * k..][..k];
-                    fixed
-                        .as_flattened_mut()
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(sum, evidence)| *sum += weight as f32 * evidence);
+                    fixed.iter_mut().zip(row).for_each(|(sum, evidence)| *sum += weight as f32 * evidence);
                 }
-                // It starts at nine to one for the label that it has.
-                belief.as_flattened_mut()[k..].fill(NEVER);
-                belief.as_flattened_mut()[fit.labels[node as usize] as usize] =
-                    (9.0 * (k - 1).max(1) as f32).ln();
-            },
-        );
+            });
+        }
+        let spans = graph.csr().spans_of(graph.owned(), (1 << 17) / k.clamp(4, 64));
         Self {
             degrees: nodes.par_iter().map(|&node| whole.degree(node as usize) as f32).collect(),
-            messages: Buffer::zeroed(graph.targets().len() * 2 * runs),
-            learns: active.len() == whole.node_count(),
+            messages: Buffer::zeroed(spans.iter().map(|span| messages_in(&graph, span, k)).sum()),
             model: fit.model.clone(),
             noise: fit.noise,
-            priors: vec![[0.0; L]; runs],
-            field: vec![[0.0; L]; runs],
+            priors: vec![0.0; k],
+            field: vec![0.0; k],
             degrees_tell: fit.model.explains_degrees(whole, &fit.labels, fit.noise, context),
             graph,
-            owned,
-            runs,
+            spans,
+            learns,
             fixed,
             beliefs,
             next,
@@ -96,73 +100,94 @@ impl<'a, const L: usize> Network<'a, L> {
         }
     }
 
-    /// Sweeps until the beliefs settle, and returns them as probabilities, node after node.
-    pub fn settle(mut self) -> Result<Vec<f32>, Stopped> {
-        let (n, k, width) = (self.graph.node_count(), self.model.k(), self.runs * L);
-        let work = self.graph.arc_count() * width.max(8);
-        let [mut probabilities, mut before] = [(); 2].map(|()| vec![0.0; self.owned.len() * width]);
-        self.write_probabilities(&mut probabilities);
+    /// Sweeps until the beliefs settle, and returns them as probabilities.
+    pub fn settle(mut self) -> Result<Block<f32>, Stopped> {
+        let work = self.graph.arc_count() * self.model.k().max(8);
+        let mut probabilities = vec![Lanes::default(); self.degrees.len().div_ceil(LANES) * self.model.k()];
+        let mut census = self.census(&mut probabilities);
         for sweep in 0..(EFFORT / work.max(1)).clamp(SWEEPS.start, SWEEPS.end) {
             self.context.proceed()?;
-            let volumes = if self.learns { self.volumes(&probabilities) } else { self.model.volumes() };
-            let flows = self.sweep(&volumes);
-            std::mem::swap(&mut probabilities, &mut before);
-            self.write_probabilities(&mut probabilities);
-            let mut totals = parallel::sums(0..self.owned.len(), 1 << 12, k + 1, &|nodes, totals| {
-                for at in nodes.map(|node| node * width) {
-                    totals[..k]
-                        .iter_mut()
-                        .zip(&probabilities[at..])
-                        .for_each(|(size, &p)| *size += f64::from(p));
-                    totals[k] +=
-                        f64::from((at..at + k).map(|at| (probabilities[at] - before[at]).abs()).sum::<f32>());
-                }
-            });
-            self.context.sum(&mut totals);
-            if totals[k] <= SETTLED * n as f64 && sweep > 0 {
+            // The field follows the present volumes. Were it to lag, all nodes would swing to one cluster and back.
+            let flows = self.sweep(
+                &if self.learns { census.volumes } else { self.model.volumes() },
+                if sweep == 0 { 0.0 } else { DAMPING },
+            );
+            census = self.census(&mut probabilities);
+            if census.change <= SETTLED * self.graph.node_count() as f64 && sweep > 0 {
                 break;
             }
             if self.learns {
-                self.model = Model { flows, sizes: totals[..k].to_vec(), ..self.model };
+                self.model = Model { flows, sizes: std::mem::take(&mut census.sizes), ..self.model };
             }
         }
-        Ok(self.context.gather_vec(probabilities))
+        drop(self.messages);
+        let k = self.model.k();
+        let by_nodes = Block::from_rows(self.degrees.len(), k, |node, row| {
+            row.iter_mut()
+                .zip(&probabilities[node / LANES * k..])
+                .for_each(|(p, tile)| *p = tile[node % LANES]);
+        });
+        Ok(by_nodes.gathered(self.context))
     }
 
-    fn write_probabilities(&self, probabilities: &mut [f32]) {
-        let (probabilities, run) = (probabilities.as_chunks_mut::<L>().0, 256 * self.runs);
-        probabilities.par_chunks_mut(run).zip(self.beliefs.par_chunks(run)).for_each(|(nodes, beliefs)| {
-            nodes.copy_from_slice(beliefs);
+    /// Brings the `probabilities` up to date. They are in tiles of nodes.
+    fn census(&self, probabilities: &mut [Lanes]) -> Census {
+        const TILES: usize = 256;
+        let (k, beliefs) = (self.model.k(), &self.beliefs[..]);
+        let of_run = |(run, tiles): (usize, &mut [Lanes])| {
             vectorized(
                 #[inline(always)]
                 || {
-                    for belief in nodes.chunks_exact_mut(self.runs) {
-                        softmax(belief)
+                    let (mut new, mut totals) =
+                        (vec![Lanes::default(); k], vec![Lanes::default(); 2 * k + 1]);
+                    for (tile, old) in (TILES * run..).zip(tiles.chunks_exact_mut(k)) {
+                        let node = |lane: usize| (LANES * tile + lane).min(self.degrees.len() - 1);
+                        let present = Lanes::from_fn(|lane| f32::from(node(lane) == LANES * tile + lane));
+                        let degrees = zip(
+                            Lanes::from_fn(|lane| self.degrees[node(lane)]),
+                            present,
+                            |degree, present| degree * present,
+                        );
+                        gather(beliefs, std::array::from_fn(|lane| node(lane) as u32), &mut new);
+                        softmax(&mut new);
+                        for cluster in 0..k {
+                            add_products(&mut totals[cluster], present, new[cluster]);
+                            add_products(&mut totals[k + cluster], degrees, new[cluster]);
+                            add_products(
+                                &mut totals[2 * k],
+                                present,
+                                zip(new[cluster], old[cluster], |new, old| (new - old).abs()),
+                            );
+                            old[cluster] = new[cluster];
+                        }
                     }
+                    totals
                 },
-            );
-        });
+            )
+        };
+        let mut sizes =
+            self.added(2 * k + 1, probabilities.par_chunks_mut(TILES * k).enumerate().map(of_run).collect());
+        let (change, volumes) = (sizes[2 * k], sizes[k..2 * k].to_vec());
+        sizes.truncate(k);
+        Census { sizes, volumes, change }
     }
 
-    /// The field follows these present volumes. Were it to lag, all nodes would swing to one cluster and back.
-    fn volumes(&self, probabilities: &[f32]) -> Vec<f64> {
-        let (k, width) = (self.model.k(), self.runs * L);
-        let mut volumes = parallel::sums(0..self.owned.len(), 1 << 12, k, &|nodes, volumes| {
-            for node in nodes {
-                volumes
-                    .iter_mut()
-                    .zip(&probabilities[node * width..])
-                    .for_each(|(volume, p)| *volume += f64::from(self.degrees[node] * p));
-            }
-        });
-        self.context.sum(&mut volumes);
-        volumes
+    /// Each of `count` sums, over all lanes, all `parts` and the team.
+    fn added(&self, count: usize, parts: Vec<Vec<Lanes>>) -> Vec<f64> {
+        let mut sums = vec![0.0; count];
+        for part in parts {
+            sums.iter_mut()
+                .zip(part)
+                .for_each(|(sum, lanes)| *sum += lanes.0.into_iter().map(f64::from).sum::<f64>());
+        }
+        self.context.sum(&mut sums);
+        sums
     }
 
     /// Updates every message and belief from the previous ones. If the model is being learnt, returns the
     /// expected weight between each pair of clusters.
-    fn sweep(&mut self, volumes: &[f64]) -> Vec<f64> {
-        let (runs, graph, first) = (self.runs, &self.graph, self.owned.start);
+    fn sweep(&mut self, volumes: &[f64], damping: f32) -> Vec<f64> {
+        let (k, graph, first) = (self.model.k(), &self.graph, self.graph.owned().start);
         let previous = self.context.gather(&self.beliefs);
         let affinities = &Affinities::of(&self.model);
         let (mut priors, mut field) = (self.model.log_priors(), field(&affinities.matrix, volumes));
@@ -174,45 +199,40 @@ impl<'a, const L: usize> Network<'a, L> {
             }
         }
         // Large parts of these cancel each other and the messages, so they are damped just as the messages are.
-        let evidence = (1.0 - DAMPING) * self.noise.evidence as f32;
-        update(&mut self.field, &padded(field, 0.0), |old, new| DAMPING * old + evidence * new);
-        update(&mut self.priors, &padded(priors, NEVER), |old, new| DAMPING * old + (1.0 - DAMPING) * new);
-        let (priors, field) = (&self.priors, &self.field);
+        let damp = |old: &mut f32, new: f64| *old = damping * *old + (1.0 - damping) * new as f32;
+        self.field.iter_mut().zip(field).for_each(|(old, new)| damp(old, self.noise.evidence * new));
+        self.priors.iter_mut().zip(priors).for_each(|(old, new)| damp(old, new));
+
         let sweep = Sweep {
+            k,
             affinities,
-            priors,
-            field,
             beliefs: &previous,
             graph,
             noise: self.noise,
             learns: self.learns,
+            damping,
         };
-        let spans = graph.csr().spans_of(self.owned.clone(), (1 << 17) / (runs * L).min(64));
-        let arcs_in = |span: &Range<usize>| graph.arcs(span.end - 1).end - graph.arcs(span.start).start;
-        let messages = parallel::split(&mut self.messages, spans.iter().map(|span| arcs_in(span) * 2 * runs));
-        let outputs = parallel::split(&mut self.next, spans.iter().map(|span| span.len() * runs));
-        let (degrees, fixed) = (&self.degrees, &self.fixed);
-        let partial: Vec<Vec<[f32; L]>> = (spans, messages, outputs)
-            .into_par_iter()
-            .map(|(span, messages, beliefs)| {
-                let degrees = &degrees[span.start - first..];
-                beliefs.copy_from_slice(&fixed[(span.start - first) * runs..][..beliefs.len()]);
-                vectorized(
-                    #[inline(always)]
-                    || sweep.span(span, degrees, messages, beliefs),
-                )
-            })
-            .collect();
+        let messages =
+            parallel::split(&mut self.messages, self.spans.iter().map(|span| messages_in(graph, span, k)));
+        let outputs = parallel::split(&mut self.next, self.spans.iter().map(|span| span.len() * k));
+        let (degrees, fixed, priors, field) =
+            (&self.degrees, &self.fixed, &self.priors[..k], &self.field[..k]);
+        let of_span = |(span, messages, beliefs): (&Range<usize>, &mut [Messages], &mut [f32])| {
+            let owned = span.start - first..span.end - first;
+            beliefs.copy_from_slice(&fixed[owned.start * k..owned.end * k]);
+            for cluster in 0..k {
+                let own = beliefs[cluster..].iter_mut().step_by(k).zip(&degrees[owned.clone()]);
+                own.for_each(|(belief, degree)| *belief += priors[cluster] + degree * field[cluster]);
+            }
+            sweep.span(span.clone(), messages, beliefs)
+        };
+        let parts = (&self.spans, messages, outputs).into_par_iter().map(of_span).collect();
         drop(previous);
         std::mem::swap(&mut self.beliefs, &mut self.next);
-        if !self.learns {
-            return Vec::new();
+        if self.learns {
+            affinities.flows(&self.added(affinities.tallies(), parts), volumes)
+        } else {
+            Vec::new()
         }
-        let mut pairs = vec![0.0; affinities.tallies() * L];
-        partial.iter().for_each(|part| {
-            pairs.iter_mut().zip(part.as_flattened()).for_each(|(sum, &pair)| *sum += f64::from(pair))
-        });
-        self.context.sum(&mut pairs);
-        affinities.flows(&pairs, volumes)
     }
 }

@@ -10,19 +10,26 @@
 //!
 //! The clusters then span the leading eigenspace, up to noise.
 
+mod faint;
 mod probe;
+mod remainder;
 mod walk;
 
 use eigencut_eigen::Block;
 use eigencut_graph::Graph;
-use eigencut_runtime::Context;
+use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
-pub use self::probe::{Outliers, Probe, leaves_only_noise};
+pub use self::faint::MOST_FAINT_GROUPS;
+pub use self::probe::{Outliers, Probe};
+pub use self::remainder::leaves_only_noise;
 use self::walk::{Walk, WalkInputs, gain};
-use crate::refine::{Fit, Model, Shape, climb_from};
+use crate::assign::Sample;
+use crate::embed::Coordinates;
+use crate::merge::compose;
+use crate::refine::{Fit, MAX_ROUNDS, Model, Noise, Shape, climb_from};
 use crate::ritz::Ritz;
-use crate::{Error, Options, assign, embed};
+use crate::{Error, Options};
 
 /// The most clusters in a dense block model, whose cost grows as nodes times k.
 pub const MOST_GROUPS: usize = 256;
@@ -30,154 +37,174 @@ pub const MOST_GROUPS: usize = 256;
 const CLEAR: f64 = 30.0;
 /// The least factor by which an eigenvector gains on the noise in each step, if it is to be found this way.
 const LEAST_GAIN: f64 = 1.8;
-/// The remainder is checked on two vectors. An eigenvector's energy in them is below this share of its mean as
-/// seldom as that.
-const UNLUCKY: f64 = 5e-3;
+/// The probe and the checks take this many vectors, which cost no more than one. An eigenvector's energy in them is below
+/// this share of its mean once in 200 seeds.
+const CHECKED: usize = 4;
+const UNLUCKY: f64 = 0.05;
 const MOST_CHECKS: usize = 7;
 
 /// Clusters that passed the test.
 pub struct Sketch {
     pub fit: Fit,
-    /// Where the eigenvalues of a random graph with these degrees would end.
-    pub noise_edge: f64,
     pub coordinates: Option<Block<f32>>,
 }
 
 /// How many clusters to look for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
-    Exactly(usize),
+    /// None, only the probe.
+    Nothing,
+    /// Whatever the probe's own vectors show.
+    Few,
+    /// This many, or all if there are fewer.
+    UpTo(usize),
     /// As many as there are eigenvalues above the noise, which is about this.
     About(usize),
 }
 
 impl Wanted {
-    /// The most that are expected.
-    fn most(self) -> usize {
+    /// The number of vectors that keeps the clusters apart.
+    pub fn width(self) -> usize {
         match self {
-            Self::Exactly(k) => k,
-            Self::About(k) => (2 * k + 4).min(MOST_GROUPS),
+            Self::Nothing | Self::Few | Self::UpTo(..=3) => CHECKED,
+            Self::UpTo(4..=6) => 8,
+            Self::UpTo(7..=40) => 16,
+            Self::UpTo(_) => 32,
+            Self::About(k) => Self::UpTo(k + k / 2 + 4).width(),
         }
     }
 }
 
-/// The number of vectors that keeps `k` clusters apart.
-pub fn width(k: usize) -> usize {
-    match k {
-        ..=2 => 2,
-        3 => 4,
-        4..=6 => 8,
-        7..=40 => 16,
-        _ => 32,
-    }
-}
-
-/// `graph` is connected, without self-loops, and has weights of mean 1.
-pub fn sketch(
-    graph: &Graph,
-    wanted: Wanted,
-    options: &Options,
-    context: &Context,
-) -> Result<Option<Sketch>, Error> {
-    context.begin("sketching", None);
-    let inputs = WalkInputs { graph, degrees: &degrees(graph), context };
-    match width(wanted.most()) {
-        2 => attempt::<2>(inputs, wanted, options),
-        4 => attempt::<4>(inputs, wanted, options),
-        8 => attempt::<8>(inputs, wanted, options),
-        16 => attempt::<16>(inputs, wanted, options),
-        _ => attempt::<32>(inputs, wanted, options),
-    }
+/// What every sketch of a component draws on.
+#[derive(Clone, Copy)]
+pub struct Sketcher<'a> {
+    /// Connected, without self-loops, and with weights of mean 1.
+    pub graph: &'a Graph,
+    pub noise: Noise,
+    pub options: &'a Options<'a>,
+    pub context: &'a Context<'a>,
 }
 
 fn degrees(graph: &Graph) -> Vec<f32> {
     graph.owned().into_par_iter().map(|node| graph.degree(node) as f32).collect()
 }
 
-/// The steps in which `k` groups of the least gain would come clear.
-fn most_steps(graph: &Graph, k: usize) -> usize {
-    (CLEAR * graph.node_count() as f64 / (k - 1) as f64).sqrt().log(LEAST_GAIN) as usize
+/// The steps in which one group of the least gain would come clear.
+fn most_steps(graph: &Graph) -> usize {
+    (CLEAR * graph.node_count() as f64).sqrt().log(LEAST_GAIN) as usize
 }
 
-fn attempt<const W: usize>(
-    inputs: WalkInputs,
-    wanted: Wanted,
-    options: &Options,
-) -> Result<Option<Sketch>, Error> {
-    let WalkInputs { graph, context, .. } = inputs;
-    let Some((walk, sigma)) = filter::<W>(inputs, wanted, options)? else { return Ok(None) };
-    let partition = |k: usize| {
-        let embedding = embed(walk.coordinates(k), &vec![1.0; W + 1]);
-        let labels = assign(&embedding, graph.node_count(), k, options.seed, context);
-        let coordinates = options.keep_embedding.then_some(embedding.rows);
-        context.begin("checking the sketch", None);
-        let model = Model::of(graph, &labels, k, Shape::Free, context);
-        let values = Ritz::of_model(&model).values;
-        (labels, coordinates, model, values)
-    };
-    let noise_edge = 2.0 * sigma;
-    let k = match wanted {
-        Wanted::Exactly(k) => k,
-        // Too many pieces still have just one eigenvalue above the noise for each group.
-        Wanted::About(_) => {
-            let (mut pieces, limit) =
-                (wanted.most(), (MOST_GROUPS + MOST_GROUPS / 4).min(graph.node_count()));
-            loop {
-                let (.., values) = partition(pieces.min(limit));
-                let k = values.partition_point(|&value| value > noise_edge);
-                if k + k / 4 < pieces || pieces >= limit {
-                    break k;
-                }
-                context.proceed()?;
-                pieces *= 2;
+impl Sketcher<'_> {
+    /// Groups that stand well clear of the noise. `observe` hears what the vectors show on the way.
+    pub fn plain(self, wanted: Wanted, observe: &dyn Fn(Probe)) -> Result<Option<Sketch>, Error> {
+        self.context.begin(if wanted == Wanted::Nothing { "probing" } else { "sketching" }, None);
+        match wanted.width() {
+            CHECKED => self.plain_with::<CHECKED>(wanted, observe),
+            8 => self.plain_with::<8>(wanted, observe),
+            16 => self.plain_with::<16>(wanted, observe),
+            _ => self.plain_with::<32>(wanted, observe),
+        }
+    }
+
+    fn plain_with<const W: usize>(
+        self,
+        wanted: Wanted,
+        observe: &dyn Fn(Probe),
+    ) -> Result<Option<Sketch>, Error> {
+        let Self { graph, options, context, .. } = self;
+        let degrees = &degrees(graph);
+        let mut walk =
+            Walk::<W>::random(WalkInputs { graph, degrees, masses: degrees, context }, options.seed);
+        let sigma = walk.first_step();
+        let step = |walk: &mut Walk<W>| context.proceed().map(|()| walk.step(sigma));
+        let probe = loop {
+            step(&mut walk)?;
+            if let Some(probe) = Probe::of(graph, &walk, sigma) {
+                break probe;
+            }
+        };
+        observe(probe);
+        let (expected, is_given) = match wanted {
+            Wanted::UpTo(k) => (k, true),
+            Wanted::About(k) => (k + 2, false),
+            Wanted::Few if probe.has_groups() && probe.guess <= W => (probe.guess + 2, false),
+            _ => return Ok(None),
+        };
+
+        // The filter fails if nothing leaves the noise soon, or far more eigenvectors do than there are groups.
+        while walk.growth() < CLEAR && walk.steps() < most_steps(graph).min(options.max_iterations) {
+            step(&mut walk)?;
+        }
+        let (most, steps) = (if is_given { expected } else { MOST_GROUPS }, walk.steps());
+        let is_few = walk.energy() <= 4.0 * most as f64 * gain(1.0, sigma, steps).powi(2);
+        if !(walk.growth() >= CLEAR && is_few) || probe.is_localized {
+            return Ok(None);
+        }
+
+        let scales = [((expected - 1) as f64 / (W as f64 * walk.energy())).sqrt(); W];
+        let all = walk.coordinates(&scales);
+        let Some((labels, model)) = self.partition(&all, expected, is_given, probe.noise_edge)? else {
+            return Ok(None);
+        };
+        let coordinates = options.keep_embedding.then(|| all.rows());
+        drop(all);
+
+        let (weakest, remainder) =
+            (Ritz::of_model(&model).values[model.k() - 1], walk.remainder(&labels, model.k()));
+        drop(walk);
+        if weakest <= probe.noise_edge
+            || hides_a_rival(remainder, weakest, sigma, gain(weakest, sigma, steps), context)?
+        {
+            return Ok(None);
+        }
+        Ok(Some(Sketch {
+            fit: climb_from(graph, labels, model, self.noise, MAX_ROUNDS, options.seed, context)?,
+            coordinates,
+        }))
+    }
+
+    /// The groups that the coordinates show, and their model. Too many pieces still have just one eigenvalue above the noise
+    /// for each group, and are joined by those eigenvectors. Unless k is given, the pieces double until some are to spare.
+    fn partition(
+        &self,
+        all: &Coordinates<impl Fn(usize, &mut [f32]) -> f32 + Sync>,
+        expected: usize,
+        is_given: bool,
+        noise_edge: f64,
+    ) -> Result<Option<(Vec<u32>, Model)>, Stopped> {
+        let (Self { graph, context, .. }, seed) = (self, self.options.seed);
+        let most = if is_given { expected } else { (MOST_GROUPS + MOST_GROUPS / 4).min(graph.node_count()) };
+        let mut pieces = most.min(2 * expected);
+        loop {
+            context.proceed()?;
+            let sample = Sample::of(all, graph.node_count(), pieces, seed, context);
+            let labels = if is_given {
+                sample.by_means(pieces, seed, context)
+            } else {
+                sample.in_pieces(pieces, seed, context)
+            };
+            context.begin("checking the sketch", None);
+            let model = Model::of(graph, &labels, pieces, Shape::Free, context);
+            let ritz = Ritz::of_model(&model);
+            let k = ritz.values.partition_point(|&value| value > noise_edge);
+            if k + k / 4 >= pieces && pieces < most {
+                pieces = most.min(2 * pieces);
+            } else if !(2..=MOST_GROUPS).contains(&k) {
+                return Ok(None);
+            } else if k == pieces {
+                return Ok(Some((labels, model)));
+            } else {
+                let parents = ritz.grouped(k, seed);
+                return Ok(Some((compose(&labels, &parents), model.merged(&parents, k))));
             }
         }
-    };
-    if !(2..=MOST_GROUPS).contains(&k) {
-        return Ok(None);
     }
-    context.proceed()?;
-    let (labels, coordinates, model, values) = partition(k);
-    let so_far = gain(values[k - 1], sigma, walk.steps());
-    if values[k - 1] <= noise_edge
-        || hides_a_rival(walk.remainder(&labels, k), values[k - 1], sigma, so_far, context)?
-    {
-        return Ok(None);
-    }
-    Ok(Some(Sketch {
-        fit: climb_from(graph, labels, model, options.seed, context)?,
-        noise_edge,
-        coordinates,
-    }))
-}
-
-/// The filtered vectors and σ, unless nothing leaves the noise soon, or far more eigenvectors do than there are groups.
-fn filter<'a, const W: usize>(
-    inputs: WalkInputs<'a>,
-    wanted: Wanted,
-    options: &Options,
-) -> Result<Option<(Walk<'a, W>, f64)>, Error> {
-    let (least, most) = match wanted {
-        Wanted::Exactly(k) => (k, k),
-        Wanted::About(_) => (2, MOST_GROUPS),
-    };
-    let mut walk = Walk::random(inputs, options.seed);
-    let sigma = walk.first_step();
-    while walk.steps() < most_steps(inputs.graph, least).min(options.max_iterations) {
-        inputs.context.proceed()?;
-        walk.step(sigma);
-        if walk.growth() >= CLEAR {
-            let is_few = walk.energy() <= 4.0 * most as f64 * gain(1.0, sigma, walk.steps()).powi(2);
-            return Ok(is_few.then_some((walk, sigma)));
-        }
-    }
-    Ok(None)
 }
 
 /// Whether the `remainder` may hold an eigenvector with a value of `weakest` or more, which the filter has
 /// multiplied by at least `so_far`.
 fn hides_a_rival(
-    mut remainder: Walk<2>,
+    mut remainder: Walk<CHECKED>,
     weakest: f64,
     sigma: f64,
     so_far: f64,

@@ -6,16 +6,20 @@
 //! holds twice as many.
 
 use bytemuck::{Pod, Zeroable};
-use eigencut_eigen::Block;
 use eigencut_eigen::product::{BATCH, neighbor_sums};
 use eigencut_graph::Graph;
-use eigencut_runtime::{Buffer, Context, parallel, vectorized};
+use eigencut_runtime::{Buffer, Context, one_at_a_time, parallel, vectorized};
+use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use crate::embed::Coordinates;
+use crate::kmeans::dot;
 use crate::random::keyed_bits;
 
 /// The rows that a thread takes at a time.
 const RUN: usize = 1 << 13;
+/// The sums that the rows of a cluster add to in turn, so that none waits for the one before.
+const TURNS: usize = 4;
 
 /// The upper half of an `f32`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -34,11 +38,33 @@ impl Half {
     }
 }
 
-/// What every walk on one graph shares. `degrees` and all rows are those of this process's nodes.
+#[inline(always)]
+fn widen<const W: usize>(row: &[Half; W]) -> [f32; W] {
+    let mut wide = [0.0; W];
+    for j in 0..W {
+        wide[j] = row[j].get();
+    }
+    wide
+}
+
+/// sums ← sums + terms, as one vector instruction.
+#[inline(always)]
+fn add<const W: usize>(sums: &mut [f32; W], term: impl Fn(usize) -> f32) {
+    let mut new = *sums;
+    for (j, sum) in new.iter_mut().enumerate() {
+        *sum += term(j);
+    }
+    *sums = new;
+    one_at_a_time();
+}
+
+/// What every walk on one graph shares. All arrays and rows are those of this process's nodes.
 #[derive(Clone, Copy)]
 pub struct WalkInputs<'a> {
     pub graph: &'a Graph,
     pub degrees: &'a [f32],
+    /// The D of the walk: the degrees, or what takes their place.
+    pub masses: &'a [f32],
     pub context: &'a Context<'a>,
 }
 
@@ -52,6 +78,8 @@ pub struct Walk<'a, const W: usize> {
     previous: Buffer<[Half; W]>,
     /// The mean over the vectors of Σ d·x², at the start and after each step.
     pub energies: Vec<f64>,
+    /// Likewise Σ d·x·x₋.
+    pub overlaps: Vec<f64>,
 }
 
 impl<'a, const W: usize> Walk<'a, W> {
@@ -81,12 +109,12 @@ impl<'a, const W: usize> Walk<'a, W> {
             .with_min_len(RUN)
             .for_each(|row| *row = row.map(|x| Half::of(scale * x.get())));
         self.energies[1] /= sigma * sigma;
+        self.overlaps[1] /= sigma;
         sigma
     }
 
     /// A new walk from what these clusters leave unexplained of the first `V` vectors.
-    pub fn remainder<const V: usize>(self, labels: &'a [u32], clusters: usize) -> Walk<'a, V> {
-        drop(self.previous);
+    pub fn remainder<const V: usize>(&self, labels: &'a [u32], clusters: usize) -> Walk<'a, V> {
         let (rows, owned) = (&self.current[..], self.inputs.graph.owned());
         Walk::new(self.inputs, &labels[owned], clusters, |row| std::array::from_fn(|j| rows[row][j]))
     }
@@ -99,7 +127,8 @@ impl<'a, const W: usize> Walk<'a, W> {
     ) -> Self {
         let [mut current, previous] = [(); 2].map(|()| Buffer::zeroed(inputs.degrees.len()));
         current.par_iter_mut().enumerate().with_min_len(RUN).for_each(|(row, entries)| *entries = start(row));
-        let mut walk = Self { inputs, labels, clusters, current, previous, energies: Vec::new() };
+        let mut walk =
+            Self { inputs, labels, clusters, current, previous, energies: Vec::new(), overlaps: Vec::new() };
         walk.center();
         walk
     }
@@ -121,7 +150,7 @@ impl<'a, const W: usize> Walk<'a, W> {
 
     /// x ← P·x/σ − x₋.
     pub fn step(&mut self, sigma: f64) {
-        let WalkInputs { graph, degrees, context } = self.inputs;
+        let WalkInputs { graph, masses, context, .. } = self.inputs;
         let (owned, sigma) = (graph.owned(), sigma as f32);
         let whole = context.gather(&self.current);
         graph.csr().map_spans(owned.clone(), &mut self.previous, 1, |span, rows| {
@@ -140,11 +169,13 @@ impl<'a, const W: usize> Walk<'a, W> {
                 vectorized(
                     #[inline(always)]
                     || {
-                        for ((row, sum), degree) in
-                            rows.iter_mut().zip(&sums).zip(&degrees[first - owned.start..])
+                        for ((row, sum), mass) in
+                            rows.iter_mut().zip(&sums).zip(&masses[first - owned.start..])
                         {
-                            let (old, share) = (*row, (sigma * degree).recip());
-                            (0..W).for_each(|j| row[j] = Half::of(share * sum[j] - old[j].get()));
+                            let (old, share) = (*row, (sigma * mass).recip());
+                            for j in 0..W {
+                                row[j] = Half::of(share * sum[j] - old[j].get());
+                            }
                         }
                     },
                 );
@@ -158,57 +189,134 @@ impl<'a, const W: usize> Walk<'a, W> {
 
     /// Subtracts the clusters' means, and records the energy that remains.
     fn center(&mut self) {
-        let (WalkInputs { degrees, context, .. }, labels, rows) =
-            (self.inputs, self.labels, &self.current[..]);
+        let (WalkInputs { degrees, context, .. }, labels) = (self.inputs, self.labels);
+        let (rows, previous) = (&self.current[..], &self.previous[..]);
         let cluster = |row: usize| labels.get(row).map_or(0, |&label| label as usize);
-        // For each cluster Σ d·x of each vector, Σ d·x² of each, and Σ d.
-        let stride = 2 * W + 1;
-        let mut totals = parallel::sums(0..rows.len(), RUN, self.clusters * stride, &|run, totals| {
+        // For each cluster Σ d·x of each vector and Σ d, and at the end Σ d·x² and Σ d·x·x₋.
+        let mut totals = parallel::sums(0..rows.len(), RUN, self.clusters * (W + 1) + 2, &|run, totals| {
             vectorized(
                 #[inline(always)]
                 || {
+                    let (mut sums, mut volumes) =
+                        (vec![[0f32; W]; TURNS * self.clusters], vec![0f32; TURNS * self.clusters]);
+                    let [mut squares, mut overlaps] = [(); 2].map(|()| vec![[0f32; W]; TURNS]);
                     for row in run {
-                        let (degree, x) = (f64::from(degrees[row]), rows[row].map(|x| f64::from(x.get())));
-                        let totals = &mut totals[cluster(row) * stride..][..stride];
-                        (0..W).for_each(|j| totals[j] += degree * x[j]);
-                        (0..W).for_each(|j| totals[W + j] += degree * x[j] * x[j]);
-                        totals[2 * W] += degree;
+                        let (degree, at) = (degrees[row], TURNS * cluster(row) + row % TURNS);
+                        let (x, old) = (widen(&rows[row]), widen(&previous[row]));
+                        volumes[at] += degree;
+                        add(&mut sums[at], |j| degree * x[j]);
+                        add(&mut squares[row % TURNS], |j| degree * x[j] * x[j]);
+                        add(&mut overlaps[row % TURNS], |j| degree * x[j] * old[j]);
+                    }
+                    let (totals, rest) = totals.split_at_mut(self.clusters * (W + 1));
+                    rest.copy_from_slice(
+                        &[squares, overlaps].map(|lanes| lanes.into_iter().flatten().map(f64::from).sum()),
+                    );
+                    for (at, (sum, volume)) in sums.into_iter().zip(volumes).enumerate() {
+                        let totals = &mut totals[at / TURNS * (W + 1)..];
+                        totals.iter_mut().zip(sum).for_each(|(total, sum)| *total += f64::from(sum));
+                        totals[W] += f64::from(volume);
                     }
                 },
             )
         });
         context.sum(&mut totals);
-        let of_clusters = || totals.chunks_exact(stride);
-        let energy = |of: &[f64]| (0..W).map(|j| of[W + j] - of[j] * of[j] / of[2 * W]).sum::<f64>();
-        self.energies.push(of_clusters().map(energy).sum::<f64>() / W as f64);
+        let (totals, &[squares, overlap]) = totals.split_last_chunk().expect("they were added");
+        let of_clusters = || totals.chunks_exact(W + 1);
+        let explained = |of: &[f64]| of[..W].iter().map(|sum| sum * sum / of[W]).sum::<f64>();
+        self.energies.push((squares - of_clusters().map(explained).sum::<f64>()) / W as f64);
+        self.overlaps.push(overlap / W as f64);
 
         let means: Vec<[f32; W]> =
-            of_clusters().map(|of| std::array::from_fn(|j| (of[j] / of[2 * W]) as f32)).collect();
+            of_clusters().map(|of| std::array::from_fn(|j| (of[j] / of[W]) as f32)).collect();
         self.current.par_chunks_mut(RUN).enumerate().for_each(|(run, rows)| {
             vectorized(
                 #[inline(always)]
                 || {
                     for (row, entries) in (RUN * run..).zip(rows) {
                         let (old, mean) = (*entries, means[cluster(row)]);
-                        (0..W).for_each(|j| entries[j] = Half::of(old[j].get() - mean[j]));
+                        for j in 0..W {
+                            entries[j] = Half::of(old[j].get() - mean[j]);
+                        }
                     }
                 },
             )
         });
     }
 
-    /// The vectors on the scale at which their energies add up to `k` − 1, after the constant vector of energy 1.
-    /// Their rows then have about the inner products that the rows of k eigenvectors have.
-    pub fn coordinates(&self, k: usize) -> Block<f32> {
+    /// Σ d·x·xᵀ.
+    pub fn gram(&self) -> Mat<f64> {
+        let (WalkInputs { degrees, context, .. }, rows) = (self.inputs, &self.current[..]);
+        let mut sums = parallel::sums(0..rows.len(), RUN, W * W, &|run, totals| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    let mut sums = vec![[0f32; W]; W];
+                    for row in run {
+                        let x = widen(&rows[row]);
+                        for (sums, own) in sums.iter_mut().zip(x) {
+                            add(sums, |j| degrees[row] * own * x[j]);
+                        }
+                    }
+                    totals.iter_mut().zip(sums.as_flattened()).for_each(|(total, &sum)| *total = sum.into());
+                },
+            )
+        });
+        context.sum(&mut sums);
+        MatRef::from_row_major_slice(&sums, W, W).to_owned()
+    }
+
+    /// Replaces the vectors by the mixtures in the columns of `mixing`. The walk goes on as if it had started from those.
+    pub fn mix(&mut self, mixing: MatRef<f64>) {
+        let mixing: [[f32; W]; W] = std::array::from_fn(|i| std::array::from_fn(|j| mixing[(i, j)] as f32));
+        self.current.par_chunks_mut(RUN).chain(self.previous.par_chunks_mut(RUN)).for_each(|rows| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    for row in rows {
+                        let mut sum = [0.0; W];
+                        for (x, shares) in widen(row).into_iter().zip(&mixing) {
+                            sum = std::array::from_fn(|j| sum[j] + x * shares[j]);
+                        }
+                        *row = sum.map(Half::of);
+                        one_at_a_time();
+                    }
+                },
+            )
+        });
+    }
+
+    /// The number of nodes that the first `count` vectors sit on, 1/Σv⁴ for a single one.
+    pub fn support(&self, count: usize) -> f64 {
+        let (WalkInputs { degrees, context, .. }, rows) = (self.inputs, &self.current[..]);
+        let mut sums = parallel::sums(0..rows.len(), RUN, 2, &|run, sums| {
+            for row in run {
+                let energy =
+                    f64::from(degrees[row] * rows[row][..count].iter().map(|x| x.get().powi(2)).sum::<f32>());
+                (sums[0], sums[1]) = (sums[0] + energy, sums[1] + energy * energy);
+            }
+        });
+        context.sum(&mut sums);
+        sums[0] * sums[0] / sums[1]
+    }
+
+    /// The constant vector of energy 1, and then the first vectors, one for each of the `scales`. If their energies then add
+    /// up to k − 1, the rows have about the inner products that the rows of k eigenvectors have.
+    pub fn coordinates(&self, scales: &[f64]) -> Coordinates<impl Fn(usize, &mut [f32]) -> f32 + Sync> {
         let WalkInputs { degrees, context, .. } = self.inputs;
         let volume = context.total(parallel::sum(0..degrees.len(), |row| degrees[row].into()));
-        let scale = ((k - 1) as f64 * volume / (W as f64 * self.energy())).sqrt() as f32;
+        let factors: [f32; W] =
+            std::array::from_fn(|j| scales.get(j).map_or(0.0, |scale| (scale * volume.sqrt()) as f32));
         let rows = &self.current[..];
-        Block::from_rows(rows.len(), W + 1, |row, entries| {
-            let root = degrees[row].sqrt();
-            entries[0] = root;
-            entries[1..].iter_mut().zip(rows[row]).for_each(|(entry, x)| *entry = root * scale * x.get());
-        })
+        let write = move |row: usize, entries: &mut [f32]| {
+            let x: [f32; W] = std::array::from_fn(|j| factors[j] * rows[row][j].get());
+            let length = (1.0 + dot(&x, &x)).sqrt();
+            let (first, rest) = entries.split_first_mut().expect("there is a constant");
+            *first = length.recip();
+            rest.iter_mut().zip(x).for_each(|(entry, x)| *entry = *first * x);
+            degrees[row].sqrt() * length
+        };
+        Coordinates { count: rows.len(), width: scales.len() + 1, write }
     }
 }
 
@@ -226,8 +334,8 @@ mod tests {
     fn steps_multiply_eigenvectors_by_their_gain() {
         let n = 20_000;
         let graph = Graph::from_edges(n as usize, &Vec::from_iter((0..n).map(|i| [i, (i + 1) % n]))).unwrap();
-        let inputs =
-            WalkInputs { graph: &graph, degrees: &vec![2.0; n as usize], context: &Context::default() };
+        let degrees = &vec![2.0; n as usize];
+        let inputs = WalkInputs { graph: &graph, degrees, masses: degrees, context: &Context::default() };
         let angles = [100.0, 500.0, 1000.0, 1500.0].map(|turns| turns * std::f64::consts::TAU / f64::from(n));
         let wave = |row: usize| angles.map(|angle| (angle * row as f64).cos());
         // The offset is the mean, which must go.

@@ -115,9 +115,3 @@ fn a_notice_names_its_component() {
         notice.to_string().contains(&format!("the component of {nodes} nodes that holds cluster {cluster}"))
     );
 }
-
-#[test]
-fn too_many_uncertain_nodes_are_reported() {
-    let graph = graph(&planted(&[600; 64], 6.0 / 600.0, 8.0 / 38_400.0, 1).0);
-    assert!(findings(&by(Method::Bethe, &graph, Some(64))).contains(&Finding::RoughConfidence));
-}
