@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use eigencut_runtime::{Buffer, Csr, Frozen, parallel};
+use eigencut_runtime::{Buffer, Csr, Frozen, parallel, vectorized};
 use rayon::prelude::*;
 
 use crate::share::Share;
@@ -23,6 +23,17 @@ pub struct Graph {
     pub(crate) arcs: usize,
     pub(crate) loops: usize,
     pub(crate) share: Share,
+    pub(crate) has_unit_mean: Memo,
+}
+
+/// Something that has been found out about a graph, and is no part of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo(bool);
+
+impl PartialEq for Memo {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Graph {
@@ -95,21 +106,36 @@ impl Graph {
 
     /// The same edges with weights scaled to mean 1, or none if they are all equal.
     pub fn with_unit_mean_weight(&self) -> Self {
-        let (Some(weights), team) = (self.weights(), self.share.context()) else { return self.clone() };
-        let extreme =
-            |sign: f64| team.largest(weights.par_iter().map(|w| sign * w).reduce(|| f64::MIN, f64::max));
-        let largest = extreme(1.0);
-        if largest <= -extreme(-1.0) {
+        let Some(weights) = self.weights().filter(|_| !self.has_unit_mean.0) else { return self.clone() };
+        // The bits of positive numbers order as they do, and integers have a minimum that vectorises.
+        let extremes = |run: &[f64]| {
+            let bits = run.iter().map(|weight| weight.to_bits());
+            vectorized(
+                #[inline(always)]
+                || bits.fold([u64::MAX, 0], |[low, high], bits| [low.min(bits), high.max(bits)]),
+            )
+        };
+        let none = || [f64::MAX.to_bits(), 0];
+        let [least, largest] = weights
+            .par_chunks(1 << 14)
+            .map(extremes)
+            .reduce(none, |a, b| [a[0].min(b[0]), a[1].max(b[1])])
+            .map(f64::from_bits);
+        let team = self.share.context();
+        let largest = team.largest(largest);
+        if largest <= -team.largest(-least) {
             return self.unweighted();
         }
         // Dividing by the largest first keeps the sum finite.
         let mean =
             team.total(parallel::sum(0..weights.len(), |arc| weights[arc] / largest)) / self.arcs as f64;
-        if (largest * mean - 1.0).abs() < 1e-13 {
-            self.clone()
+        let scaled = |arc: usize| (weights[arc] / largest / mean).max(f64::MIN_POSITIVE);
+        let weights = if (largest * mean - 1.0).abs() < 1e-13 {
+            self.weights.clone()
         } else {
-            self.map_weights(|_, _, weight| weight / largest / mean)
-        }
+            Some(Buffer::from_fn(weights.len(), scaled).into())
+        };
+        Self { weights, has_unit_mean: Memo(true), ..self.clone() }
     }
 
     /// The same edges with the weights `new(u, v, weight)`, where u ≤ v. They are clamped to be positive and finite.
@@ -130,7 +156,7 @@ impl Graph {
             });
             weights.into()
         });
-        Self { weights, ..self.clone() }
+        Self { weights, has_unit_mean: Memo(false), ..self.clone() }
     }
 }
 

@@ -162,6 +162,15 @@ impl Order {
         if names.all(|name| is_integer(&name)) { Self::Numeric } else { Self::Bytes }
     }
 
+    /// A number that never decreases in this order, among names whose first `shared` bytes are the same.
+    pub fn key(self, name: &[u8], shared: usize) -> u64 {
+        if self == Self::Bytes {
+            return u64::from_be_bytes(std::array::from_fn(|at| name.get(shared + at).copied().unwrap_or(0)));
+        }
+        let add = |size: u64, digit: &u8| size.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+        if name.starts_with(b"-") { 0 } else { unsigned(name).iter().fold(0, add) }
+    }
+
     /// Compares two names.
     pub fn compare(self, a: &[u8], b: &[u8]) -> Ordering {
         if self == Self::Bytes {

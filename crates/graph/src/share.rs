@@ -49,7 +49,7 @@ impl Graph {
         loops: usize,
     ) -> Self {
         let [arcs, loops] = [targets.len(), loops].map(|count| share.context().count(count));
-        Self { offsets, targets, weights, arcs, loops, share }
+        Self { offsets, targets, weights, arcs, loops, share, has_unit_mean: Default::default() }
     }
 
     /// The nodes whose rows this process holds: all of them, unless the graph was read by a [`Team`].

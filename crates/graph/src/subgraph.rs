@@ -1,5 +1,6 @@
 //! Induced subgraphs.
 
+use bytemuck::Pod;
 use eigencut_runtime::{Buffer, parallel};
 use rayon::prelude::*;
 
@@ -44,7 +45,6 @@ impl Graph {
 
     /// The rows of `nodes`, with each arc (node, target) renumbered or dropped by `rename`.
     fn filtered(&self, nodes: &[u32], rename: impl Fn(u32, u32) -> Option<u32> + Sync) -> Self {
-        const RUN: usize = 1024;
         let rename = &rename;
         let kept = |node: u32| {
             self.edges(node as usize)
@@ -52,23 +52,9 @@ impl Graph {
         };
         let lengths: Vec<u32> = nodes.par_iter().map(|&node| kept(node).count() as u32).collect();
         let offsets = offsets_of(&lengths);
-        let arcs = offsets[nodes.len()] as usize;
-        let run_lengths =
-            || lengths.chunks(RUN).map(|run| run.iter().map(|&length| length as usize).sum::<usize>());
-
-        let mut targets = Buffer::zeroed(arcs);
-        parallel::split(&mut targets, run_lengths()).into_par_iter().zip(nodes.par_chunks(RUN)).for_each(
-            |(out, run)| {
-                run.iter()
-                    .flat_map(|&node| kept(node))
-                    .enumerate()
-                    .for_each(|(arc, (target, _))| out[arc] = target);
-            },
-        );
-        let weights = self.weights.as_ref().map(|_| {
-            let weights = nodes.par_iter().flat_map_iter(|&node| kept(node).map(|(_, weight)| weight));
-            weights.collect::<Vec<f64>>().into()
-        });
+        let targets = filled(nodes, &lengths, |node| kept(node).map(|arc| arc.0));
+        let weights =
+            self.weights.as_ref().map(|_| filled(nodes, &lengths, |node| kept(node).map(|arc| arc.1)).into());
         let has_loop = |&node: &u32| {
             self.neighbors(node as usize).binary_search(&node).is_ok() && rename(node, node).is_some()
         };
@@ -83,4 +69,22 @@ impl Graph {
             loops,
         )
     }
+}
+
+/// The rows of `nodes` end to end, given their `lengths`.
+fn filled<T: Pod + Send, I: Iterator<Item = T>>(
+    nodes: &[u32],
+    lengths: &[u32],
+    row: impl Fn(u32) -> I + Sync,
+) -> Buffer<T> {
+    const RUN: usize = 1024;
+    let run_lengths =
+        || lengths.chunks(RUN).map(|run| run.iter().map(|&length| length as usize).sum::<usize>());
+    let mut all = Buffer::zeroed(run_lengths().sum());
+    parallel::split(&mut all, run_lengths()).into_par_iter().zip(nodes.par_chunks(RUN)).for_each(
+        |(out, run)| {
+            run.iter().flat_map(|&node| row(node)).enumerate().for_each(|(arc, value)| out[arc] = value);
+        },
+    );
+    all
 }

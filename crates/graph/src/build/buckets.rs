@@ -148,34 +148,41 @@ impl<A: Arc> Buckets<A> {
         Ok((Part { entries, starts }, tally))
     }
 
-    /// The length of each row, and the merged arcs row after row.
-    pub fn into_rows(mut self) -> (Vec<u32>, Buffer<A>) {
+    /// The length of each row, and the targets and any weights of the merged arcs, row after row.
+    pub fn into_rows(mut self) -> (Vec<u32>, Buffer<u32>, Buffer<f64>) {
         let own = buckets_of(self.share.rows.clone(), self.shift);
         let rows = own.start << self.shift..self.share.rows.end;
         let size = |bucket: usize| self.runs(bucket).map(<[_]>::len).sum();
         let sizes: Vec<usize> = (0..own.len()).map(size).collect();
-        let (mut lengths, mut arcs, mut kept) = (vec![0; self.nodes], Buffer::zeroed(sizes.iter().sum()), 0);
+        let (mut lengths, mut targets, mut kept) =
+            (vec![0; self.nodes], Buffer::zeroed(sizes.iter().sum()), 0);
+        let mut weights = Buffer::zeroed(A::WEIGHTS * targets.len());
 
         let wave = (sizes.len() / 16).next_multiple_of(rayon::current_num_threads()).max(8);
         let waves = sizes.chunks(wave).zip(lengths[rows].chunks_mut(wave << self.shift));
         for (first, (sizes, lengths)) in (0..).step_by(wave).zip(waves) {
-            let places = parallel::split(&mut arcs[kept..], sizes.iter().copied());
+            let places = parallel::split(&mut targets[kept..], sizes.iter().copied());
+            let weight_places = parallel::split(
+                &mut weights[A::WEIGHTS * kept..],
+                sizes.iter().map(|size| A::WEIGHTS * size),
+            );
             let merged: Vec<usize> =
-                (first..first + sizes.len(), places, lengths.par_chunks_mut(1 << self.shift))
+                (first..first + sizes.len(), places, weight_places, lengths.par_chunks_mut(1 << self.shift))
                     .into_par_iter()
                     .with_max_len(1)
-                    .map(|(bucket, place, lengths)| self.sort(bucket, place, lengths))
+                    .map(|(bucket, targets, weights, lengths)| self.sort(bucket, targets, weights, lengths))
                     .collect();
             let mut place = kept;
             for (size, merged) in sizes.iter().zip(merged) {
-                close_up(&mut arcs, place, &mut kept, merged);
+                close_up(&mut targets, &mut weights, place, &mut kept, merged);
                 place += size;
             }
             let done = (first + sizes.len()) * self.senders();
             self.parts.par_iter_mut().for_each(|part| part.entries.release(0..part.starts[done]));
         }
-        arcs.truncate(kept);
-        (lengths, arcs)
+        targets.truncate(kept);
+        weights.truncate(kept);
+        (lengths, targets, weights)
     }
 
     fn senders(&self) -> usize {
@@ -189,31 +196,35 @@ impl<A: Arc> Buckets<A> {
     }
 
     /// A counting sort by row, after which each row is merged. Returns how many arcs remain, at the front.
-    fn sort(&self, bucket: usize, arcs: &mut [A], lengths: &mut [u32]) -> usize {
+    fn sort(&self, bucket: usize, targets: &mut [u32], weights: &mut [f64], lengths: &mut [u32]) -> usize {
         let entries = || self.runs(bucket).flatten();
         let mut ends = vec![0; lengths.len() + 1];
         entries().for_each(|entry| ends[entry.row as usize + 1] += 1);
         (1..ends.len()).for_each(|row| ends[row] += ends[row - 1]);
         entries().for_each(|entry| {
             let end = &mut ends[entry.row as usize];
-            arcs[std::mem::replace(end, *end + 1)] = entry.arc;
+            entry.arc.put(std::mem::replace(end, *end + 1), targets, weights);
         });
-        let (mut start, mut kept) = (0, 0);
+        let (mut start, mut kept, mut scratch) = (0, 0, Vec::new());
         for (node, (length, end)) in (((self.share.rows.start >> self.shift) + bucket) << self.shift..)
             .zip(lengths.iter_mut().zip(ends))
         {
-            let merged = A::merge(&mut arcs[start..end], node, self.merging.symmetrize);
-            close_up(arcs, start, &mut kept, merged);
+            let own = (&mut targets[start..end], &mut weights[A::WEIGHTS * start..A::WEIGHTS * end]);
+            let merged = A::merge(own.0, own.1, node, self.merging.symmetrize, &mut scratch);
+            close_up(targets, weights, start, &mut kept, merged);
             (*length, start) = (merged as u32, end);
         }
         kept
     }
 }
 
-/// Appends the `count` values at `from` to the first `kept`.
-fn close_up<A: Copy>(values: &mut [A], from: usize, kept: &mut usize, count: usize) {
+/// Appends the `count` arcs at `from` to the first `kept`.
+fn close_up(targets: &mut [u32], weights: &mut [f64], from: usize, kept: &mut usize, count: usize) {
     if from != *kept {
-        values.copy_within(from..from + count, *kept);
+        targets.copy_within(from..from + count, *kept);
+        if !weights.is_empty() {
+            weights.copy_within(from..from + count, *kept);
+        }
     }
     *kept += count;
 }

@@ -6,8 +6,8 @@ mod merge;
 
 use std::ops::Range;
 
+use eigencut_runtime::Context;
 use eigencut_runtime::memory::{self, OutOfMemory};
-use eigencut_runtime::{Buffer, Context};
 use rayon::prelude::*;
 
 use self::buckets::{Buckets, Tally};
@@ -158,31 +158,21 @@ pub fn build_shared(
         return Err(BuildError::TooManyNodes);
     }
     // The buckets, less the input that they replace, and the offsets.
-    let per_edge = if source.weighted() { 48 } else { 6 };
+    let per_edge = if source.weighted() { 28 } else { 6 };
     memory::require(per_edge * source.estimate() as u64 + 12 * nodes as u64)?;
-    if team.count(source.weighted().into()) == 0 {
-        return finish(Buckets::<u32>::fill(nodes, source, merging, team)?, merging, |targets| {
-            Ok((targets, None))
-        });
+    match team.count(source.weighted().into()) {
+        0 => finish(Buckets::<u32>::fill(nodes, source, merging, team)?, merging),
+        _ => finish(Buckets::<Weighted>::fill(nodes, source, merging, team)?, merging),
     }
-    finish(Buckets::<Weighted>::fill(nodes, source, merging, team)?, merging, |arcs| {
-        let weights: Vec<f64> = arcs.par_iter().map(|arc| arc.weight).collect();
-        if weights.par_iter().any(|weight| weight.is_infinite()) {
-            return Err(BuildError::WeightOverflow);
-        }
-        Ok((arcs.par_iter().map(|arc| arc.target as u32).collect::<Vec<_>>().into(), Some(weights)))
-    })
 }
 
-/// `unzip` turns the merged arcs into targets and weights.
-fn finish<A: Arc>(
-    buckets: Buckets<A>,
-    merging: Merging,
-    unzip: impl FnOnce(Buffer<A>) -> Result<(Buffer<u32>, Option<Vec<f64>>), BuildError>,
-) -> Result<(Graph, Merged), BuildError> {
+fn finish<A: Arc>(buckets: Buckets<A>, merging: Merging) -> Result<(Graph, Merged), BuildError> {
     let (share, Tally { edges, self_loops, zero_weights }) = (buckets.share.clone(), buckets.tally());
-    let (lengths, arcs) = buckets.into_rows();
-    let ((targets, weights), offsets) = (unzip(arcs)?, offsets_of(&lengths));
+    let (lengths, targets, weights) = buckets.into_rows();
+    if weights.par_chunks(1 << 14).any(|run| run.contains(&f64::INFINITY)) {
+        return Err(BuildError::WeightOverflow);
+    }
+    let (offsets, weights) = (offsets_of(&lengths), (A::WEIGHTS > 0).then_some(weights));
     let has_loop =
         |&node: &usize| targets[offsets[node] as usize..offsets[node + 1] as usize].contains(&(node as u32));
     let loops =

@@ -18,6 +18,7 @@ mod matrix_market;
 mod metis;
 #[cfg(feature = "npz")]
 mod npz;
+mod numbering;
 mod pajek;
 mod roster;
 mod sides;

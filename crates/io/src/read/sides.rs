@@ -6,7 +6,8 @@ use eigencut_graph::{BuildError, Names};
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
-use super::vocabulary::{Vocabulary, set_bit, union};
+use super::numbering::{set_bit, union};
+use super::vocabulary::Vocabulary;
 
 pub const TWO_MODE: &str = "bipartite, so ids get L or R in front";
 

@@ -14,8 +14,9 @@ use super::modes::Modes;
 use super::{Ids, Passed, Piece};
 use crate::read::declared::check_nodes;
 use crate::read::error::Fault;
+use crate::read::numbering::{rank_numbers, rename};
 use crate::read::sides::{Sides, TWO_MODE};
-use crate::read::vocabulary::{Vocabulary, rank_numbers, rename};
+use crate::read::vocabulary::Vocabulary;
 use crate::read::{Loaded, ReadOptions, not_for_a_team};
 
 pub fn assemble(

@@ -112,12 +112,14 @@ fn piece(arrays: &[&ArrayRef], vocabulary: &mut Vocabulary, thread: usize) -> Re
         return Ok(Piece::new(ends, weights, Ids::Numbers { largest: sources.max(targets) }));
     }
     for side in 0..2 {
-        let spell = |name: &[u8], row: usize| {
+        let mut words = vocabulary.queue(ends.len());
+        let spell = |name: &[u8]| {
             check_name(name)?;
-            ends[row][side] = vocabulary.insert(name).map_err(|error| error.to_string())?;
-            Ok(())
+            words.push(name).map_err(|error| error.to_string())
         };
         for_each_text(arrays[side], spell).map_err(|message| (side, message))?;
+        let indices = words.finish().map_err(|error| (side, error.to_string()))?;
+        ends.iter_mut().zip(indices).for_each(|(ends, index)| ends[side] = index);
     }
     Ok(Piece::new(ends, weights, Ids::Words { thread }))
 }
@@ -151,13 +153,13 @@ fn weights(array: &dyn Array) -> Result<Vec<f64>, String> {
         return Ok(weights);
     }
     let mut weights = Vec::with_capacity(array.len());
-    for_each_text(array, |text, _| weight(text, Decimal::Point).map(|weight| weights.push(weight)))?;
+    for_each_text(array, |text| weight(text, Decimal::Point).map(|weight| weights.push(weight)))?;
     Ok(weights)
 }
 
 fn for_each_text(
     array: &dyn Array,
-    mut visit: impl FnMut(&[u8], usize) -> Result<(), String>,
+    mut visit: impl FnMut(&[u8]) -> Result<(), String>,
 ) -> Result<(), String> {
     let spell = speller(array)
         .ok_or_else(|| format!("its type is {}; choose others with --columns", array.data_type()))?;
@@ -165,6 +167,6 @@ fn for_each_text(
     (0..array.len()).try_for_each(|row| {
         text.clear();
         spell(row, &mut text);
-        visit(&text, row)
+        visit(&text)
     })
 }

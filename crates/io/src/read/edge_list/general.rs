@@ -1,6 +1,7 @@
 //! The parser for every kind of edge list.
 
 use eigencut_graph::Names;
+use eigencut_runtime::Buffer;
 
 use super::columns::{known_ends, owned};
 use super::layout::{Layout, Weights};
@@ -18,7 +19,9 @@ pub fn parse(
     vocabulary: &mut Vocabulary,
     thread: usize,
 ) -> Result<Piece, Fault> {
-    let (mut ends, mut weights, mut passed) = (Vec::new(), Vec::new(), Passed::default());
+    let lines = memchr::memchr_iter(b'\n', text).count() + 1;
+    let (mut words, mut edges, mut passed) = (vocabulary.queue(2 * lines), 0, Passed::default());
+    let mut weights = Vec::with_capacity(if layout.weights == Weights::None { 0 } else { lines });
     let mut rows = Rows::new(text, layout.dialect);
     while let Some(row) = rows.next()? {
         if row.comment {
@@ -30,8 +33,9 @@ pub fn parse(
             continue;
         }
         check_width(row, layout)?;
-        let mut node = |column: usize| Ok::<_, Fault>(vocabulary.insert(row.name(column, layout.dialect)?)?);
-        let edge = [node(layout.ends[0])?, node(layout.ends[1])?];
+        for column in layout.ends {
+            words.push(row.name(column, layout.dialect)?)?;
+        }
         let written = match layout.weights {
             Weights::None => None,
             Weights::Konect => {
@@ -42,14 +46,15 @@ pub fn parse(
             Weights::Attributes => networkx_weight(attributes(row)?).map(|text| (text, Decimal::Point)),
         };
         if let Some((text, decimal)) = written {
-            weights.resize(ends.len(), 1.0);
+            weights.resize(edges, 1.0);
             weights.push(weight(text, decimal).map_err(|message| row.fault(message))?);
         }
-        ends.push(edge);
+        edges += 1;
     }
     if !weights.is_empty() {
-        weights.resize(ends.len(), 1.0);
+        weights.resize(edges, 1.0);
     }
+    let ends = Buffer::copy_of(words.finish()?.as_chunks().0);
     Ok(Piece { lines: rows.lines, passed, ..Piece::new(ends, weights, Ids::Words { thread }) })
 }
 
@@ -102,10 +107,10 @@ fn attributes<'a>(row: &'a Row) -> Result<&'a [u8], Fault> {
 /// A row of another width has lost a field or has a separator within a name, and its columns may have shifted.
 fn check_width(row: &Row, layout: &Layout) -> Result<(), Fault> {
     let (found, expected, separator) = (row.len(), layout.width, layout.dialect.separator);
-    let ids_are_whole = layout.ends == [0, 1] && is_integer(row.field(0)) && is_integer(row.field(1));
+    let ids_are_whole = || layout.ends == [0, 1] && is_integer(row.field(0)) && is_integer(row.field(1));
     if found < 2 {
         Err(row.fault(format_args!("expected two nodes separated by {separator}, but found one field")))
-    } else if found > expected && !(layout.ignores_extra_fields && ids_are_whole) {
+    } else if found > expected && !(layout.ignores_extra_fields && ids_are_whole()) {
         let remedy = match separator {
             Separator::Blanks => "quote names that hold spaces, and give a weight on every line or on none",
             Separator::Byte(_) => {

@@ -1,12 +1,17 @@
 //! The fast parser, for rows of plain numbers. It reads ids eight bytes at a time, and gives up on anything
 //! unusual, errors included, which the general parser then reads or reports.
 
-use eigencut_runtime::Buffer;
+use eigencut_runtime::{Buffer, prefetch, vectorized};
 
 use super::layout::{Layout, Weights};
 use super::{Ids, Passed, Piece};
 use crate::read::{Decimal, Separator};
 use eigencut_graph::names::plain_number;
+
+/// The bytes that are searched for line breaks at once.
+const BLOCK: usize = 64;
+/// How far ahead the text is asked for.
+const AHEAD: usize = 2048;
 
 pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
     let weight_column = match layout.weights {
@@ -23,48 +28,78 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
     };
     let after_separator = |at: usize| text.get(at).filter(|byte| separators.contains(byte)).map(|_| at + 1);
 
-    let lines = memchr::memchr_iter(b'\n', text).count() + usize::from(!text.ends_with(b"\n"));
-    let mut ends = Buffer::<[u32; 2]>::zeroed(lines);
-    let mut weights = Vec::with_capacity(weight_column.map_or(0, |_| lines));
-    let (slots, width) = (&mut ends[..], layout.width);
-    let (mut at, mut len, mut largest) = (0, 0, 0);
-    while at < text.len() {
-        let Some((source, end)) = id(text, at) else {
-            at = next_line(text, at)?;
-            continue;
-        };
-        let (target, mut end) = id(text, after_separator(end)?)?;
-        for column in 2..width {
-            let start = after_separator(end)?;
-            let (number, digits) = fast_float2::parse_partial::<f64, _>(&text[start..]).ok()?;
-            if Some(column) == weight_column {
-                weights.push(Some(number).filter(|number| *number > 0.0 && number.is_finite())?);
+    // Untouched room costs next to nothing, and counting the lines would be one more pass.
+    let sample = &text[..text.len().min(1 << 14)];
+    let likely = (memchr::memchr_iter(b'\n', sample).count() + 1) * text.len() / sample.len();
+    let mut ends = Buffer::<[u32; 2]>::zeroed(likely + likely / 4 + BLOCK + 1);
+    let mut weights = Vec::with_capacity(weight_column.map_or(0, |_| ends.len()));
+    let (mut len, mut lines, mut largest, width) = (0, 0, 0, layout.width);
+    vectorized(
+        #[inline(always)]
+        || {
+            // With the starts of the lines known, no line waits for the one before.
+            let mut follows_break = 1;
+            for (first, block) in (0..).step_by(BLOCK).zip(text.chunks(BLOCK)) {
+                prefetch(text, first + AHEAD);
+                if len + BLOCK > ends.len() {
+                    let full = std::mem::replace(&mut ends, Buffer::zeroed(2 * len + BLOCK));
+                    ends[..len].copy_from_slice(&full[..len]);
+                }
+                let breaks = line_breaks(block);
+                let mut starts = (breaks << 1 | follows_break) & u64::MAX >> (BLOCK - block.len());
+                (follows_break, lines) = (breaks >> (BLOCK - 1), lines + u64::from(starts.count_ones()));
+                let slots = &mut ends[..];
+                while starts != 0 {
+                    let at = first + starts.trailing_zeros() as usize;
+                    starts &= starts - 1;
+                    let Some((source, end)) = id(text, at) else {
+                        ends_line(text, at)?;
+                        continue;
+                    };
+                    let (target, mut end) = id(text, after_separator(end)?)?;
+                    for column in 2..width {
+                        let start = after_separator(end)?;
+                        let (number, digits) = fast_float2::parse_partial::<f64, _>(&text[start..]).ok()?;
+                        if Some(column) == weight_column {
+                            weights.push(Some(number).filter(|number| *number > 0.0 && number.is_finite())?);
+                        }
+                        end = start + digits;
+                    }
+                    if text.get(end) != Some(&b'\n') {
+                        ends_line(text, end)?;
+                    }
+                    slots[len] = [source, target];
+                    (len, largest) = (len + 1, largest.max(source).max(target));
+                }
             }
-            end = start + digits;
-        }
-        at = if text.get(end) == Some(&b'\n') { end + 1 } else { next_line(text, end)? };
-        slots[len] = [source, target];
-        (len, largest) = (len + 1, largest.max(source).max(target));
-    }
-    Some(Piece {
-        ends,
-        len,
-        weights,
-        ids: Ids::Numbers { largest },
-        lines: lines as u64,
-        passed: Passed::default(),
-    })
+            Some(())
+        },
+    )?;
+    Some(Piece { ends, len, weights, ids: Ids::Numbers { largest }, lines, passed: Passed::default() })
 }
 
-/// Where the next line starts, if only spaces remain of this one.
-fn next_line(text: &[u8], at: usize) -> Option<usize> {
-    let at = at + text[at..].iter().take_while(|&&byte| byte == b' ').count();
-    match text[at..] {
-        [] => Some(at),
-        [b'\n', ..] => Some(at + 1),
-        [b'\r', b'\n', ..] => Some(at + 2),
-        _ => None,
+/// A bit for each line feed.
+#[inline(always)]
+fn line_breaks(block: &[u8]) -> u64 {
+    #[inline(always)]
+    fn bits(bytes: &[u8]) -> u64 {
+        let mut bits = 0;
+        for (at, &byte) in bytes.iter().enumerate() {
+            bits |= u64::from(byte == b'\n') << at;
+        }
+        bits
     }
+    // The known length of a whole block lets this become one comparison.
+    match block.first_chunk::<BLOCK>() {
+        Some(whole) => bits(whole),
+        None => bits(block),
+    }
+}
+
+/// `None` unless only spaces remain of this line.
+fn ends_line(text: &[u8], at: usize) -> Option<()> {
+    let at = at + text[at..].iter().take_while(|&&byte| byte == b' ').count();
+    matches!(text[at..], [] | [b'\n', ..] | [b'\r', b'\n', ..]).then_some(())
 }
 
 /// The plain decimal number at `at`, and where it ends.
@@ -112,11 +147,22 @@ mod tests {
         ]
     }
 
+    #[test]
+    fn lines_may_be_far_shorter_than_the_first() {
+        let text = "1000000 2000000\n".repeat(2000) + &"1 2\n".repeat(50_000);
+        let piece =
+            parse(text.as_bytes(), &Layout::detect(b"1 2\n", &ReadOptions::default()).unwrap()).unwrap();
+        assert_eq!(
+            piece.ends[..piece.len],
+            [vec![[1_000_000, 2_000_000]; 2000], vec![[1, 2]; 50_000]].concat()
+        );
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn agrees_with_the_general_parser(rows in prop::collection::vec(row(), 1..6), gap in "[ \t,;]", weighted: bool) {
+        fn agrees_with_the_general_parser(rows in prop::collection::vec(row(), 1..12), gap in "[ \t,;]", weighted: bool) {
             let join = |[u, v, weight, end]: &[String; 4]| match weighted {
                 true => format!("{u}{gap}{v}{gap}{weight}{end}"),
                 false => format!("{u}{gap}{v}{end}"),
@@ -130,7 +176,7 @@ mod tests {
                 let mut words = Vocabulary::default();
                 let slow = general::parse(text.as_bytes(), &layout, &mut words, 0).unwrap();
                 prop_assert_eq!((fast.len, fast.lines, &fast.weights), (slow.len, slow.lines, &slow.weights));
-                for (number, &word) in fast.ends.as_flattened().iter().zip(slow.ends.as_flattened()) {
+                for (number, &word) in fast.ends[..fast.len].as_flattened().iter().zip(slow.ends.as_flattened()) {
                     prop_assert_eq!(number.to_string().into_bytes(), words.get(word));
                 }
             }

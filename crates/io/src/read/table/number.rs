@@ -72,6 +72,7 @@ pub fn decimal_mark(rows: &[Row], column: usize, separator: Separator) -> Result
 }
 
 /// A valid weight, or what is wrong with it.
+#[inline]
 pub fn weight(text: &[u8], decimal: Decimal) -> Result<f64, String> {
     let refuse =
         |why: &str| Err(format!("the weight `{}` {why}; --unweighted ignores weights", printable(text)));

@@ -50,8 +50,17 @@ pub struct Row<'a> {
     pub comment: bool,
     /// Where the row starts in the text.
     pub offset: usize,
-    bytes: Vec<u8>,
-    fields: Vec<Range<usize>>,
+    fields: Vec<Field<'a>>,
+    /// The quoted fields that differ from their text.
+    unescaped: Vec<u8>,
+    /// Whether its fields are known to hold no byte that a name may not.
+    is_clean: bool,
+}
+
+#[derive(Clone)]
+enum Field<'a> {
+    Text(&'a [u8]),
+    Unescaped(Range<usize>),
 }
 
 impl Row<'_> {
@@ -60,8 +69,13 @@ impl Row<'_> {
     }
 
     /// Empty if the row is too short.
+    #[inline(always)]
     pub fn field(&self, column: usize) -> &[u8] {
-        self.fields.get(column).map_or(&[], |range| &self.bytes[range.clone()])
+        match self.fields.get(column) {
+            Some(Field::Text(text)) => text,
+            Some(Field::Unescaped(range)) => trimmed(&self.unescaped[range.clone()]),
+            None => &[],
+        }
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &[u8]> {
@@ -69,9 +83,13 @@ impl Row<'_> {
     }
 
     /// A field as the name of a node.
+    #[inline(always)]
     pub fn name(&self, column: usize, dialect: Dialect) -> Result<&[u8], Fault> {
         let name = self.field(column);
-        check_name(name).map_err(|message| self.fault(format_args!("column {}: {message}", column + 1)))?;
+        if name.is_empty() || !self.is_clean {
+            check_name(name)
+                .map_err(|message| self.fault(format_args!("column {}: {message}", column + 1)))?;
+        }
         let guarded =
             dialect.separator == Separator::Byte(b',') && name[0] == b'\'' && needs_formula_guard(&name[1..]);
         Ok(&name[usize::from(guarded)..])
@@ -80,16 +98,14 @@ impl Row<'_> {
     pub fn fault(&self, message: impl fmt::Display) -> Fault {
         Fault::at(self.line, self.text, message)
     }
+}
 
-    fn push(&mut self, start: usize) {
-        let field = &self.bytes[start..];
-        // Spreadsheets pad with no-break spaces too, so anything but ASCII gets the slower trim.
-        let (unindented, trimmed) = match (field.first(), field.last()) {
-            (Some(33..128), Some(33..128)) => (field.len(), field.len()),
-            _ => (field.trim_start().len(), field.trim().len()),
-        };
-        let start = self.bytes.len() - unindented;
-        self.fields.push(start..start + trimmed);
+/// Spreadsheets pad with no-break spaces too, so anything but ASCII gets the slower trim.
+#[inline(always)]
+fn trimmed(field: &[u8]) -> &[u8] {
+    match (field.first(), field.last()) {
+        (Some(33..128), Some(33..128)) => field,
+        _ => field.trim(),
     }
 }
 
@@ -101,6 +117,8 @@ pub struct Rows<'a> {
     rest: &'a [u8],
     /// The number of lines consumed.
     pub lines: u64,
+    /// Whether no field without quotes holds a zero byte or a tab.
+    is_clean: bool,
     row: Row<'a>,
 }
 
@@ -111,10 +129,21 @@ impl<'a> Rows<'a> {
             Separator::Blanks => quoted.delimiter(b' ').terminator(csv_core::Terminator::Any(b'\t')),
             Separator::Byte(byte) => quoted.delimiter(byte),
         };
-        Self { dialect, quoted: quoted.build(), len: text.len(), rest: text, lines: 0, row: Row::default() }
+        let splits_at_tabs = matches!(dialect.separator, Separator::Blanks | Separator::Byte(b'\t'));
+        let is_clean = memchr::memchr2(0, if splits_at_tabs { 0 } else { b'\t' }, text).is_none();
+        Self {
+            dialect,
+            is_clean,
+            quoted: quoted.build(),
+            len: text.len(),
+            rest: text,
+            lines: 0,
+            row: Row::default(),
+        }
     }
 
     /// The next row. It is lent, so that one buffer serves them all.
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<&Row<'a>>, Fault> {
         while !self.rest.is_empty() {
             // Joining files leaves their byte-order marks at the starts of lines.
@@ -141,24 +170,32 @@ impl<'a> Rows<'a> {
     fn split(&mut self, text: &'a [u8], mut position: usize, quotes: bool) -> Result<(), Fault> {
         let separator = self.dialect.separator;
         let padding = |byte: &&u8| matches!(byte, b' ' | b'\t') && separator != Separator::Byte(**byte);
-        self.row.bytes.clear();
+        self.row.unescaped.clear();
         self.row.fields.clear();
+        self.row.is_clean = self.is_clean;
         while position < self.row.text.len() {
             position += self.row.text[position..].iter().take_while(padding).count();
-            let start = self.row.bytes.len();
-            let quoted = quotes && self.row.text.get(position) == Some(&b'"');
-            position += match if quoted { self.unquote(text, position)? } else { None } {
-                Some(consumed) => consumed,
-                None => {
-                    let rest = &self.row.text[position..];
-                    let len = field_length(rest, separator);
-                    self.row.bytes.extend_from_slice(&rest[..len]);
-                    len + 1
+            let rest = &self.row.text[position..];
+            if quotes
+                && rest.starts_with(b"\"")
+                && let Some(consumed) = self.unquote(text, position)?
+            {
+                position += consumed;
+                continue;
+            }
+            let len = match separator {
+                // NetworkX ends a row with a dictionary, which is one field.
+                _ if rest.starts_with(b"{'") && rest.trim_ascii_end().ends_with(b"}") => {
+                    self.row.is_clean = false;
+                    rest.len()
                 }
+                Separator::Blanks => find_either(&text[position..], rest.len(), [b' ', b'\t']),
+                Separator::Byte(byte) => find_either(&text[position..], rest.len(), [byte; 2]),
             };
-            self.row.push(start);
+            self.row.fields.push(Field::Text(trimmed(&rest[..len])));
+            position += len + 1;
         }
-        while self.row.fields.last().is_some_and(Range::is_empty) {
+        while self.row.len() > 0 && self.row.field(self.row.len() - 1).is_empty() {
             self.row.fields.pop();
         }
         Ok(())
@@ -167,24 +204,34 @@ impl<'a> Rows<'a> {
     /// Appends the quoted field at `position`, and returns its length with the separator. A field that only
     /// begins with a quotation, such as `"Weird Al" Yankovic`, is left to be taken as it stands.
     fn unquote(&mut self, text: &'a [u8], position: usize) -> Result<Option<usize>, Fault> {
-        let start = self.row.bytes.len();
+        let inner = &self.row.text[position + 1..];
+        let len = find_either(&text[position + 1..], inner.len(), [b'"', b'\t']);
+        let separator = if let Separator::Byte(byte) = self.dialect.separator { byte } else { b' ' };
+        if inner.get(len) == Some(&b'"') && inner.get(len + 1).is_none_or(|&next| next == separator) {
+            self.row.fields.push(Field::Text(trimmed(&inner[..len])));
+            return Ok(Some(len + 3));
+        }
+
+        self.row.is_clean = false;
+        let start = self.row.unescaped.len();
         let (mut end, mut open) = (position, false);
         self.quoted.reset();
         loop {
             let mut output = [0; 128];
             let (result, read, written) = self.quoted.read_field(&self.row.text[end..], &mut output);
-            self.row.bytes.extend_from_slice(&output[..written]);
+            self.row.unescaped.extend_from_slice(&output[..written]);
             open ^= memchr::memchr_iter(b'"', &self.row.text[end..end + read]).count() % 2 == 1;
             end += read;
             let separated = matches!(result, csv_core::ReadFieldResult::Field { .. });
             if separated || end == self.row.text.len() && !open {
                 if self.row.text[..end - usize::from(separated)].trim_ascii_end().ends_with(b"\"") && !open {
+                    self.row.fields.push(Field::Unescaped(start..self.row.unescaped.len()));
                     return Ok(Some(end - position));
                 }
                 if self.lines > self.row.line {
                     break;
                 }
-                self.row.bytes.truncate(start);
+                self.row.unescaped.truncate(start);
                 return Ok(None);
             }
             if end == self.row.text.len() {
@@ -200,14 +247,23 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// The length of the unquoted field that begins `text`. NetworkX ends a row with a dictionary, which is one field.
-fn field_length(text: &[u8], separator: Separator) -> usize {
-    if text.starts_with(b"{'") && text.trim_ascii_end().ends_with(b"}") {
-        return text.len();
+/// Where the first of these `bytes` is in the first `len` of `text`, or `len`. Fields are too short for a call to `memchr`, so
+/// this reads eight bytes at a time, also past `len`.
+#[inline(always)]
+fn find_either(text: &[u8], len: usize, bytes: [u8; 2]) -> usize {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let mut at = 0;
+    while let Some(&word) = text[at..].first_chunk() {
+        // Subtracting 1 sets the high bit of a zero byte, and of no byte before the first of those.
+        let marks = |byte: u8| {
+            let differences = u64::from_le_bytes(word) ^ (u64::from(byte) * EACH);
+            differences.wrapping_sub(EACH) & !differences & (0x80 * EACH)
+        };
+        let before = (marks(bytes[0]) | marks(bytes[1])).trailing_zeros() as usize / 8;
+        at += before;
+        if before < 8 || at >= len {
+            return at.min(len);
+        }
     }
-    let end = match separator {
-        Separator::Blanks => text.iter().position(|byte| matches!(byte, b' ' | b'\t')),
-        Separator::Byte(separator) => text.iter().position(|&byte| byte == separator),
-    };
-    end.unwrap_or(text.len())
+    (at..len).find(|&at| bytes.contains(&text[at])).unwrap_or(len)
 }

@@ -1,54 +1,15 @@
-//! From the ids in a file to node indices.
+//! From the names in a file to node indices.
 
-use std::hash::BuildHasher;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+mod table;
 
-use eigencut_runtime::{Context, Received, Team};
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use eigencut_graph::names::Order;
+use eigencut_graph::{BuildError, MAX_NODES, Names};
+use eigencut_runtime::{Received, Team, prefetch};
 use rayon::prelude::*;
 
-use eigencut_graph::names::{Name, Order};
-use eigencut_graph::{BuildError, MAX_NODES, Names};
-
-/// Numbers byte strings in the order of their first appearance.
-#[derive(Default)]
-pub struct Vocabulary {
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    table: HashTable<u32>,
-    hasher: foldhash::fast::RandomState,
-}
-
-fn word<'a>(bytes: &'a [u8], ends: &[usize], index: u32) -> &'a [u8] {
-    let index = index as usize;
-    &bytes[index.checked_sub(1).map_or(0, |previous| ends[previous])..ends[index]]
-}
+pub use self::table::Vocabulary;
 
 impl Vocabulary {
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    pub fn get(&self, index: u32) -> &[u8] {
-        word(&self.bytes, &self.ends, index)
-    }
-
-    pub fn insert(&mut self, name: &[u8]) -> Result<u32, BuildError> {
-        let Self { bytes, ends, table, hasher } = self;
-        let rehash = |&index: &u32| hasher.hash_one(word(bytes, ends, index));
-        match table.entry(hasher.hash_one(name), |&index| word(bytes, ends, index) == name, rehash) {
-            Entry::Occupied(known) => Ok(*known.get()),
-            Entry::Vacant(_) if ends.len() == MAX_NODES => Err(BuildError::TooManyNodes),
-            Entry::Vacant(new) => {
-                let index = *new.insert(ends.len() as u32).get();
-                bytes.extend_from_slice(name);
-                ends.push(bytes.len());
-                Ok(index)
-            }
-        }
-    }
-
     /// The words of all the members. Each word first goes to one of them, so that all receive it only once.
     pub fn of_team(vocabularies: &[Self], team: &dyn Team) -> Result<Self, BuildError> {
         let lines = |vocabularies: &[Self], members: usize| {
@@ -74,86 +35,68 @@ impl Vocabulary {
 
     /// The union of several vocabularies, and for each of them the node of each of its words.
     pub fn merge(vocabularies: &[Self]) -> Result<(Names, Vec<Vec<u32>>), BuildError> {
-        let mut words: Vec<(&[u8], u32, u32)> = Vec::new();
-        for (vocabulary, owner) in vocabularies.iter().zip(0..) {
-            words.extend((0..vocabulary.len() as u32).map(|index| (vocabulary.get(index), owner, index)));
+        let all = || vocabularies.iter().flat_map(|own| (0..own.len() as u32).map(|index| own.get(index)));
+        let (order, first) = (Order::of(all()), all().next().unwrap_or_default());
+        let shared = all()
+            .fold(first.len(), |len, word| first[..len].iter().zip(word).take_while(|(a, b)| a == b).count());
+        let mut words = Vec::new();
+        for (own, owner) in vocabularies.iter().zip(0u32..) {
+            let entry = |index: u32| (order.key(own.get(index), shared), own.get(index), owner, index);
+            words.par_extend((0..own.len() as u32).into_par_iter().map(entry));
         }
-        let order = Order::of(words.iter().map(|word| word.0));
-        words.par_sort_unstable_by(|a, b| order.compare(a.0, b.0));
-        let mut nodes: Vec<Vec<u32>> =
-            vocabularies.iter().map(|vocabulary| vec![0; vocabulary.len()]).collect();
-        let distinct = words.chunk_by(|a, b| a.0 == b.0).enumerate().map(|(node, copies)| {
-            copies.iter().for_each(|&(_, owner, index)| nodes[owner as usize][index as usize] = node as u32);
-            copies[0].0
-        });
+        // Most comparisons end at the keys, without a look at the spellings.
+        let compare = |(a_key, a): (u64, &[u8]), (b_key, b): (u64, &[u8])| {
+            let is_all_key = order == Order::Bytes && a.len().max(b.len()) <= shared + 8;
+            a_key
+                .cmp(&b_key)
+                .then_with(|| if is_all_key { a.len().cmp(&b.len()) } else { order.compare(a, b) })
+        };
+        words.par_sort_unstable_by(|a, b| compare((a.0, a.1), (b.0, b.1)));
+        let mut nodes: Vec<Vec<u32>> = vocabularies.iter().map(|own| vec![0; own.len()]).collect();
+        let mut later = words.iter().skip(32);
+        let distinct = words.chunk_by(|a, b| compare((a.0, a.1), (b.0, b.1)).is_eq()).enumerate().map(
+            |(node, copies)| {
+                for &(.., owner, index) in copies {
+                    later.next().into_iter().for_each(|later| prefetch(later.1, 0));
+                    nodes[owner as usize][index as usize] = node as u32;
+                }
+                copies[0].1
+            },
+        );
         let names = Names::from_sorted(distinct, order);
         if names.len() > MAX_NODES { Err(BuildError::TooManyNodes) } else { Ok((names, nodes)) }
     }
 }
 
-/// Replaces numeric ids, none above `largest`, by their ranks among the whole team's. Returns their names.
-pub fn rank_numbers(pieces: &mut [&mut [u32]], largest: u32, team: &Context) -> Names {
-    let (count, largest) =
-        (team.count(pieces.iter().map(|piece| piece.len()).sum()), team.largest(largest.into()) as u32);
-    // A bitmap is quickest, unless the ids are so sparse that it would outgrow the edges.
-    if largest as usize / 32 > count {
-        let sorted = |mut ids: Vec<u32>| {
-            ids.par_sort_unstable();
-            ids.dedup();
-            ids
-        };
-        let distinct = sorted(team.gather_vec(sorted(pieces.concat())));
-        rename(pieces, |id| distinct.partition_point(|&other| other < id) as u32);
-        return spell(distinct.into_iter());
-    }
-    let bitmap: Vec<AtomicU64> = (0..=largest / 64).map(|_| AtomicU64::new(0)).collect();
-    pieces.par_iter().for_each(|piece| piece.iter().for_each(|&id| set_bit(&bitmap, id)));
-    // Each word of the bitmap, with the number of ids before it.
-    let (mut words, mut len) = (Vec::with_capacity(bitmap.len()), 0);
-    for word in union(bitmap.into_iter().map(AtomicU64::into_inner).collect(), team) {
-        words.push((word, len as u32));
-        len += word.count_ones() as usize;
-    }
-    let mut distinct = (0..=largest).filter(|id| words[*id as usize / 64].0 >> (id % 64) & 1 == 1).peekable();
-    let first = distinct.peek().copied().unwrap_or(0);
-    if len == (largest - first) as usize + 1 {
-        if first > 0 {
-            rename(pieces, |id| id - first);
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn names_are_sorted_and_every_word_finds_its_own(
+            words in prop::sample::select(&["[ab\0]{0,14}", "node_[ab0]{0,11}", "[-+]?[019]{1,3}", "-?9{17,20}[01]"][..])
+                .prop_flat_map(|pattern| prop::collection::vec(pattern, 1..900))
+        ) {
+            let (mut both, (early, late)) = ([Vocabulary::default(), Vocabulary::default()], words.split_at(words.len() / 3));
+            let one_by_one = Vec::from_iter(early.iter().map(|word| both[0].insert(word.as_bytes()).unwrap()));
+            let mut queue = both[1].queue(0);
+            late.iter().for_each(|word| queue.push(word.as_bytes()).unwrap());
+            let queued = queue.finish().unwrap();
+
+            let (names, nodes) = Vocabulary::merge(&both).unwrap();
+            let (mut sorted, order) = (words.clone(), Order::of(words.iter().map(String::as_bytes)));
+            sorted.sort_by(|a, b| order.compare(a.as_bytes(), b.as_bytes()));
+            sorted.dedup();
+            prop_assert!(names.iter().map(|name| name.to_vec()).eq(sorted.into_iter().map(String::into_bytes)));
+            for ((words, indices), nodes) in [(early, one_by_one), (late, queued)].into_iter().zip(nodes) {
+                prop_assert!(words.iter().zip(indices).all(|(word, index)| *names.get(nodes[index as usize] as usize) == *word.as_bytes()));
+            }
         }
-        return Names::counting(first, len);
     }
-    rename(pieces, |id| {
-        let (word, before) = words[id as usize / 64];
-        before + (word & ((1 << (id % 64)) - 1)).count_ones()
-    });
-    spell(distinct)
-}
-
-/// Most bits are set already, and reading them first spares the threads a fight over the cache line.
-#[inline(always)]
-pub fn set_bit(bitmap: &[AtomicU64], index: u32) {
-    let (word, bit) = (&bitmap[index as usize / 64], 1 << (index % 64));
-    if word.load(Relaxed) & bit == 0 {
-        word.fetch_or(bit, Relaxed);
-    }
-}
-
-/// The bits that any member has. Each of them unites one stretch.
-pub fn union(bitmap: Vec<u64>, context: &Context) -> Vec<u64> {
-    let Some(team) = context.team else { return bitmap };
-    let cut = |rank: usize| bitmap.len() * rank / team.size();
-    let stretches = (0..team.size()).map(|rank| bytemuck::cast_slice(&bitmap[cut(rank)..cut(rank + 1)]));
-    let mut united = vec![0; cut(team.rank() + 1) - cut(team.rank())];
-    for stretch in team.exchange(&Vec::from_iter(stretches)).parts::<u64>() {
-        united.iter_mut().zip(stretch).for_each(|(united, word)| *united |= word);
-    }
-    context.gather_vec(united)
-}
-
-pub fn rename(pieces: &mut [&mut [u32]], new: impl Fn(u32) -> u32 + Sync) {
-    pieces.par_iter_mut().for_each(|piece| piece.iter_mut().for_each(|id| *id = new(*id)));
-}
-
-fn spell(ascending: impl Iterator<Item = u32>) -> Names {
-    Names::from_sorted(ascending.map(|id| Name::number(id.into())), Order::Numeric)
 }
