@@ -38,6 +38,7 @@ mod request;
 mod solver;
 mod survey;
 mod tall;
+mod transform;
 
 pub use block::Block;
 pub use entries::{Entries, SparseMatrix};

@@ -6,9 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use eigencut_runtime::{Context, Stopped, parallel};
 use faer::{Mat, MatRef};
 
-use crate::crowded::Pole;
 use crate::orthogonalize::{orthonormalize, project};
 use crate::survey::Density;
+use crate::transform::{Function, Transform};
 use crate::{Accuracy, Block, Error, Limit, Operator, Real, Recurrence, Request, Which, dense, tall};
 
 /// What a [`Solver`](crate::Solver) is to find: the top of a [`Problem`]'s spectrum.
@@ -116,8 +116,8 @@ pub struct Problem<'a, T: Real> {
     pub(crate) scale: f64,
     /// No wanted eigenvalue is above this. It is infinite if unknown.
     pub(crate) bound: f64,
-    /// If the operator is an inverse, the problem that it stands for, which sets the goals.
-    pub(crate) pole: Option<Pole>,
+    /// If the operator stands for another, which then sets the goals.
+    pub(crate) transform: Option<Transform>,
     /// A positive definite approximation to (bound·I − A)⁻¹.
     pub(crate) preconditioner: Option<&'a dyn Operator<T>>,
     /// X and S of a term X·diag(S)·Xᵀ that is subtracted.
@@ -165,13 +165,29 @@ impl<'a, T: Real> Problem<'a, T> {
             operator,
             scale: 1.0,
             bound: f64::INFINITY,
-            pole: None,
+            transform: None,
             preconditioner: None,
             deflation: None,
             max_iterations,
             ledger,
             context,
         }
+    }
+
+    /// The problem of `operator`, which is this `function` of this one's, for up to this many `iterations`.
+    pub(crate) fn transformed(
+        &self,
+        function: Function,
+        operator: &'a dyn Operator<T>,
+        iterations: usize,
+        ledger: &'a Ledger,
+    ) -> Self {
+        let transform = Transform { function, norm: self.ledger.norm.get(), bound: self.bound };
+        Self { transform: Some(transform), ..Self::unscaled(operator, iterations, ledger, self.context) }
+    }
+
+    pub(crate) fn iterations_left(&self) -> usize {
+        self.max_iterations.saturating_sub(self.ledger.iterations.get())
     }
 
     /// The same problem with the eigenvalue of each of `vectors` lowered by its shift.
@@ -266,8 +282,8 @@ impl<'a, T: Real> Problem<'a, T> {
     }
 
     pub(crate) fn allowed(&self, target: &Target<T>, values: &[f64], index: usize) -> f64 {
-        match self.pole {
-            Some(pole) => pole.allowed(target, values, index),
+        match self.transform {
+            Some(transform) => transform.allowed(target, values, index),
             None => target.allowed(values, index, self.ledger.norm.get(), self.bound),
         }
     }

@@ -72,7 +72,20 @@ fn a_shift_is_found_where_the_bound_is_loose() {
         let mu = 2.0 * (PI * f64::from(j) / f64::from(n + 1)).cos();
         assert!((value - mu.midpoint((mu * mu + 4.0).sqrt())).abs() < 1e-11, "{:?}", found.values);
     }
-    assert!(found.products < 1500, "{}", found.products);
+    assert!(found.products < 2500, "{}", found.products);
+}
+
+#[test]
+fn a_polynomial_keeps_the_order_and_the_copies_at_either_end() {
+    // These do not crowd. The second eigenvalue from each end has a copy for each of the seven dimensions.
+    let (edges, mut expected) = lattice(&[4; 7]);
+    let (graph, context) = (graph(&edges), Context::default());
+    for which in [Which::Smallest, Which::Largest] {
+        let request = Request::<f64> { which, ..Request::largest(10) };
+        let found = solve(&GraphOperator::new(&graph, Matrix::Laplacian, &context), &request, &context);
+        assert_digits(&found.unwrap().values, expected.iter().copied());
+        expected.reverse();
+    }
 }
 
 #[test]

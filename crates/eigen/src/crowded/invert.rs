@@ -6,34 +6,11 @@
 use super::cholesky::Analysis;
 use crate::problem::Ledger;
 use crate::solver::guarded;
+use crate::transform::Function;
 use crate::{Error, Lanczos, Limit, Problem, Real, Ritz, Solver, SparseMatrix, Target};
 
 /// The most factorisations. Each brings the shift about a hundred times closer.
 const MAX_SHIFTS: usize = 12;
-/// However loose the goal, a pair of the inverse converges to this relative residual.
-const LOOSEST: f64 = 1e-4;
-
-/// The shift of an inverse, and the norm and the bound of the problem that it stands for.
-#[derive(Clone, Copy)]
-pub struct Pole {
-    shift: f64,
-    norm: f64,
-    bound: f64,
-}
-
-impl Pole {
-    fn eigenvalue(self, inverted: f64) -> f64 {
-        self.shift - inverted.max(f64::MIN_POSITIVE).recip()
-    }
-
-    /// One more product with the inverse turns its residual r into one of r/θ² for A. Half is left for mixing.
-    pub fn allowed<T: Real>(self, target: &Target<T>, values: &[f64], index: usize) -> f64 {
-        let original = [0, index, values.len() - 1].map(|index| self.eigenvalue(values[index]));
-        let (allowed, theta) = (target.allowed(&original, 1, self.norm, self.bound), values[index].abs());
-        // The factorisation itself moves eigenvalues by rounding, and parts those that are equal.
-        theta * (0.5 * allowed * theta).min(LOOSEST).max(4.0 * T::EPSILON * self.norm * theta)
-    }
-}
 
 /// `problem` is that of `matrix`, whose longest shortest path is about `depth`. Without an `estimate` of the top
 /// eigenvalue and its residual, that is taken to be at the bound.
@@ -60,10 +37,9 @@ pub fn solve(
             distance *= 8.0;
             continue;
         };
-        let (pole, ledger) = (Pole { shift: top + distance, norm, bound }, Ledger::default());
-        let left = problem.max_iterations.saturating_sub(problem.ledger.iterations.get());
-        let inverted =
-            Problem { pole: Some(pole), ..Problem::unscaled(&inverse, left, &ledger, problem.context) };
+        let (shift, left, ledger) = (top + distance, problem.iterations_left(), Ledger::default());
+        let function = Function::Inverse { shift };
+        let inverted = problem.transformed(function, &inverse, left, &ledger);
         is_last |= round >= MAX_SHIFTS;
         let patience = if is_last { left } else { left.min(24 + 3 * target.returned) };
         let ritz = Lanczos.iterate(&Problem { max_iterations: patience, ..inverted }, target)?;
@@ -80,11 +56,11 @@ pub fn solve(
         ledger.limit.set(None);
         problem.ledger.absorb(&ledger);
 
-        let [first, last] = [0, target.count - 1].map(|index| pole.eigenvalue(ritz.values[index]));
-        let error = pole.eigenvalue(ritz.values[0] + ritz.residuals[0]) - first;
+        let [first, last] = [0, target.count - 1].map(|index| function.eigenvalue(ritz.values[index]));
+        let error = function.eigenvalue(ritz.values[0] + ritz.residuals[0]) - first;
         (top, distance) = (first, (2.0 * error).max((first - last) / 16.0).max(closest));
         // No shift would do much better.
-        is_last = is_coarse || 4.0 * distance > pole.shift - first;
+        is_last = is_coarse || 4.0 * distance > shift - first;
     }
     Err(Error::Failed("the matrix could not be factorised at any shift".into()))
 }

@@ -8,13 +8,13 @@ mod cholesky;
 mod invert;
 mod levels;
 mod lobpcg;
+mod polynomial;
 mod sampled;
 mod substitute;
 
 use eigencut_runtime::memory;
 
 use self::cholesky::Analysis;
-pub use self::invert::Pole;
 use self::levels::Levels;
 use self::lobpcg::Lobpcg;
 use self::sampled::approximate_inverse;
@@ -26,7 +26,7 @@ use crate::{Block, Error, Lanczos, Limit, Problem, Real, Ritz, Solver, Target};
 const NEAR: f64 = 0.04;
 /// Where the survey cannot tell, Lanczos gets this many iterations for each pair and eight more. That costs about as much as
 /// finding a shift and solving with it.
-const TRIAL: usize = 25;
+const TRIAL: usize = 60;
 /// After a failed trial there is no preconditioner to turn to, so a factorisation may cost this many times as much.
 const LAST_RESORT: f64 = 10.0;
 
@@ -49,18 +49,15 @@ pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T
     let reach = problem.bound - NEAR * (density.nodes[0] - density.nodes[density.nodes.len() - 1]);
     let is_crowded =
         density.covering(2.0 * target.count as f64 + 8.0).is_some_and(|node| density.nodes[node] > reach);
+    let row_length = entries.csr.columns.len() / entries.csr.rows();
+    let by_polynomial =
+        |iterations: usize| polynomial::solve(problem, target, &density, row_length, iterations);
     let mut estimate = None;
     if !is_crowded {
-        if thin.is_none() {
-            return plain();
-        }
-        let trial =
-            Problem { max_iterations: problem.max_iterations.min(TRIAL * (target.returned + 8)), ..*problem };
-        let ritz = Lanczos.iterate(&trial, target)?;
-        if problem.ledger.limit.get() != Some(Limit::Iterations)
-            || problem.max_iterations == trial.max_iterations
-        {
-            return guarded(&Lanczos, problem, target, ritz);
+        let trial = if thin.is_some() { TRIAL * (target.returned + 8) } else { usize::MAX };
+        let (is_last, ritz) = (trial >= problem.iterations_left(), by_polynomial(trial)?);
+        if is_last || problem.ledger.limit.get() != Some(Limit::Iterations) {
+            return Ok(ritz);
         }
         problem.ledger.limit.set(None);
         estimate = Some((ritz.values[0], ritz.residuals[0]));
@@ -87,7 +84,7 @@ pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T
         let inner = Problem { preconditioner: Some(&inverse), ..inner };
         guarded(&Lobpcg, &inner, &goal, Lobpcg.iterate(&inner, &goal)?)?
     } else {
-        return plain();
+        return by_polynomial(usize::MAX);
     };
     let vectors = Block::from_rows(levels.order.len(), returned, |row, entries: &mut [T]| {
         let found = ritz.vectors.row(levels.places[row] as usize);
