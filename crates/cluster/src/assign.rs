@@ -11,6 +11,9 @@ use crate::random::keyed_uniform;
 
 /// About the multiply-adds of one round of Lloyd's method, over all the starts that are tried.
 const EFFORT: usize = 1 << 23;
+/// The most starts for any embedding, and for one whose clusters are known to be distinct.
+pub const MOST_STARTS: usize = 10;
+pub const FEW_STARTS: usize = 2;
 const PIECE_ROUNDS: usize = 3;
 
 /// A label below `k` for each of the `nodes` nodes, with every label in use.
@@ -18,7 +21,7 @@ const PIECE_ROUNDS: usize = 3;
 /// # Panics
 /// Unless `k` is from 1 to `nodes`.
 pub fn assign(embedding: &Embedding, nodes: usize, k: usize, seed: u64, context: &Context) -> Vec<u32> {
-    Sample::of(&embedding.coordinates(), nodes, k, seed, context).by_means(k, seed, context)
+    Sample::of(&embedding.coordinates(), nodes, k, seed, context).by_means(k, MOST_STARTS, seed, context)
 }
 
 /// Some of the nodes, which stand for all in k-means.
@@ -59,10 +62,11 @@ impl<'a, F: Fn(usize, &mut [f32]) -> f32 + Sync> Sample<'a, F> {
         Self { all, points: Points { rows: rows.gathered(context), weights }, lengths }
     }
 
-    /// Labels by the best of a few runs of k-means.
-    pub fn by_means(&self, k: usize, seed: u64, context: &Context) -> Vec<u32> {
+    /// Labels by the best of a few runs of k-means, up to the `most`.
+    pub fn by_means(&self, k: usize, most: usize, seed: u64, context: &Context) -> Vec<u32> {
         let Self { all, points, lengths } = self;
-        let starts = (EFFORT / (points.rows.values().len() * k)).clamp(if k > all.width { 1 } else { 2 }, 10);
+        let starts =
+            (EFFORT / (points.rows.values().len() * k)).clamp(if k > all.width { 1 } else { 2 }, most);
         let fit = |start: usize| match start {
             // Fewer coordinates than clusters have too few pivots.
             0 if k > all.width => points.relocate(points.lloyd(points.spread_start(k, seed)), seed),

@@ -42,10 +42,17 @@ impl Component<'_> {
         Ok(if was_tried { self.sketched(sketch) } else { None })
     }
 
-    /// All the groups above the noise, if the probe saw nothing but dangling trees. `k` is their likely number.
+    /// All the groups above the noise, where they can only be few. `k` is their likely number. Without it, merging comes first
+    /// if the probe saw more than dangling trees.
     pub fn sketch_faint(&self, k: Option<usize>) -> Result<Option<Groups>, Error> {
-        let Probe { outliers, is_localized, .. } = self.probe()?;
-        if !(outliers == Outliers::Faint || is_localized)
+        let Probe { outliers, is_localized, at_least, guess, .. } = self.probe()?;
+        let is_promising = match outliers {
+            Outliers::Local => false,
+            Outliers::Few => is_localized || k.is_some() && guess <= MOST_FAINT_GROUPS,
+            Outliers::Unclear => at_least == 0,
+            Outliers::Faint => true,
+        };
+        if !is_promising
             || !self.may_sketch()
             || self.is_tree_like()
             || k.is_some_and(|k| k > MOST_FAINT_GROUPS)

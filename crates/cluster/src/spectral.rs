@@ -2,7 +2,7 @@
 
 use eigencut_eigen::Which;
 
-use crate::assign::Sample;
+use crate::assign::{MOST_STARTS, Sample};
 use crate::component::Component;
 use crate::count::Subspace;
 use crate::groups::Groups;
@@ -77,7 +77,7 @@ impl Component<'_> {
         let embedding = embed(spectrum.vectors, weights);
         let all = embedding.coordinates();
         let sample = Sample::of(&all, graph.node_count(), k, options.seed, context);
-        let mut labels = sample.by_means(k, options.seed, context);
+        let mut labels = sample.by_means(k, MOST_STARTS, options.seed, context);
         if options.method == Method::Auto && weights.len() == k {
             let rival = sample.by_pivots(k, context);
             let likelihood = |labels: &[u32]| self.finest().merged(labels, k).likelihood(self.noise);

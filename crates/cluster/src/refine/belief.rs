@@ -17,6 +17,9 @@ use super::network::Network;
 
 /// A node with this margin is taken as certain, provided that most nodes are.
 const CERTAIN: f32 = 12.0;
+/// Where all the arcs would take over some milliseconds, so is one that is wrong once in a thousand.
+const SURE: f32 = 7.0;
+const SMALL: usize = 100_000;
 /// The most numbers in the messages of one direction. Both together then take 1 GB.
 const MAX_MESSAGES: usize = 1 << 28;
 
@@ -85,12 +88,16 @@ fn uncertain_nodes(graph: &Graph, margins: &[f32], most_arcs: usize, context: &C
     let cost = |nodes: &[u32]| {
         nodes.len() + context.count(nodes.par_iter().map(|&node| graph.arcs(node as usize).len()).sum())
     };
-    let (whole, uncertain) = (graph.arc_count() + margins.len(), below(CERTAIN));
-    let clear = 10 * uncertain.len() <= margins.len();
+    let (whole, mut nodes) = (graph.arc_count() + margins.len(), below(CERTAIN));
+    let mut clear = 10 * nodes.len() <= margins.len();
+    if !clear && whole > SMALL {
+        let fewer = below(SURE);
+        clear = 10 * fewer.len() <= margins.len();
+        nodes = if clear { fewer } else { nodes };
+    }
     if !clear && whole <= most_arcs {
         return (below(f32::INFINITY), true);
     }
-    let mut nodes = uncertain;
     if cost(&nodes) <= most_arcs {
         return (nodes, clear);
     }

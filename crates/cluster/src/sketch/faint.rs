@@ -11,7 +11,7 @@ use super::remainder::{PATIENCE, QUIET};
 use super::walk::{Walk, WalkInputs, gain};
 use super::{Sketch, Sketcher, UNLUCKY, degrees};
 use crate::Error;
-use crate::assign::Sample;
+use crate::assign::{FEW_STARTS, Sample};
 use crate::count::NoiseTest;
 use crate::refine::{Model, Shape, climb_from};
 use crate::spectrum::is_spread;
@@ -69,7 +69,7 @@ impl Sketcher<'_> {
         }
         let scales = Vec::from_iter(energies.iter().map(|energy| energy.sqrt().recip()));
         let (all, k) = (walk.coordinates(&scales), found + 1);
-        let labels = Sample::of(&all, nodes, k, seed, context).by_means(k, seed, context);
+        let labels = Sample::of(&all, nodes, k, seed, context).by_means(k, FEW_STARTS, seed, context);
         let model = Model::of(graph, &labels, k, Shape::Free, context);
         // Single moves would fit the noise here, so all is left to belief propagation.
         let fit = climb_from(graph, labels, model, noise, 1, seed, context)?;

@@ -24,7 +24,7 @@ pub use self::faint::MOST_FAINT_GROUPS;
 pub use self::probe::{Outliers, Probe};
 pub use self::remainder::leaves_only_noise;
 use self::walk::{Walk, WalkInputs, gain};
-use crate::assign::Sample;
+use crate::assign::{FEW_STARTS, Sample};
 use crate::embed::Coordinates;
 use crate::merge::compose;
 use crate::refine::{Fit, MAX_ROUNDS, Model, Noise, Shape, climb_from};
@@ -179,7 +179,7 @@ impl Sketcher<'_> {
             context.proceed()?;
             let sample = Sample::of(all, graph.node_count(), pieces, seed, context);
             let labels = if is_given {
-                sample.by_means(pieces, seed, context)
+                sample.by_means(pieces, FEW_STARTS, seed, context)
             } else {
                 sample.in_pieces(pieces, seed, context)
             };
