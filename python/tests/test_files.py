@@ -18,7 +18,7 @@ EDGES = pd.DataFrame({"note": list("wxyz"), "source": [1, 2, 3, 7], "target": [2
 
 
 def command(folder, arguments):
-    subprocess.run([sys.executable, "-m", "eigencut", *arguments.split()], cwd=folder, check=True, capture_output=True)
+    return subprocess.check_output([sys.executable, "-m", "eigencut", *arguments.split()], cwd=folder)
 
 
 def edges(graph):
@@ -91,6 +91,20 @@ def test_scipy_matrices(tmp_path, layout):
     assert edges(eigencut.read_graph(path, bipartite=True)) == {(frozenset({"L0", "R2"}), 5)}
     with pytest.raises(ValueError, match="--bipartite"):
         eigencut.read_graph(path)
+
+
+@pytest.mark.parametrize("options", [{}, {"unweighted": True}, {"keep_self_loops": True}, {"symmetrize": "sum"}])
+@pytest.mark.parametrize("dtype", ["<f8", ">f4", "<i2", "?"])
+def test_a_symmetric_matrix_in_rows_reads_as_its_entries_do(tmp_path, options, dtype):
+    upper = sparse.coo_array(([1, 2, 3, 4, 5], ([0, 0, 1, 2, 3], [1, 3, 1, 3, 3])), shape=(5, 5))
+    matrix = (upper + upper.T).tocsr()
+    arrays = {"shape": matrix.shape, "data": matrix.data.astype(dtype)}
+    np.savez(tmp_path / "rows.npz", format="csr", indptr=matrix.indptr, indices=matrix.indices.astype(">i4"), **arrays)
+    np.savez(tmp_path / "entries.npz", format="coo", row=matrix.tocoo().row, col=matrix.tocoo().col, **arrays)
+    flags = " ".join(f"--{key.replace('_', '-')}" + f"={value}" * (value is not True) for key, value in options.items())
+    assert command(tmp_path, f"info rows.npz --json {flags}") == command(tmp_path, f"info entries.npz --json {flags}")
+    rows, entries = (eigencut.read_graph(tmp_path / name, **options) for name in ["rows.npz", "entries.npz"])
+    assert edges(rows) == edges(entries) and len(edges(rows)) >= 3
 
 
 def test_networkx_files(tmp_path):

@@ -123,12 +123,12 @@ impl<A: Arc> Buckets<A> {
         (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
 
         let (mut entries, mut cursors) = (Buffer::zeroed(starts[self.count()]), starts.clone());
-        let (slots, cursors, mask) = (&mut entries[..], &mut cursors[..], (1 << shift) - 1);
         for piece in pieces {
+            let (slots, cursors, mask) = (&mut entries[..], &mut cursors[..], (1 << shift) - 1);
             source.visit(
                 piece,
                 #[inline(always)]
-                |u, v, weight| {
+                move |u, v, weight| {
                     let mut put = |row: u32, arc: A| {
                         let cursor = &mut cursors[(row >> shift) as usize];
                         slots[std::mem::replace(cursor, *cursor + 1)] =
@@ -197,17 +197,22 @@ impl<A: Arc> Buckets<A> {
 
     /// A counting sort by row, after which each row is merged. Returns how many arcs remain, at the front.
     fn sort(&self, bucket: usize, targets: &mut [u32], weights: &mut [f64], lengths: &mut [u32]) -> usize {
-        let entries = || self.runs(bucket).flatten();
-        let mut ends = vec![0; lengths.len() + 1];
-        entries().for_each(|entry| ends[entry.row as usize + 1] += 1);
+        let ends = &mut vec![0; lengths.len() + 1][..];
+        for run in self.runs(bucket) {
+            for entry in run {
+                ends[entry.row as usize + 1] += 1;
+            }
+        }
         (1..ends.len()).for_each(|row| ends[row] += ends[row - 1]);
-        entries().for_each(|entry| {
-            let end = &mut ends[entry.row as usize];
-            entry.arc.put(std::mem::replace(end, *end + 1), targets, weights);
-        });
+        for run in self.runs(bucket) {
+            for entry in run {
+                let end = &mut ends[entry.row as usize];
+                entry.arc.put(std::mem::replace(end, *end + 1), targets, weights);
+            }
+        }
         let (mut start, mut kept, mut scratch) = (0, 0, Vec::new());
-        for (node, (length, end)) in (((self.share.rows.start >> self.shift) + bucket) << self.shift..)
-            .zip(lengths.iter_mut().zip(ends))
+        for (node, (length, &end)) in (((self.share.rows.start >> self.shift) + bucket) << self.shift..)
+            .zip(lengths.iter_mut().zip(&*ends))
         {
             let own = (&mut targets[start..end], &mut weights[A::WEIGHTS * start..A::WEIGHTS * end]);
             let merged = A::merge(own.0, own.1, node, self.merging.symmetrize, &mut scratch);

@@ -7,6 +7,7 @@ use eigencut_runtime::Context;
 use super::declared::EdgeBuffer;
 use super::error::Fault;
 use super::input::{Input, lines};
+use super::numbering::rename;
 use super::table::records::{Dialect, Row, Rows, Separator};
 use super::table::sample::Sample;
 use super::vocabulary::Vocabulary;
@@ -71,27 +72,32 @@ fn read(
     while let Some(chunk) = input.next_chunk(1 << 20, false)? {
         context.proceed()?;
         context.advance(chunk.len());
-        let mut rows = Rows::new(&chunk, dialect);
+        let (mut rows, mut queue, mut lengths) = (Rows::new(&chunk, dialect), words.queue(0), Vec::new());
         rows.lines = lines;
         while let Some(row) = rows.next()? {
             if row.comment || std::mem::take(&mut has_header) {
                 continue;
             }
-            let mut names = Vec::new();
+            let (mut names, mut length) = (Vec::with_capacity(row.len() + 1), 0);
             pick(row, &mut names)?;
-            let mut index = |name: &[u8]| {
+            for name in names[..1].iter().chain(names[1..].iter().filter(|name| !name.is_empty())) {
                 check_name(name).map_err(|message| row.fault(message))?;
-                Ok::<_, Fault>(words.insert(name)?)
-            };
-            let node = index(names[0])?;
-            for neighbor in names[1..].iter().filter(|name| !name.is_empty()) {
-                edges.ends.push([node, index(neighbor)?]);
+                queue.push(name)?;
+                length += 1;
             }
+            lengths.push(length);
         }
         lines = rows.lines;
+        let mut indices = queue.finish()?.into_iter();
+        for length in lengths {
+            let node = indices.next().expect("a row starts with a node");
+            edges.ends.extend(indices.by_ref().take(length - 1).map(|neighbor| [node, neighbor]));
+        }
     }
     let (names, nodes) = Vocabulary::merge(&[words])?;
-    edges.ends.as_flattened_mut().iter_mut().for_each(|end| *end = nodes[0][*end as usize]);
+    rename(&mut Vec::from_iter(edges.ends.as_flattened_mut().chunks_mut(1 << 16)), |word| {
+        nodes[0][word as usize]
+    });
     match options.bipartite {
         Some(true) => edges.finish_two_mode(&names, [0; 2], format, context),
         _ => edges.finish(names, format, context),

@@ -14,6 +14,7 @@ use crate::compression::Stream;
 pub type Zip = ZipArchive<Cursor<Bytes>>;
 
 /// A whole file in memory.
+#[derive(Clone)]
 pub struct Bytes(pub Frozen<u8>);
 
 impl AsRef<[u8]> for Bytes {

@@ -77,7 +77,7 @@ impl<'a> EdgeBuffer<'a> {
             return self.finish(names, format, context);
         }
         check_nodes(shape[0] + shape[1], self.ends.len())?;
-        self.weights.resize(if self.weights.is_empty() { 0 } else { self.ends.len() }, 1.0);
+        self.pad_weights();
         if self.kinds[0].1 == Entry::Mirrored {
             self.mirror(0..self.ends.len());
         }
@@ -104,7 +104,7 @@ impl<'a> EdgeBuffer<'a> {
         context.begin("building the graph", None);
         let (listed, weighted) = (self.ends.len(), !self.weights.is_empty());
         check_nodes(names.len(), listed)?;
-        self.weights.resize(if weighted { listed } else { 0 }, 1.0);
+        self.pad_weights();
         self.kinds.pop_if(|last| last.0 == listed && listed > 0);
         let symmetrize = match self.kinds[..] {
             [(_, Entry::Edge)] => Symmetrize::Sum,
@@ -122,6 +122,12 @@ impl<'a> EdgeBuffer<'a> {
         let (graph, mut merged) = build(names.len(), edges, Merging { symmetrize, ..self.options.merging })?;
         merged.duplicates_merged -= self.ends.len() - listed;
         Ok(Loaded { graph, names, merged, reading: vec![format.into()] })
+    }
+
+    fn pad_weights(&mut self) {
+        if !self.weights.is_empty() {
+            self.weights.resize(self.ends.len(), 1.0);
+        }
     }
 
     /// Appends the reverse of each of these entries that is an edge between two nodes.
@@ -178,8 +184,21 @@ pub fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     line.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
 }
 
+/// The first `N` words of a line, and how many of those it has.
+#[inline]
+pub fn first_tokens<const N: usize>(line: &[u8]) -> ([&[u8]; N], usize) {
+    let mut words = [&[][..]; N];
+    let count = words.iter_mut().zip(tokens(line)).map(|(word, token)| *word = token).count();
+    (words, count)
+}
+
+#[inline]
 pub fn count(token: &[u8]) -> Result<u64, String> {
-    let number = str::from_utf8(token).ok().and_then(|text| text.parse().ok());
+    let add = |number: u64, digit: &u8| {
+        number.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into())
+    };
+    let digits = token.strip_prefix(b"+").unwrap_or(token);
+    let number = digits.iter().try_fold(0, add).filter(|_| !digits.is_empty());
     number.ok_or_else(|| format!("`{}` is not a whole number", printable(token)))
 }
 
@@ -189,6 +208,7 @@ pub fn node_count(token: &[u8]) -> Result<usize, String> {
 }
 
 /// The index of a node that the file numbers from 1.
+#[inline]
 pub fn node(token: &[u8], nodes: usize) -> Result<u32, String> {
     match count(token)? {
         number if (1..=nodes as u64).contains(&number) => Ok(number as u32 - 1),

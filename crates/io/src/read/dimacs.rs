@@ -3,7 +3,7 @@
 use eigencut_graph::Names;
 use eigencut_runtime::Context;
 
-use super::declared::{EdgeBuffer, Entry, count, for_each_line, node, node_count, tokens};
+use super::declared::{EdgeBuffer, Entry, count, first_tokens, for_each_line, node, node_count};
 use super::error::{Fault, printable};
 use super::input::Input;
 use super::{Loaded, ReadOptions};
@@ -18,8 +18,8 @@ struct Problem {
 pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     let (mut problem, mut edges, mut kind) = (None, EdgeBuffer::new(options), Entry::Mirrored);
     for_each_line(input, context, |text, line| {
-        let fields: Vec<&[u8]> = tokens(text).take(6).collect();
-        let (ends, weight) = match (&fields[..], problem) {
+        let (fields, len) = first_tokens::<6>(text);
+        let (ends, weight) = match (&fields[..len], problem) {
             // Lines with `n` say something of one node.
             ([] | [[b'c', ..], ..], _) | ([b"n" | b"v", ..], Some(_)) => return Ok(()),
             // A two-layer drawing has a count for each layer.
@@ -41,7 +41,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
                 kind = if *mark == b"a" { Entry::Arc } else { kind };
                 ([u, v], rest.first())
             }
-            ([b"a", ..], _) if fields.len() > 4 => {
+            ([b"a", ..], _) if len > 4 => {
                 return Err("this arc has several numbers; --unweighted ignores them".into());
             }
             ([u, v], _) => ([u, v], None),

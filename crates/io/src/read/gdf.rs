@@ -1,5 +1,7 @@
 //! GDF: a table of nodes under `nodedef>`, then one of edges under `edgedef>`.
 
+use std::borrow::Cow;
+
 use bstr::ByteSlice;
 use eigencut_runtime::Context;
 
@@ -7,6 +9,7 @@ use super::declared::{EdgeBuffer, Entry, for_each_line, tokens};
 use super::error::Fault;
 use super::input::Input;
 use super::roster::Roster;
+use super::table::records::trimmed;
 use super::{Loaded, ReadOptions};
 
 /// The table that is being read, and its columns that matter.
@@ -20,8 +23,9 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         (None, 0, Roster::default(), EdgeBuffer::new(options));
     for_each_line(input, context, |text, line| {
         let text = text.trim_ascii();
-        let title = text.get(..8).unwrap_or_default().to_ascii_lowercase();
-        if title == b"nodedef>" || title == b"edgedef>" {
+        let title =
+            text.first_chunk::<8>().map_or([0; 8], |title| title.map(|byte| byte.to_ascii_lowercase()));
+        if matches!(&title, b"nodedef>" | b"edgedef>") {
             // A column is declared as its name and its type.
             let columns = fields(&text[8..])?;
             let column = |name: &str| {
@@ -41,7 +45,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         }
         let row = fields(text)?;
         let cell =
-            |column: Option<usize>| row.get(column?).map(Vec::as_slice).filter(|cell| !cell.is_empty());
+            |column: Option<usize>| row.get(column?).map(|cell| &cell[..]).filter(|cell| !cell.is_empty());
         match table {
             None => Err("a GDF file starts with `nodedef>`; for an edge list, use --format edges".into()),
             _ if row.iter().skip(width).any(|cell| !cell.is_empty()) => {
@@ -67,7 +71,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
 }
 
 /// The fields of a row. Each may be in single or in double quotes, which is more than a CSV parser allows.
-fn fields(mut text: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+fn fields(mut text: &[u8]) -> Result<Vec<Cow<'_, [u8]>>, String> {
     let mut fields = Vec::new();
     loop {
         text = text.trim_ascii_start();
@@ -75,11 +79,11 @@ fn fields(mut text: &[u8]) -> Result<Vec<Vec<u8>>, String> {
             let closes = |&at: &usize| matches!(rest[at + 1..].trim_ascii_start(), [] | [b',', ..]);
             let end =
                 memchr::memchr_iter(*quote, rest).find(closes).ok_or("a quote is opened and not closed")?;
-            fields.push(rest[..end].trim().replace([*quote; 2], [*quote]));
+            fields.push(rest[..end].trim().replace([*quote; 2], [*quote]).into());
             end + 2
         } else {
             let len = text.find_byte(b',').unwrap_or(text.len());
-            fields.push(text[..len].trim().to_vec());
+            fields.push(trimmed(&text[..len]).into());
             len
         };
         match text[len..].trim_ascii_start() {

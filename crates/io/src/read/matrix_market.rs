@@ -2,7 +2,9 @@
 
 use eigencut_runtime::Context;
 
-use super::declared::{EdgeBuffer, Entry, check_shape, count, for_each_line, node, node_count, tokens};
+use super::declared::{
+    EdgeBuffer, Entry, check_shape, count, first_tokens, for_each_line, node, node_count, tokens,
+};
 use super::error::{Fault, printable};
 use super::input::Input;
 use super::{Decimal, Loaded, ReadOptions};
@@ -100,8 +102,9 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
                 size.entries, size.line
             ));
         }
-        let (mut fields, expected) = (tokens(line), banner.values + if banner.dense { 0 } else { 2 });
-        if fields.clone().count() != expected {
+        let ((fields, len), expected) =
+            (first_tokens::<5>(line), banner.values + if banner.dense { 0 } else { 2 });
+        if len != expected {
             return Err(format!("by the banner, an entry has {expected} fields"));
         }
         if banner.dense {
@@ -117,17 +120,17 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
                 edges.push(ends, Some(line))
             };
         }
-        let mut end = |side: usize| node(fields.next().unwrap_or_default(), size.shape[side]);
-        let ends = [end(0)?, end(1)?];
+        let (ends, values) =
+            ([node(fields[0], size.shape[0])?, node(fields[1], size.shape[1])?], &fields[2..len]);
         // A stored zero is no edge, even where the weights are ignored.
         if options.unweighted
             && banner.values > 0
-            && fields.clone().all(|value| Decimal::Point.parse(value) == Some(0.0))
+            && values.iter().all(|value| Decimal::Point.parse(value) == Some(0.0))
         {
             zeros += 1;
             return Ok(());
         }
-        edges.push(ends, fields.next())
+        edges.push(ends, values.first().copied())
     })?;
 
     let size = size.or(commented_size).ok_or_else(|| Fault::new("the size line is missing"))?;

@@ -190,11 +190,21 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
 }
 
 fn read_ecsr(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
-    let (stored, names) =
-        eigencut_graph::ecsr::read(input.into_bytes()?, context.team).map_err(Fault::new)?;
-    let graph = if options.unweighted { stored.unweighted() } else { stored.clone() };
-    let graph = if options.merging.keep_self_loops { graph } else { graph.without_loops() };
-    let merged =
-        Merged { self_loops_dropped: stored.loop_count() - graph.loop_count(), ..Default::default() };
-    Ok(Loaded { graph, names, merged, reading: vec![".ecsr".into()] })
+    let (graph, names) = eigencut_graph::ecsr::read(input.into_bytes()?, context.team).map_err(Fault::new)?;
+    Ok(Loaded { graph, names, merged: Merged::default(), reading: vec![".ecsr".into()] }
+        .with_options(options.unweighted, options))
+}
+
+impl Loaded {
+    /// Applies the options to a graph that was stored as rows.
+    fn with_options(mut self, drops_weights: bool, options: &ReadOptions) -> Self {
+        if drops_weights {
+            self.graph = self.graph.unweighted();
+        }
+        if !options.merging.keep_self_loops {
+            self.merged.self_loops_dropped = self.graph.loop_count();
+            self.graph = self.graph.without_loops();
+        }
+        self
+    }
 }

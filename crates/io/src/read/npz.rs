@@ -1,112 +1,188 @@
 //! A sparse matrix as `scipy.sparse.save_npz` writes it: a zip of NumPy arrays.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
-use eigencut_graph::MAX_NODES;
-use eigencut_runtime::{Context, memory};
-use npyz::{Deserialize, NpyFile};
+use bytemuck::Pod;
+use eigencut_graph::{Graph, MAX_NODES, Merged, Names, Symmetrize};
+use eigencut_runtime::{Buffer, Context, Frozen, memory};
+use npyz::{NpyFile, NpyHeader};
 
 use super::archive::{Zip, open_zip};
-use super::declared::{EdgeBuffer, check_shape};
+use super::declared::{EdgeBuffer, check_nodes, check_shape};
 use super::error::{Fault, printable};
 use super::input::Input;
 use super::{Loaded, ReadOptions};
 
+const FORMAT: &str = "SciPy sparse matrix";
+
 pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     let mut zip = open_zip(input.into_bytes()?)?;
     let zip = &mut zip;
-    let layout = match array(zip, "format")?.try_data::<Vec<u8>>() {
+    let Array { header, rest } = array(zip, "format")?;
+    let layout = match NpyFile::with_header(header, rest).try_data::<Vec<u8>>() {
         Ok(mut bytes) => bytes.next().transpose()?,
         Err(file) => {
             file.data::<String>().ok().and_then(|mut text| text.next()).transpose()?.map(String::into_bytes)
         }
     };
-    let shape: [usize; 2] = match indices(zip, "shape")?[..] {
+    let shape: [usize; 2] = match counts(zip, "shape")?[..] {
         [rows, columns] if rows.max(columns) <= MAX_NODES as u64 => [rows as usize, columns as usize],
         _ => return Err(Fault::new(format!("the array must have two dimensions of at most {MAX_NODES}"))),
     };
     check_shape(shape, options).map_err(Fault::new)?;
-    let (rows, columns) = match &layout.unwrap_or_default()[..] {
-        b"csr" => (expand(zip)?, indices(zip, "indices")?),
-        b"csc" => (indices(zip, "indices")?, expand(zip)?),
-        b"coo" if zip.index_for_name("coords.npy").is_some() => {
-            let mut rows = indices(zip, "coords")?;
-            let columns = rows.split_off(rows.len() / 2);
-            (rows, columns)
-        }
-        b"coo" => (indices(zip, "row")?, indices(zip, "col")?),
-        other => {
-            return Err(Fault::new(format!(
-                "the layout `{}` cannot be read; save `matrix.tocsr()`",
-                printable(other)
-            )));
+    let is_pattern = array(zip, "data")?.header.dtype().descr().contains("b1");
+    let (layout, mut other) = (layout.unwrap_or_default(), zip.clone());
+    let (positions, values) =
+        rayon::join(|| Positions::read(zip, &layout), || numbers(&mut other, "data", |value| value));
+    let (Positions { major, minor }, values) = (positions?, Frozen::from(values?));
+    let (minor, has_weights) = (Frozen::from(minor), !options.unweighted && !is_pattern);
+    context.proceed()?;
+
+    let major = match major {
+        Major::Each(major) => major,
+        Major::Starts(starts) => {
+            if starts.first() != Some(&0)
+                || starts.last() != Some(&(minor.len() as u64))
+                || !starts.is_sorted()
+            {
+                return Err(damaged());
+            }
+            // A symmetric matrix that is in order is a graph as it stands.
+            let starts = Frozen::from(starts);
+            let is_whole = shape == [starts.len() - 1; 2]
+                && options.bipartite != Some(true)
+                && values.len() == minor.len();
+            let keeps_weights = !has_weights || options.merging.symmetrize != Symmetrize::Sum;
+            if is_whole
+                && keeps_weights
+                && let Some(graph) = Graph::from_rows(starts.clone(), minor.clone(), Some(values.clone()))
+            {
+                check_nodes(shape[0], minor.len())?;
+                let merged = Merged { duplicates_merged: graph.edge_count(), ..Default::default() };
+                let loaded = Loaded {
+                    graph,
+                    names: Names::counting(0, shape[0]),
+                    merged,
+                    reading: vec![FORMAT.into()],
+                };
+                return Ok(loaded.with_options(!has_weights, options));
+            }
+            memory::require(4 * minor.len() as u64)?;
+            Vec::from_iter(
+                starts.windows(2).zip(0..).flat_map(|(ends, row)| (ends[0]..ends[1]).map(move |_| row)),
+            )
+            .into()
         }
     };
-    context.proceed()?;
-    let is_pattern = array(zip, "data")?.dtype().descr().contains("b1");
-    let values = numbers(zip, "data", |value| value)?;
-    let is_within =
-        |ends: &[u64], count: usize| ends.len() == values.len() && ends.iter().all(|&end| end < count as u64);
-    if !is_within(&rows, shape[0]) || !is_within(&columns, shape[1]) {
+    let (rows, columns) = if layout == *b"csc" { (&minor[..], &major[..]) } else { (&major[..], &minor[..]) };
+    let is_within = |ends: &[u32], count: usize| {
+        ends.len() == values.len() && ends.iter().all(|&end| (end as usize) < count)
+    };
+    if !is_within(rows, shape[0]) || !is_within(columns, shape[1]) {
         return Err(damaged());
     }
 
     let mut edges = EdgeBuffer::new(options);
-    for ((&row, &column), &value) in rows.iter().zip(&columns).zip(&values).filter(|entry| *entry.1 != 0.0) {
+    for ((&row, &column), &value) in rows.iter().zip(columns).zip(&*values).filter(|entry| *entry.1 != 0.0) {
         if !(options.unweighted || value > 0.0 && value.is_finite()) {
             return Err(Fault::new(format!(
                 "entry ({row}, {column}) is {value}, which is no weight; --unweighted ignores weights"
             )));
         }
-        edges.ends.push([row as u32, column as u32]);
-        edges.weights.extend((!options.unweighted && !is_pattern).then_some(value));
+        edges.ends.push([row, column]);
+        edges.weights.extend(has_weights.then_some(value));
     }
     let zeros = values.len() - edges.ends.len();
-    drop((rows, columns, values));
-    let mut loaded = edges.finish_matrix(0, shape, "SciPy sparse matrix", context)?;
+    drop((major, minor, values));
+    let mut loaded = edges.finish_matrix(0, shape, FORMAT, context)?;
     loaded.merged.zero_weights_dropped += zeros;
     Ok(loaded)
+}
+
+/// Where the entries are. The major index is the row, except in the layout `csc`.
+struct Positions {
+    major: Major,
+    minor: Buffer<u32>,
+}
+
+enum Major {
+    Starts(Buffer<u64>),
+    Each(Buffer<u32>),
+}
+
+impl Positions {
+    fn read(zip: &mut Zip, layout: &[u8]) -> Result<Self, Fault> {
+        let (major, minor) = match layout {
+            b"csr" | b"csc" => (Major::Starts(counts(zip, "indptr")?), indices(zip, "indices")?),
+            b"coo" if zip.index_for_name("coords.npy").is_some() => {
+                let both = indices(zip, "coords")?;
+                let (rows, columns) = both.split_at(both.len() / 2);
+                (Major::Each(Buffer::copy_of(rows)), Buffer::copy_of(columns))
+            }
+            b"coo" => (Major::Each(indices(zip, "row")?), indices(zip, "col")?),
+            other => {
+                return Err(Fault::new(format!(
+                    "the layout `{}` cannot be read; save `matrix.tocsr()`",
+                    printable(other)
+                )));
+            }
+        };
+        Ok(Self { major, minor })
+    }
 }
 
 fn damaged() -> Fault {
     Fault::new("the arrays of this matrix do not fit each other")
 }
 
-fn array<'z>(zip: &'z mut Zip, name: &str) -> Result<NpyFile<impl Read + use<'z>>, Fault> {
+/// An array whose header has been read.
+struct Array<R> {
+    header: NpyHeader,
+    rest: R,
+}
+
+fn array<'z>(zip: &'z mut Zip, name: &str) -> Result<Array<impl Read + use<'z>>, Fault> {
     let missing =
         || Fault::new(format!("there is no array `{name}`; save a sparse matrix with scipy.sparse.save_npz"));
     let index = zip.index_for_name(&format!("{name}.npy")).ok_or_else(missing)?;
-    Ok(NpyFile::new(BufReader::with_capacity(1 << 16, zip.by_index(index).map_err(io::Error::from)?))?)
+    let mut rest = zip.by_index(index).map_err(io::Error::from)?;
+    Ok(Array { header: NpyHeader::from_reader(&mut rest)?, rest })
 }
 
 /// Negative ones come out too large for any matrix.
-fn indices(zip: &mut Zip, name: &str) -> Result<Vec<u64>, Fault> {
-    numbers(zip, name, |index| if index < 0.0 { u64::MAX } else { index as u64 })
+fn counts(zip: &mut Zip, name: &str) -> Result<Buffer<u64>, Fault> {
+    numbers(zip, name, |count| if count < 0.0 { u64::MAX } else { count as u64 })
 }
 
-/// The row of each entry, from where the rows start.
-fn expand(zip: &mut Zip) -> Result<Vec<u64>, Fault> {
-    let (starts, entries) = (indices(zip, "indptr")?, array(zip, "indices")?.len());
-    if starts.first() != Some(&0) || starts.last() != Some(&entries) || !starts.is_sorted() {
-        return Err(damaged());
-    }
-    memory::require(entries.saturating_mul(8))?;
-    Ok(starts.windows(2).zip(0..).flat_map(|(ends, row)| (ends[0]..ends[1]).map(move |_| row)).collect())
+/// Likewise.
+fn indices(zip: &mut Zip, name: &str) -> Result<Buffer<u32>, Fault> {
+    numbers(zip, name, |index| if index < 0.0 { u32::MAX } else { index as u32 })
 }
 
 /// An array of any real type.
-fn numbers<T>(zip: &mut Zip, name: &str, convert: impl Fn(f64) -> T) -> Result<Vec<T>, Fault> {
-    fn all<S: Deserialize, T>(file: NpyFile<impl Read>, convert: impl Fn(S) -> T) -> io::Result<Vec<T>> {
-        let mut values = Vec::new();
-        for value in file.data::<S>().map_err(io::Error::other)? {
-            values.push(convert(value?));
+fn numbers<T: Pod>(zip: &mut Zip, name: &str, convert: impl Fn(f64) -> T) -> Result<Buffer<T>, Fault> {
+    /// npyz would take the entries one call at a time.
+    fn all<S: Pod, T: Pod>(file: Array<impl Read>, convert: impl Fn(S) -> T) -> io::Result<Buffer<T>> {
+        let (Array { header, mut rest }, mut run) = (file, vec![S::zeroed(); 1 << 13]);
+        let is_swapped =
+            header.dtype().descr().contains(if cfg!(target_endian = "little") { '>' } else { '<' });
+        let mut values = Buffer::zeroed(header.len() as usize);
+        for values in values.chunks_mut(run.len()) {
+            let bytes = bytemuck::cast_slice_mut(&mut run[..values.len()]);
+            rest.read_exact(bytes)?;
+            if is_swapped {
+                bytes.chunks_exact_mut(size_of::<S>()).for_each(<[u8]>::reverse);
+            }
+            values.iter_mut().zip(&run).for_each(|(value, &read)| *value = convert(read));
         }
+        // The checksum is compared at the end.
+        io::copy(&mut rest, &mut io::sink())?;
         Ok(values)
     }
     let file = array(zip, name)?;
-    memory::require(file.len().saturating_mul(16))?;
-    let values = match file.dtype().descr().trim_matches(['\'', '<', '>', '|', '=']) {
-        "b1" => all(file, |value: bool| convert(value.into())),
+    memory::require(file.header.len().saturating_mul(size_of::<T>() as u64))?;
+    let values = match file.header.dtype().descr().trim_matches(['\'', '<', '>', '|', '=']) {
+        "b1" => all(file, |value: u8| convert(f64::from(value != 0))),
         "i1" => all(file, |value: i8| convert(value.into())),
         "u1" => all(file, |value: u8| convert(value.into())),
         "i2" => all(file, |value: i16| convert(value.into())),

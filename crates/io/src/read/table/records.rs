@@ -102,7 +102,7 @@ impl Row<'_> {
 
 /// Spreadsheets pad with no-break spaces too, so anything but ASCII gets the slower trim.
 #[inline(always)]
-fn trimmed(field: &[u8]) -> &[u8] {
+pub fn trimmed(field: &[u8]) -> &[u8] {
     match (field.first(), field.last()) {
         (Some(33..128), Some(33..128)) => field,
         _ => field.trim(),
