@@ -32,9 +32,7 @@ def load(path: str) -> sparse.csr_array:
     return arcs + arcs.T
 
 
-def main(edges: str, k: int, destination: str) -> None:
-    start = time.perf_counter()
-    adjacency = load(edges)
+def cluster(adjacency: sparse.csr_array, k: int) -> np.ndarray:
     degrees = adjacency.sum(axis=1)
     weights = 1 / np.sqrt(degrees + degrees.mean())
     regularized = linalg.LinearOperator(
@@ -42,7 +40,12 @@ def main(edges: str, k: int, destination: str) -> None:
     )
     guess = np.random.default_rng(0).normal(size=degrees.size).astype("float32")
     embedding = normalize(linalg.eigsh(regularized, k=k, which="LA", v0=guess, tol=1e-3)[1])
-    clusters = KMeans(n_clusters=k, n_init=1, random_state=0).fit(embedding).labels_
+    return np.asarray(KMeans(n_clusters=k, n_init=1, random_state=0).fit(embedding).labels_)
+
+
+def main(edges: str, k: int, destination: str) -> None:
+    start = time.perf_counter()
+    clusters = cluster(load(edges), k)
     rows = pyarrow.table([np.arange(clusters.size), clusters], names=["node", "cluster"])
     csv.write_csv(rows, destination, csv.WriteOptions(include_header=False, delimiter="\t"))
     print(time.perf_counter() - start)
