@@ -122,6 +122,11 @@ impl<'a, T: Real> GraphOperator<'a, T> {
         }
     }
 
+    /// The same plus diag(`diagonal`).
+    pub(crate) fn plus(self, diagonal: Vec<f64>) -> Self {
+        Self { diagonal: Some(diagonal), ..self }
+    }
+
     fn as_entries(&self) -> Entries<'_, T> {
         Entries {
             csr: self.graph.csr(),

@@ -99,17 +99,27 @@ impl Ritz {
 
     /// Approximations to the first `width` eigenvectors of D^−½·A·D^−½, in the rows of this process.
     pub fn vectors(&self, graph: &Graph, labels: &[u32], width: usize, context: &Context) -> Block<f32> {
-        let owned = graph.owned();
-        let mut vectors = Block::from_rows(owned.len(), width, |row, entries: &mut [f32]| {
-            let (node, root) = (owned.start + row, graph.degree(owned.start + row).sqrt() as f32);
-            entries.iter_mut().zip(self.row(labels[node])).for_each(|(entry, x)| *entry = root * x);
-        });
-        let (operator, mut image) =
-            (GraphOperator::new(graph, Matrix::Normalized, context), Block::zeros(owned.len(), width));
-        for _ in 0..SMOOTHING {
-            operator.recur(Recurrence { product: 0.5, current: 0.5, previous: 0.0 }, &vectors, &mut image);
-            std::mem::swap(&mut vectors, &mut image);
-        }
-        vectors
+        carry_up(graph, width, |node| self.row(labels[node]), context)
     }
+}
+
+/// Vectors for D^−½·A·D^−½ in the rows of this process, from rough ones for D⁻¹·A that have these `entries` at each node.
+pub fn carry_up<'e>(
+    graph: &Graph,
+    width: usize,
+    entries: impl Fn(usize) -> &'e [f32] + Sync,
+    context: &Context,
+) -> Block<f32> {
+    let owned = graph.owned();
+    let mut vectors = Block::from_rows(owned.len(), width, |row, scaled: &mut [f32]| {
+        let (node, root) = (owned.start + row, graph.degree(owned.start + row).sqrt() as f32);
+        scaled.iter_mut().zip(entries(node)).for_each(|(scaled, x)| *scaled = root * x);
+    });
+    let (operator, mut image) =
+        (GraphOperator::new(graph, Matrix::Normalized, context), Block::zeros(owned.len(), width));
+    for _ in 0..SMOOTHING {
+        operator.recur(Recurrence { product: 0.5, current: 0.5, previous: 0.0 }, &vectors, &mut image);
+        std::mem::swap(&mut vectors, &mut image);
+    }
+    vectors
 }

@@ -7,11 +7,15 @@ use crate::component::Component;
 use crate::count::Subspace;
 use crate::groups::Groups;
 use crate::refine::{Shape, climb, rate};
+use crate::ritz::carry_up;
+use crate::sketch::Outliers;
 use crate::spectrum::{Spectrum, Wanted, is_spread, tie};
 use crate::{Error, Finding, Matrix, Method, Route, embed};
 
 /// The regularisation, in mean degrees, that keeps groups of low degree in view.
 pub const LEAST_TAU: f64 = 0.03;
+/// A level with this many pieces for each eigenvector gives the same clusters as the nodes do.
+const PIECES: usize = 100;
 
 impl Component<'_> {
     /// The methods `normalized` and `bethe`.
@@ -53,9 +57,7 @@ impl Component<'_> {
     /// Clusters from the eigenvectors of (D + τI)^−½·A·(D + τI)^−½, where τ is this multiple of the mean degree. Without
     /// a clear gap after the k-th eigenvalue, some of the vectors after it count too.
     pub fn regularized(&self, k: usize, tau: f64, shape: Shape) -> Result<Groups, Error> {
-        let Self { graph, options, context, .. } = self;
-        let spectrum =
-            Spectrum::of_matrix(graph, Matrix::Regularized(tau), generous(k), 2 + k / 10, options, context)?;
+        let spectrum = self.leading(tau, generous(k), 2 + k / 10)?;
         self.note(tie(&spectrum.values, k));
         let kept =
             if spectrum.has_clear_gap(k) { k } else { (spectrum.values.len() - 1).min(generous(k) - 1) };
@@ -65,6 +67,24 @@ impl Component<'_> {
             .then(|| self.embedded(spectrum.clone(), &vec![1.0; k], k, shape));
         let wide = self.embedded(spectrum, &weights, k, shape)?;
         Ok(plain.transpose()?.filter(|plain| self.saving(plain) > self.saving(&wide)).unwrap_or(wide))
+    }
+
+    /// Eigenpairs of the regularised matrix. On a mesh they are smooth, so that a coarse level holds them.
+    fn leading(&self, tau: f64, count: usize, spare: usize) -> Result<Spectrum, Error> {
+        let Self { graph, options, context, .. } = self;
+        let hierarchy = &self.merged()?.hierarchy;
+        match hierarchy.levels.iter().rposition(|level| level.len() >= PIECES * count) {
+            Some(index @ 1..) if self.probe()?.outliers == Outliers::Local && self.is_mesh_like() => {
+                let wanted = Wanted::for_clustering(count, spare, Which::Largest);
+                let mut spectrum =
+                    Spectrum::of_level(&hierarchy.levels[index], tau, &wanted, options, context)?;
+                let (coarse, pieces) = (&spectrum.vectors, hierarchy.labels(index));
+                spectrum.vectors =
+                    carry_up(graph, coarse.width(), |node| coarse.row(pieces[node] as usize), context);
+                Ok(spectrum)
+            }
+            _ => Spectrum::of_matrix(graph, Matrix::Regularized(tau), count, spare, options, context),
+        }
     }
 
     /// Eigenvectors to coordinates, to k-means labels, to the nearest peak of the likelihood.

@@ -7,6 +7,7 @@ use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
 
 use crate::bethe::Bethe;
+use crate::merge::Level;
 use crate::{Error, Finding, GraphOperator, Matrix, Options};
 
 /// An error of this angle moves few nodes across a boundary, and refinement moves them back.
@@ -52,6 +53,31 @@ impl Spectrum {
             options,
             context,
         )
+    }
+
+    /// The Ritz pairs of (D + τI)⁻¹·A among the vectors that are constant on each piece of a coarse level, where τ is this
+    /// multiple of the mean degree. The vectors have a row for each piece.
+    pub fn of_level(
+        level: &Level,
+        tau: f64,
+        wanted: &Wanted,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        let (context, tau) = (&level.context(context), tau * level.volume() / level.nodes());
+        let mass = |piece: usize| level.volumes[piece] + tau * f64::from(level.sizes[piece]);
+        let loops = || Vec::from_iter((0..level.len()).map(|piece| level.inside[piece] / mass(piece)));
+        let mut spectrum = Self::solve(
+            &GraphOperator::normalized(level.graph.clone(), 1.0, mass, context).plus(loops()),
+            || GraphOperator::normalized(level.graph.clone(), 1.0, mass, context).plus(loops()),
+            wanted,
+            options,
+            context,
+        )?;
+        spectrum
+            .vectors
+            .update_rows(|piece, row| row.iter_mut().for_each(|x| *x /= mass(piece).sqrt() as f32));
+        Ok(spectrum)
     }
 
     pub fn of_bethe(

@@ -148,6 +148,15 @@ fn the_normalized_method_halves_a_long_path() {
 }
 
 #[test]
+fn a_large_mesh_is_cut_across_its_length_by_a_coarse_level() {
+    let (edges, _) = lattice(&[300, 100]);
+    let options = Options { k: Some(2), ..Default::default() };
+    let found = cluster(&graph(&edges), &options, &Context::default()).unwrap();
+    let cut = edges.iter().filter(|[u, v]| found.labels[*u as usize] != found.labels[*v as usize]).count();
+    assert!(cut < 125 && found.sizes[0] < 16_000, "{cut} edges between {:?}", found.sizes);
+}
+
+#[test]
 fn threads_change_no_bit() {
     for sides in [&[120, 110][..], &[30, 31, 32]] {
         let graph = graph(&lattice(sides).0);
