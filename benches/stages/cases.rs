@@ -1,5 +1,6 @@
 //! The graphs that are measured.
 
+use std::f64::consts::PI;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -7,9 +8,8 @@ use std::path::{Path, PathBuf};
 use eigencut::sbm::{BlockModel, Blocks, Rates};
 use eigencut::{Context, Graph, read_graph};
 
-/// A node of a synthetic graph has this many neighbours on average, this share of them in its own block.
+/// A node of a block model has this many neighbours on average.
 pub const DEGREE: f64 = 20.0;
-pub const INSIDE: f64 = 0.75;
 pub const SEED: u64 = 1;
 
 /// A graph, and an edge list that holds it.
@@ -18,13 +18,37 @@ pub struct Case {
     pub file: PathBuf,
     pub graph: Graph,
     pub k: usize,
-    /// The model and each node's block, if the graph is synthetic.
-    pub planted: Option<(BlockModel, Vec<u32>)>,
+    pub known: Known,
+}
+
+/// What results are checked against.
+pub enum Known {
+    /// A clustering reaches this modularity.
+    Modularity(f64),
+    Planted(Planted),
+    /// The second eigenvalue of the Laplacian.
+    Connectivity(f64),
+}
+
+pub struct Planted {
+    pub model: BlockModel,
+    pub blocks: Vec<u32>,
+    /// The share of a node's neighbours that are in its own block.
+    pub inside: f64,
+    /// The share of the nodes that may be misclassified.
+    pub errors: f64,
 }
 
 pub fn all(folder: &Path) -> Vec<Case> {
-    let sizes = [(10_000, 8), (100_000, 8), (1_000_000, 8)];
-    faa().into_iter().chain(sizes.map(|(nodes, k)| synthetic(nodes, k, folder))).collect()
+    let plain = |nodes: usize| block_model(format!("sbm-{nodes}"), nodes, 8, 0.75, 0.001, folder);
+    let others = [
+        // The signal-to-noise ratio is 1.8.
+        block_model("faint".into(), 100_000, 2, 0.65, 0.2, folder),
+        // The solver factorises the first, and preconditions the second.
+        lattice("grid", 250, 2, folder),
+        lattice("cube", 36, 3, folder),
+    ];
+    faa().into_iter().chain([10_000, 100_000, 1_000_000].map(plain)).chain(others).collect()
 }
 
 fn faa() -> Option<Case> {
@@ -36,16 +60,29 @@ fn faa() -> Option<Case> {
     }
     let graph = read_graph(&file, &Default::default(), &Context::default()).expect("FAA reads").graph;
     assert_eq!((graph.node_count(), graph.edge_count()), (1226, 2408), "the published size of FAA");
-    Some(Case { name: "faa".into(), file, graph, k: 2, planted: None })
+    // The signs of its second eigenvector reach 0.41.
+    Some(Case { name: "faa".into(), file, graph, k: 2, known: Known::Modularity(0.41) })
 }
 
-fn synthetic(nodes: usize, k: usize, folder: &Path) -> Case {
+fn block_model(name: String, nodes: usize, k: usize, inside: f64, errors: f64, folder: &Path) -> Case {
     let blocks = Blocks::Equal(k);
-    let rates = Rates::from_degrees(DEGREE * INSIDE, DEGREE * (1.0 - INSIDE), nodes, &blocks).unwrap();
+    let rates = Rates::from_degrees(DEGREE * inside, DEGREE * (1.0 - inside), nodes, &blocks).unwrap();
     let model = BlockModel { nodes, blocks, rates, power_law: None, shuffle: true };
-    let (sample, name) = (model.sample(SEED).unwrap(), format!("sbm-{nodes}"));
-    let file = folder.join(&name);
+    let (sample, file) = (model.sample(SEED).unwrap(), folder.join(&name));
     let mut out = BufWriter::new(File::create(&file).unwrap());
     sample.write_edges(&mut out, b' ', &Context::default()).and_then(|()| out.flush()).unwrap();
-    Case { name, file, graph: sample.graph().unwrap(), k, planted: Some((model, sample.blocks())) }
+    let (graph, blocks) = (sample.graph().unwrap(), sample.blocks());
+    Case { name, file, graph, k, known: Known::Planted(Planted { model, blocks, inside, errors }) }
+}
+
+fn lattice(name: &str, side: usize, dimensions: u32, folder: &Path) -> Case {
+    let (file, mut text) = (folder.join(name), String::new());
+    for step in (0..dimensions).map(|axis| side.pow(axis)) {
+        let nodes = (0..side.pow(dimensions)).filter(|node| node / step % side + 1 < side);
+        text.extend(nodes.map(|node| format!("{node} {}\n", node + step)));
+    }
+    std::fs::write(&file, text).unwrap();
+    let graph = read_graph(&file, &Default::default(), &Context::default()).unwrap().graph;
+    let known = Known::Connectivity(2.0 - 2.0 * (PI / side as f64).cos());
+    Case { name: name.into(), file, graph, k: 4, known }
 }

@@ -1,18 +1,19 @@
-//! Every stage, on the FAA network and on block models of three sizes. Throughput is in edges.
+//! Every stage, on the FAA network, block models and lattices. Throughput is in edges.
 
 mod cases;
 
 use std::fs::File;
+use std::path::Path;
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use eigencut::clustering::{GraphOperator, Matrix};
-use eigencut::eigen::{Block, Lanczos, Operator, Request, Solution, Solver, solve_with};
+use eigencut::eigen::{Block, Lanczos, Operator, Request, Solution, Solver, Which, solve, solve_with};
 use eigencut::graph::write::Writer;
 use eigencut::graph::{Components, Names};
 use eigencut::metrics::{measure, misclassified, triangles};
 use eigencut::{Context, Graph, Options, cluster, read_graph};
 
-use crate::cases::{Case, DEGREE, INSIDE, SEED};
+use crate::cases::{Case, DEGREE, Known, Planted, SEED};
 
 const ALONE: Context = Context { monitor: None, deadline: None, team: None };
 
@@ -22,10 +23,12 @@ fn main() {
     for case in cases::all(folder.path()) {
         let mut bench = Bench { criterion: &mut criterion, case: &case };
         bench.loading(&folder.path().join("graph.ecsr"));
+        bench.loading_names(&folder.path().join("named.csv"));
         bench.product();
         bench.solver("lanczos", &Lanczos);
         #[cfg(feature = "arpack")]
         bench.solver("arpack", &eigencut_arpack::Arpack);
+        bench.laplacian();
         bench.generating();
         bench.metrics();
         bench.pipeline();
@@ -49,7 +52,7 @@ impl Bench<'_> {
         last.map(verify);
     }
 
-    fn loading(&mut self, binary: &std::path::Path) {
+    fn loading(&mut self, binary: &Path) {
         let Case { graph, file, .. } = self.case;
         let names = Names::counting(0, graph.node_count());
         Writer::Ecsr.write(&mut File::create(binary).unwrap(), graph, &names).unwrap();
@@ -57,6 +60,24 @@ impl Bench<'_> {
             let load = || read_graph(path, &Default::default(), &ALONE).unwrap();
             self.time(name, load, |loaded| assert!(loaded.graph == *graph));
         }
+    }
+
+    fn loading_names(&mut self, path: &Path) {
+        let graph = &self.case.graph;
+        let weight = |u: usize, v: usize| 0.25 * (1 + (u + v) % 7) as f64;
+        let edges = || {
+            (0..graph.node_count())
+                .flat_map(|u| graph.edges(u).map(move |(v, _)| (u, v)))
+                .filter(|(u, v)| u < v)
+        };
+        let lines = edges().map(|(u, v)| format!("member{u},member{v},{}\n", weight(u, v)));
+        std::fs::write(path, String::from_iter(["source,target,weight\n".into()].into_iter().chain(lines)))
+            .unwrap();
+        let load = || read_graph(path, &Default::default(), &ALONE).unwrap().graph;
+        self.time("load/named", load, |loaded| {
+            let total: f64 = edges().map(|(u, v)| weight(u, v)).sum();
+            assert_eq!(loaded.weights().unwrap().iter().sum::<f64>(), 2.0 * total);
+        });
     }
 
     fn product(&mut self) {
@@ -80,8 +101,9 @@ impl Bench<'_> {
 
     /// The top k of D^−½·A·D^−½ to 10⁻⁸, which at a million nodes would take minutes.
     fn solver(&mut self, name: &str, solver: &dyn Solver<f64>) {
-        let Case { graph, k, .. } = self.case;
-        if graph.node_count() > 100_000 {
+        let Case { graph, k, known, .. } = self.case;
+        // ARPACK would take as long on a lattice.
+        if graph.node_count() > 100_000 || matches!(known, Known::Connectivity(_)) {
             return;
         }
         let operator = GraphOperator::new(graph, Matrix::Normalized, &ALONE);
@@ -98,8 +120,29 @@ impl Bench<'_> {
         });
     }
 
+    /// The bottom of D − A, where the eigenvalues of all but the block models crowd.
+    fn laplacian(&mut self) {
+        let Case { graph, known: known @ (Known::Modularity(_) | Known::Connectivity(_)), .. } = self.case
+        else {
+            return;
+        };
+        let operator = GraphOperator::new(graph, Matrix::Laplacian, &ALONE);
+        let request = Request::<f64> { which: Which::Smallest, ..Request::largest(6) };
+        let solve = || solve(&operator, &request, &ALONE).unwrap();
+        self.time("solve/laplacian", solve, |Solution { values, vectors, .. }| {
+            let entry = |node: usize| vectors.row(node)[1];
+            let energy =
+                |u: usize| graph.edges(u).map(|(v, _)| (entry(u) - entry(v)).powi(2) / 2.0).sum::<f64>();
+            let expected = match known {
+                Known::Connectivity(value) => *value,
+                _ => (0..graph.node_count()).map(energy).sum(),
+            };
+            assert!(values[0].abs() < 1e-12 && (values[1] / expected - 1.0).abs() < 1e-6);
+        });
+    }
+
     fn generating(&mut self) {
-        let Some((model, _)) = &self.case.planted else { return };
+        let Known::Planted(Planted { model, .. }) = &self.case.known else { return };
         let generate = || model.sample(SEED + 1).unwrap().graph().unwrap();
         self.time("generate", generate, |graph| {
             let expected = model.nodes as f64 * DEGREE / 2.0;
@@ -108,10 +151,11 @@ impl Bench<'_> {
     }
 
     fn metrics(&mut self) {
-        let Case { graph, planted, k, .. } = self.case;
-        let labels =
-            planted.as_ref().map_or_else(|| Components::of(graph).labels, |planted| planted.1.clone());
-        let modularity = planted.as_ref().map_or(0.0, |_| INSIDE - 1.0 / *k as f64);
+        let Case { graph, known, k, .. } = self.case;
+        let (labels, modularity) = match known {
+            Known::Planted(planted) => (planted.blocks.clone(), planted.inside - 1.0 / *k as f64),
+            _ => (Components::of(graph).labels, 0.0),
+        };
         self.time(
             "metrics/all",
             || measure(graph, &labels, &ALONE).unwrap(),
@@ -139,16 +183,22 @@ impl Bench<'_> {
     }
 
     fn pipeline(&mut self) {
-        let Case { graph, file, k, planted, .. } = self.case;
-        let run = || {
-            let loaded = read_graph(file, &Default::default(), &ALONE).unwrap();
-            cluster(&loaded.graph, &Options { k: Some(*k), ..Default::default() }, &ALONE).unwrap().labels
-        };
-        self.time("pipeline", run, |labels| match planted {
-            Some((_, blocks)) => assert!(misclassified(&labels, blocks) <= labels.len() / 1000),
-            // The signs of FAA's second eigenvector reach 0.41.
-            None => assert!(measure(graph, &labels, &ALONE).unwrap().modularity > 0.41),
-        });
+        let Case { graph, file, k, known, .. } = self.case;
+        for (name, k) in [("pipeline/k", Some(*k)), ("pipeline/auto", None)] {
+            let run = || {
+                let loaded = read_graph(file, &Default::default(), &ALONE).unwrap();
+                cluster(&loaded.graph, &Options { k, ..Default::default() }, &ALONE).unwrap().labels
+            };
+            let modularity = |labels: &[u32]| measure(graph, labels, &ALONE).unwrap().modularity;
+            self.time(name, run, |labels| match known {
+                Known::Planted(Planted { blocks, errors, .. }) => {
+                    assert!(misclassified(&labels, blocks) as f64 <= errors * labels.len() as f64);
+                }
+                Known::Modularity(least) => assert!(modularity(&labels) > *least),
+                // Four straight pieces lose 1/4 to chance, and less than 1/20 to the cuts.
+                Known::Connectivity(_) => assert!(modularity(&labels) > 0.68),
+            });
+        }
     }
 }
 
