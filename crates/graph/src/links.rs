@@ -9,7 +9,7 @@ use crate::Graph;
 
 /// About the arcs that are fetched together.
 const STAGED: usize = 512;
-/// Rows are copied in steps of this length, so that a short one takes no branch.
+/// This many targets are copied at once, so that a short row takes no call.
 const STEP: usize = 8;
 
 impl Graph {
@@ -38,9 +38,13 @@ impl Graph {
                 if staged.len() < used + arcs.len() + STEP {
                     staged.resize(used + arcs.len() + STEP, 0);
                 }
-                match targets.get(arcs.start..arcs.start + STEP).filter(|_| arcs.len() <= STEP) {
-                    Some(step) => staged[used..used + STEP].copy_from_slice(step),
-                    None => staged[used..used + arcs.len()].copy_from_slice(&targets[arcs.clone()]),
+                let mut copied = 0;
+                if let Some(step) = targets[arcs.start..].first_chunk::<STEP>() {
+                    staged[used..][..STEP].copy_from_slice(step);
+                    copied = STEP;
+                }
+                if arcs.len() > copied {
+                    staged[used..][copied..arcs.len()].copy_from_slice(&targets[arcs.clone()][copied..]);
                 }
                 (taken, used) = (taken + 1, used + arcs.len());
             }

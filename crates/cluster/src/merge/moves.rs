@@ -37,12 +37,16 @@ impl Rules {
     }
 }
 
-/// A wish to move, with the weight that the piece would have in its cluster then, less what it has now.
+/// A wish to move. It carries all that is known of the piece, because one thread must apply all the wishes in turn.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Move {
     piece: u32,
+    from: u32,
     to: u32,
+    size: u32,
+    volume: f64,
+    /// What the piece's edges within its cluster would weigh then, less what they weigh now.
     weight: f64,
 }
 
@@ -115,7 +119,7 @@ impl Clusters {
                 let wishes = batches.map(batch, context, |pieces| {
                     accumulators.with(|links| self.choose(level, pieces, rules, links, &on_border))
                 });
-                wishes.iter().for_each(|wishes| gain += self.apply(level, wishes, rules, &mut moved));
+                wishes.iter().for_each(|wishes| gain += self.apply(wishes, rules, &mut moved));
             }
             gained += gain;
             if gain <= SETTLED * gained || round == rounds {
@@ -146,7 +150,7 @@ impl Clusters {
             expect,
             #[inline(always)]
             |piece, links| {
-                let (own, volume) = (labels[piece], level.volumes[piece]);
+                let (own, volume, size) = (labels[piece], level.volumes[piece], level.sizes[piece]);
                 let (inside, price) = (links.get(own), volume * inverse_scale);
                 on_border.assign(piece, links.used() > usize::from(inside > 0.0));
                 let staying = inside - price * (volumes[own as usize] - volume);
@@ -155,13 +159,13 @@ impl Clusters {
                 // Its own cluster counts the piece twice here, so it never wins.
                 links.drain(|cluster, link| {
                     let fits = rules.max_size == u32::MAX
-                        || sizes[cluster as usize] + level.sizes[piece] <= rules.max_size;
+                        || sizes[cluster as usize] + size <= rules.max_size;
                     let gain = if fits { link - price * volumes[cluster as usize] } else { f64::MIN };
                     to = select_unpredictable(gain > best, cluster, to);
                     best = if gain > best { gain } else { best };
                 });
                 let link = best + price * volumes.get(to as usize).unwrap_or(&0.0);
-                wishes[count] = Move { piece: piece as u32, to, weight: link - inside };
+                wishes[count] = Move { piece: piece as u32, from: own, to, size, volume, weight: link - inside };
                 count += usize::from(to != own);
             },
         );
@@ -170,18 +174,18 @@ impl Clusters {
     }
 
     /// Makes the moves that still gain once those before them are made, and returns the gain.
-    fn apply(&mut self, level: &Level, wishes: &[Move], rules: &Rules, moved: &mut Vec<u32>) -> f64 {
+    fn apply(&mut self, wishes: &[Move], rules: &Rules, moved: &mut Vec<u32>) -> f64 {
         let (labels, volumes, sizes) = (&mut self.labels[..], &mut self.volumes[..], &mut self.sizes[..]);
         let (mut total, inverse_scale) = (0.0, rules.scale.recip());
-        for (index, &Move { piece, to, weight }) in wishes.iter().enumerate() {
-            if let Some(later) = wishes.get(index + 8) {
-                for cluster in [later.to, labels[later.piece as usize]] {
+        for (index, &Move { piece, from, to, size, volume, weight }) in wishes.iter().enumerate() {
+            if let Some(later) = wishes.get(index + 12) {
+                prefetch(labels, later.piece as usize);
+                for cluster in [later.from, later.to] {
                     prefetch(volumes, cluster as usize);
                     prefetch(sizes, cluster as usize);
                 }
             }
-            let (from, volume, size) =
-                (labels[piece as usize] as usize, level.volumes[piece as usize], level.sizes[piece as usize]);
+            let from = from as usize;
             let (is_new, is_last) = (to == ALONE, sizes[from] == size);
             let to = if is_new { self.unused } else { to as usize };
             let Some(&its_size) = sizes.get(to) else { continue };
