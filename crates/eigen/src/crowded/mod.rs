@@ -37,9 +37,10 @@ pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T
         return plain();
     };
 
-    // A level of a search in breadth is a separator, and becomes a dense block of the factor.
+    // A level of a search in breadth is a separator, which becomes a dense block of the factor. It is a ring around the
+    // start, and so about twice as long as a straight one.
     let budget = Lobpcg::flops(entries.csr, target.returned);
-    let thin = Levels::within(entries.csr, budget.cbrt() as usize);
+    let thin = Levels::within(entries.csr, 2 * budget.cbrt() as usize);
     if thin.is_none() && target.wide {
         // At the low accuracy of a wide block, filters are about as quick as a preconditioned iteration.
         return plain();
