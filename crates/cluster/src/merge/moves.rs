@@ -158,14 +158,14 @@ impl Clusters {
                     if may_leave && staying < 0.0 { (0.0, ALONE) } else { (staying, own) };
                 // Its own cluster counts the piece twice here, so it never wins.
                 links.drain(|cluster, link| {
-                    let fits = rules.max_size == u32::MAX
-                        || sizes[cluster as usize] + size <= rules.max_size;
+                    let fits = rules.max_size == u32::MAX || sizes[cluster as usize] + size <= rules.max_size;
                     let gain = if fits { link - price * volumes[cluster as usize] } else { f64::MIN };
                     to = select_unpredictable(gain > best, cluster, to);
                     best = if gain > best { gain } else { best };
                 });
                 let link = best + price * volumes.get(to as usize).unwrap_or(&0.0);
-                wishes[count] = Move { piece: piece as u32, from: own, to, size, volume, weight: link - inside };
+                wishes[count] =
+                    Move { piece: piece as u32, from: own, to, size, volume, weight: link - inside };
                 count += usize::from(to != own);
             },
         );
