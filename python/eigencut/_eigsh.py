@@ -32,7 +32,8 @@ def eigsh(
     which : "LA", "SA" or "LM"
         The "largest", the "smallest", or those of largest "magnitude".
     tol : float
-        Each residual ‖Av − λv‖ is measured, and is at most tol·‖A‖.
+        Each residual ‖Av − λv‖ is measured, and is at most tol·‖A‖. Down to rounding, which is 2e-13·‖A‖, it is
+        also at most √tol·|λ|, so that a small eigenvalue has correct digits.
     maxiter : int, optional
         The most passes over the matrix, after which ConvergenceError is raised. The default is 50,000.
 
