@@ -137,10 +137,21 @@ pub fn check_symmetry<T: Real, E: Iterator<Item = (usize, f64)>>(
     if largest.is_infinite() {
         return Err(Error::NotFinite);
     }
+    // A lookup for every entry would cost dozens of products. So only rows where A·x and Aᵀ·x differ are searched.
+    let (tolerance, random) = (8.0 * T::EPSILON * largest, Block::<f64>::random(0..rows, 1, 0));
+    let mut sums = Vec::from_iter(random.values().iter().map(|x| (2.0 + x, 0.0)));
+    for row in 0..rows {
+        let (own, mut sum) = (sums[row].0, 0.0);
+        for (column, value) in entries(row) {
+            sum += value * sums[column].0;
+            sums[column].1 -= value * own;
+        }
+        sums[row].1 += sum;
+    }
+    let is_suspect = |&row: &usize| sums[row].1.abs() > 4.0 * tolerance || sums[row].1.is_nan();
     let fault = |row: usize| {
-        let differs =
-            |&(column, value): &(usize, f64)| (value - entry(column, row)).abs() > 8.0 * T::EPSILON * largest;
+        let differs = |&(column, value): &(usize, f64)| (value - entry(column, row)).abs() > tolerance;
         entries(row).find(differs).map(|(column, _)| Error::NotSymmetric { row, column })
     };
-    (0..rows).into_par_iter().find_map_first(fault).map_or(Ok(()), Err)
+    (0..rows).into_par_iter().filter(is_suspect).find_map_first(fault).map_or(Ok(()), Err)
 }

@@ -123,6 +123,19 @@ fn sparse_and_dense_matrices_in_both_precisions() {
 }
 
 #[test]
+fn one_entry_that_differs_from_its_mirror_is_found() {
+    let n = 60;
+    let symmetric = Vec::from_iter((0..n * n).map(|at| ((at / n * (at % n)) as f64).cos()));
+    assert!(DenseMatrix::new(&symmetric, n).is_ok());
+    for at in (0..n * n).step_by(7).filter(|at| at / n != at % n) {
+        let mut entries = symmetric.clone();
+        entries[at] += 1e-12;
+        let Err(Error::NotSymmetric { row, column }) = DenseMatrix::new(&entries, n) else { panic!("{at}") };
+        assert_eq!([row, column], [(at / n).min(at % n), (at / n).max(at % n)]);
+    }
+}
+
+#[test]
 fn bad_matrices_and_requests_are_refused() {
     assert!(matches!(
         DenseMatrix::new(&[1.0, 2.0, 3.0, 4.0], 2),

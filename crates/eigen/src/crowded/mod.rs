@@ -24,6 +24,9 @@ use crate::{Block, Error, Lanczos, Limit, Problem, Real, Ritz, Solver, Target};
 
 /// Eigenvalues crowd at the bound if they lie within this share of the spectrum's width from it. The survey resolves no more.
 const NEAR: f64 = 0.04;
+/// They also crowd, wherever the bound is, if the spectrum ends abruptly. The survey's first node then holds this share of what
+/// the second does. A plane mesh has about 3/7, and a spectrum that thins out toward its end has 1/4 or less.
+const ABRUPT: f64 = 1.0 / 3.0;
 /// Where the survey cannot tell, Lanczos gets this many iterations for each pair and eight more. That costs about as much as
 /// finding a shift and solving with it.
 const TRIAL: usize = 60;
@@ -48,13 +51,20 @@ pub fn solve<T: Real>(problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T
 
     let density = Density::survey(problem, target.seed)?;
     let reach = problem.bound - NEAR * (density.nodes[0] - density.nodes[density.nodes.len() - 1]);
-    let is_crowded =
-        density.covering(2.0 * target.count as f64 + 8.0).is_some_and(|node| density.nodes[node] > reach);
+    let last_wanted = density.covering(2.0 * target.count as f64 + 8.0);
+    let is_crowded = last_wanted.is_some_and(|node| density.nodes[node] > reach);
     let row_length = entries.csr.columns.len() / entries.csr.rows();
     let by_polynomial =
         |iterations: usize| polynomial::solve(problem, target, &density, row_length, iterations);
     let mut estimate = None;
-    if !is_crowded {
+    if let ([top, next, ..], [at_top, at_next, ..]) = (&density.nodes[..], &density.counts[..])
+        && !is_crowded
+        && thin.is_some()
+        && last_wanted == Some(0)
+        && *at_top > ABRUPT * at_next
+    {
+        estimate = Some((*top, (top - next) / 2.0));
+    } else if !is_crowded {
         let trial = if thin.is_some() { TRIAL * (target.returned + 8) } else { usize::MAX };
         let (is_last, ritz) = (trial >= problem.iterations_left(), by_polynomial(trial)?);
         if is_last || problem.ledger.limit.get() != Some(Limit::Iterations) {

@@ -251,8 +251,8 @@ impl<const N: usize> Columns<'_, N> {
         for (i, &row) in self.pattern.iter().enumerate() {
             prefetch(self.triangle[0], (N * i).wrapping_sub(self.ahead));
             let entry = x[row as usize];
-            for j in 0..N {
-                subtract(&mut own[j], self.below[j][i], entry);
+            for (own, below) in own.iter_mut().zip(&self.below) {
+                subtract(own, below[i], entry);
                 one_at_a_time();
             }
         }

@@ -72,7 +72,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
 
 /// The fields of a row. Each may be in single or in double quotes, which is more than a CSV parser allows.
 fn fields(mut text: &[u8]) -> Result<Vec<Cow<'_, [u8]>>, String> {
-    let mut fields = Vec::new();
+    let mut fields = Vec::with_capacity(4);
     loop {
         text = text.trim_ascii_start();
         let len = if let [quote @ (b'"' | b'\''), rest @ ..] = text {
@@ -82,7 +82,7 @@ fn fields(mut text: &[u8]) -> Result<Vec<Cow<'_, [u8]>>, String> {
             fields.push(rest[..end].trim().replace([*quote; 2], [*quote]).into());
             end + 2
         } else {
-            let len = text.find_byte(b',').unwrap_or(text.len());
+            let len = text.iter().take_while(|&&byte| byte != b',').count();
             fields.push(trimmed(&text[..len]).into());
             len
         };

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use bytemuck::Pod;
 use eigencut_graph::{Graph, MAX_NODES, Merged, Names, Symmetrize};
-use eigencut_runtime::{Buffer, Context, Frozen, memory};
+use eigencut_runtime::{Buffer, Context, Frozen, memory, vectorized};
 use npyz::{NpyFile, NpyHeader};
 
 use super::archive::{Zip, open_zip};
@@ -32,9 +32,8 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
     check_shape(shape, options).map_err(Fault::new)?;
     let is_pattern = array(zip, "data")?.header.dtype().descr().contains("b1");
     let (layout, mut other) = (layout.unwrap_or_default(), zip.clone());
-    let (positions, values) =
-        rayon::join(|| Positions::read(zip, &layout), || numbers(&mut other, "data", |value| value));
-    let (Positions { major, minor }, values) = (positions?, Frozen::from(values?));
+    let (positions, values) = rayon::join(|| Positions::read(zip, &layout), || values(&mut other));
+    let (Positions { major, minor }, (count, values)) = (positions?, values?);
     let (minor, has_weights) = (Frozen::from(minor), !options.unweighted && !is_pattern);
     context.proceed()?;
 
@@ -49,13 +48,12 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
             }
             // A symmetric matrix that is in order is a graph as it stands.
             let starts = Frozen::from(starts);
-            let is_whole = shape == [starts.len() - 1; 2]
-                && options.bipartite != Some(true)
-                && values.len() == minor.len();
+            let is_whole =
+                shape == [starts.len() - 1; 2] && options.bipartite != Some(true) && count == minor.len();
             let keeps_weights = !has_weights || options.merging.symmetrize != Symmetrize::Sum;
             if is_whole
                 && keeps_weights
-                && let Some(graph) = Graph::from_rows(starts.clone(), minor.clone(), Some(values.clone()))
+                && let Some(graph) = Graph::from_rows(starts.clone(), minor.clone(), values.clone())
             {
                 check_nodes(shape[0], minor.len())?;
                 let merged = Merged { duplicates_merged: graph.edge_count(), ..Default::default() };
@@ -75,15 +73,15 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         }
     };
     let (rows, columns) = if layout == *b"csc" { (&minor[..], &major[..]) } else { (&major[..], &minor[..]) };
-    let is_within = |ends: &[u32], count: usize| {
-        ends.len() == values.len() && ends.iter().all(|&end| (end as usize) < count)
-    };
+    let is_within =
+        |ends: &[u32], side: usize| ends.len() == count && ends.iter().all(|&end| (end as usize) < side);
     if !is_within(rows, shape[0]) || !is_within(columns, shape[1]) {
         return Err(damaged());
     }
 
     let mut edges = EdgeBuffer::new(options);
-    for ((&row, &column), &value) in rows.iter().zip(columns).zip(&*values).filter(|entry| *entry.1 != 0.0) {
+    let each = (0..count).map(|entry| values.as_ref().map_or(1.0, |values| values[entry]));
+    for ((&row, &column), value) in rows.iter().zip(columns).zip(each).filter(|entry| entry.1 != 0.0) {
         if !(options.unweighted || value > 0.0 && value.is_finite()) {
             return Err(Fault::new(format!(
                 "entry ({row}, {column}) is {value}, which is no weight; --unweighted ignores weights"
@@ -92,7 +90,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         edges.ends.push([row, column]);
         edges.weights.extend(has_weights.then_some(value));
     }
-    let zeros = values.len() - edges.ends.len();
+    let zeros = count - edges.ends.len();
     drop((major, minor, values));
     let mut loaded = edges.finish_matrix(0, shape, FORMAT, context)?;
     loaded.merged.zero_weights_dropped += zeros;
@@ -159,21 +157,58 @@ fn indices(zip: &mut Zip, name: &str) -> Result<Buffer<u32>, Fault> {
     numbers(zip, name, |index| if index < 0.0 { u32::MAX } else { index as u32 })
 }
 
-/// An array of any real type.
+/// The number of entries, and their values unless all are 1, which is how SciPy holds a graph without weights.
+fn values(zip: &mut Zip) -> Result<(usize, Option<Frozen<f64>>), Fault> {
+    let mut ones = 0;
+    let mut values = filled(zip, "data", |at, run, values: &mut [f64]| {
+        if ones == at && run.iter().fold(true, |all, &value| all & (value == 1.0)) {
+            ones += run.len();
+        } else {
+            values.copy_from_slice(run);
+        }
+    })?;
+    let (count, has_weights) = (values.len(), ones < values.len());
+    Ok((
+        count,
+        has_weights.then(|| {
+            values[..ones].fill(1.0);
+            values.into()
+        }),
+    ))
+}
+
 fn numbers<T: Pod>(zip: &mut Zip, name: &str, convert: impl Fn(f64) -> T) -> Result<Buffer<T>, Fault> {
+    filled(zip, name, |_, run, numbers| {
+        numbers.iter_mut().zip(run).for_each(|(number, &read)| *number = convert(read))
+    })
+}
+
+/// Reads an array of any real type. `fill` gets the position of each run, its numbers, and their place in the result.
+fn filled<T: Pod>(
+    zip: &mut Zip,
+    name: &str,
+    fill: impl FnMut(usize, &[f64], &mut [T]),
+) -> Result<Buffer<T>, Fault> {
+    const RUN: usize = 1 << 11;
     /// npyz would take the entries one call at a time.
-    fn all<S: Pod, T: Pod>(file: Array<impl Read>, convert: impl Fn(S) -> T) -> io::Result<Buffer<T>> {
-        let (Array { header, mut rest }, mut run) = (file, vec![S::zeroed(); 1 << 13]);
+    fn all<S: Pod, T: Pod>(
+        Array { header, mut rest }: Array<impl Read>,
+        mut fill: impl FnMut(usize, &[f64], &mut [T]),
+        widen: impl Fn(S) -> f64,
+    ) -> io::Result<Buffer<T>> {
         let is_swapped =
             header.dtype().descr().contains(if cfg!(target_endian = "little") { '>' } else { '<' });
-        let mut values = Buffer::zeroed(header.len() as usize);
-        for values in values.chunks_mut(run.len()) {
+        let (mut values, mut run) = (Buffer::zeroed(header.len() as usize), [S::zeroed(); RUN]);
+        for (values, at) in values.chunks_mut(RUN).zip((0..).step_by(RUN)) {
             let bytes = bytemuck::cast_slice_mut(&mut run[..values.len()]);
             rest.read_exact(bytes)?;
             if is_swapped {
                 bytes.chunks_exact_mut(size_of::<S>()).for_each(<[u8]>::reverse);
             }
-            values.iter_mut().zip(&run).for_each(|(value, &read)| *value = convert(read));
+            vectorized(
+                #[inline(always)]
+                || fill(at, &run.map(&widen)[..values.len()], values),
+            );
         }
         // The checksum is compared at the end.
         io::copy(&mut rest, &mut io::sink())?;
@@ -182,17 +217,17 @@ fn numbers<T: Pod>(zip: &mut Zip, name: &str, convert: impl Fn(f64) -> T) -> Res
     let file = array(zip, name)?;
     memory::require(file.header.len().saturating_mul(size_of::<T>() as u64))?;
     let values = match file.header.dtype().descr().trim_matches(['\'', '<', '>', '|', '=']) {
-        "b1" => all(file, |value: u8| convert(f64::from(value != 0))),
-        "i1" => all(file, |value: i8| convert(value.into())),
-        "u1" => all(file, |value: u8| convert(value.into())),
-        "i2" => all(file, |value: i16| convert(value.into())),
-        "u2" => all(file, |value: u16| convert(value.into())),
-        "i4" => all(file, |value: i32| convert(value.into())),
-        "u4" => all(file, |value: u32| convert(value.into())),
-        "i8" => all(file, |value: i64| convert(value as f64)),
-        "u8" => all(file, |value: u64| convert(value as f64)),
-        "f4" => all(file, |value: f32| convert(value.into())),
-        "f8" => all(file, convert),
+        "b1" => all(file, fill, |value: u8| f64::from(value != 0)),
+        "i1" => all(file, fill, <f64 as From<i8>>::from),
+        "u1" => all(file, fill, <f64 as From<u8>>::from),
+        "i2" => all(file, fill, <f64 as From<i16>>::from),
+        "u2" => all(file, fill, <f64 as From<u16>>::from),
+        "i4" => all(file, fill, <f64 as From<i32>>::from),
+        "u4" => all(file, fill, <f64 as From<u32>>::from),
+        "i8" => all(file, fill, |value: i64| value as f64),
+        "u8" => all(file, fill, |value: u64| value as f64),
+        "f4" => all(file, fill, <f64 as From<f32>>::from),
+        "f8" => all(file, fill, |value: f64| value),
         other => {
             return Err(Fault::new(format!(
                 "the array `{name}` has the type {}, and not real numbers",

@@ -1,19 +1,28 @@
 //! Nodes that a file declares by id, perhaps with a label, and that its edges then refer to.
 
+use eigencut_graph::BuildError;
+use eigencut_graph::names::check_name;
 use eigencut_runtime::Context;
 
 use super::Loaded;
 use super::declared::EdgeBuffer;
 use super::error::{Fault, printable};
+use super::numbering::rename;
 use super::vocabulary::Vocabulary;
-use eigencut_graph::names::check_name;
 
 #[derive(Default)]
 pub struct Roster {
     ids: Vocabulary,
     labels: Vocabulary,
     nodes: Vec<Entry>,
+    /// The node of each mention that has been looked up.
+    mentions: Vec<u32>,
+    /// The ids of the later ones, end to end. Looking many up at once hides the wait for memory.
+    waiting: Vec<u8>,
+    lengths_and_lines: Vec<(usize, u64)>,
 }
+
+const BATCH: usize = 4096;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -23,16 +32,37 @@ struct Entry {
 }
 
 impl Roster {
-    /// The index of a node that is mentioned on this line.
+    /// The number of this mention of a node, which stands for the node among the edges until [`Self::finish`].
     pub fn mention(&mut self, id: &[u8], line: u64) -> Result<u32, String> {
         check_name(id)?;
-        let index = self.ids.insert(id).map_err(|error| error.to_string())?;
-        self.nodes.resize(self.ids.len(), Entry { undeclared_at: Some(line), label: None });
-        Ok(index)
+        if self.lengths_and_lines.len() == BATCH {
+            self.look_up().map_err(|error| error.to_string())?;
+        }
+        let number = u32::try_from(self.mentions.len() + self.lengths_and_lines.len());
+        self.waiting.extend_from_slice(id);
+        self.lengths_and_lines.push((id.len(), line));
+        number.map_err(|_| "at most 2³¹ edges can be read in this format; use an edge list".into())
+    }
+
+    fn look_up(&mut self) -> Result<(), BuildError> {
+        let (mut queue, mut ids) = (self.ids.queue(BATCH), &self.waiting[..]);
+        for &(len, _) in &self.lengths_and_lines {
+            queue.push(ids.split_off(..len).expect("it was kept"))?;
+        }
+        for (index, (_, line)) in queue.finish()?.into_iter().zip(self.lengths_and_lines.drain(..)) {
+            if index as usize == self.nodes.len() {
+                self.nodes.push(Entry { undeclared_at: Some(line), label: None });
+            }
+            self.mentions.push(index);
+        }
+        self.waiting.clear();
+        Ok(())
     }
 
     pub fn declare(&mut self, id: &[u8], label: Option<&[u8]>) -> Result<(), String> {
-        let index = self.mention(id, 0)? as usize;
+        check_name(id)?;
+        let index = self.ids.insert(id).map_err(|error| error.to_string())? as usize;
+        self.nodes.resize(self.ids.len(), Entry { undeclared_at: Some(0), label: None });
         self.nodes[index]
             .undeclared_at
             .take()
@@ -43,7 +73,8 @@ impl Roster {
     }
 
     /// The labels become the names if every node has one of its own, and otherwise the ids do.
-    pub fn finish(self, mut edges: EdgeBuffer, format: &str, context: &Context) -> Result<Loaded, Fault> {
+    pub fn finish(mut self, mut edges: EdgeBuffer, format: &str, context: &Context) -> Result<Loaded, Fault> {
+        self.look_up()?;
         if let Some((line, index)) =
             self.nodes.iter().zip(0..).find_map(|(node, index)| Some((node.undeclared_at?, index)))
         {
@@ -57,10 +88,11 @@ impl Roster {
         }
         let (labelled, has_labels) = (self.labels.len() == self.nodes.len(), self.labels.len() > 0);
         let (names, positions) = Vocabulary::merge(&[if labelled { self.labels } else { self.ids }])?;
-        for end in edges.ends.as_flattened_mut() {
-            *end =
-                positions[0][self.nodes[*end as usize].label.filter(|_| labelled).unwrap_or(*end) as usize];
-        }
+        let word = |(node, index): (&Entry, u32)| node.label.filter(|_| labelled).unwrap_or(index) as usize;
+        let places = Vec::from_iter(self.nodes.iter().zip(0..).map(|node| positions[0][word(node)]));
+        rename(&mut Vec::from_iter(edges.ends.as_flattened_mut().chunks_mut(1 << 16)), |mention| {
+            places[self.mentions[mention as usize] as usize]
+        });
         let mut loaded = edges.finish(names, format, context)?;
         let naming = if labelled {
             "nodes named by their labels"
