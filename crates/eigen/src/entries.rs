@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use eigencut_runtime::Csr;
+use eigencut_runtime::{Buffer, Csr, Frozen};
 use rayon::prelude::*;
 use sprs::{CsMatViewI, SpIndex};
 
@@ -60,9 +60,11 @@ impl<T: Real> Entries<'_, T> {
 
 /// A symmetric sparse matrix.
 pub struct SparseMatrix<T> {
-    pub(crate) offsets: Vec<u64>,
-    pub(crate) columns: Vec<u32>,
-    pub(crate) values: Vec<f64>,
+    offsets: Frozen<u64>,
+    columns: Frozen<u32>,
+    /// Left out if all equal `factor`, which makes products quicker.
+    values: Option<Frozen<f64>>,
+    factor: f64,
     precision: PhantomData<T>,
 }
 
@@ -73,18 +75,22 @@ impl<T: Real> SparseMatrix<T> {
     /// If it has 2³² rows or more.
     pub fn new<I: SpIndex, P: SpIndex>(matrix: CsMatViewI<T, I, P>) -> Result<Self, Error> {
         assert!(u32::try_from(matrix.outer_dims()).is_ok(), "rows are numbered in 32 bits");
+        let (offsets, columns, data) = (matrix.proper_indptr(), matrix.indices(), matrix.data());
+        let factor = data.first().filter(|&first| data.par_iter().all(|value| value == first));
         let copy = Self {
-            offsets: matrix.proper_indptr().iter().map(|offset| offset.index() as u64).collect(),
-            columns: matrix.indices().iter().map(|column| column.index() as u32).collect(),
-            values: matrix.data().iter().map(|&value| value.into()).collect(),
+            offsets: Buffer::from_fn(offsets.len(), |row| offsets[row].index() as u64).into(),
+            columns: Buffer::from_fn(columns.len(), |at| columns[at].index() as u32).into(),
+            values: factor.is_none().then(|| Buffer::from_fn(data.len(), |at| data[at].into()).into()),
+            factor: factor.map_or(1.0, |&factor| factor.into()),
             precision: PhantomData,
         };
         let csr = copy.csr();
+        let entries = |row: usize| csr.entries(row).map(|(column, value)| (column, copy.factor * value));
         let entry = |row: usize, column: usize| {
             let found = csr.columns[csr.range(row)].binary_search(&(column as u32));
-            found.map_or(0.0, |index| copy.values[csr.range(row).start + index])
+            found.map_or(0.0, |index| copy.value(csr.range(row).start + index))
         };
-        check_symmetry::<T, _>(matrix.shape(), |row| csr.entries(row), entry)?;
+        check_symmetry::<T, _>(matrix.shape(), entries, entry)?;
         Ok(copy)
     }
 
@@ -95,15 +101,21 @@ impl<T: Real> SparseMatrix<T> {
             fill(row, &mut columns, &mut values);
             offsets.push(columns.len() as u64);
         }
-        Self { offsets, columns, values, precision: PhantomData }
+        let (offsets, columns, values) = (offsets.into(), columns.into(), Some(values.into()));
+        Self { offsets, columns, values, factor: 1.0, precision: PhantomData }
+    }
+
+    /// The value of the entry that is stored at this position.
+    pub(crate) fn value(&self, at: usize) -> f64 {
+        self.values.as_ref().map_or(self.factor, |values| values[at])
     }
 
     pub(crate) fn csr(&self) -> Csr<'_> {
-        Csr { offsets: &self.offsets, columns: &self.columns, values: Some(&self.values) }
+        Csr { offsets: &self.offsets, columns: &self.columns, values: self.values.as_deref() }
     }
 
     fn as_entries(&self) -> Entries<'_, T> {
-        Entries { csr: self.csr(), scale: None, factor: 1.0, diagonal: None }
+        Entries { csr: self.csr(), scale: None, factor: self.factor, diagonal: None }
     }
 }
 

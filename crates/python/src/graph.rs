@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use bytemuck::Pod;
 use eigencut::graph::read::Loaded;
 use eigencut::graph::{Edges, Names, build};
 use eigencut::runtime::{Buffer, memory};
@@ -17,8 +18,8 @@ pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Rows<'py> = (Array<'py, f64>, Array<'py, u32>, Array<'py, usize>);
 
 /// Other Python threads may change an array while the work runs, so it gets a copy.
-pub fn copy<T: numpy::Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
-    room_for(array.as_slice()?).map(<[T]>::to_vec)
+pub fn copy<T: numpy::Element + Pod>(array: &PyReadonlyArray1<T>) -> PyResult<Buffer<T>> {
+    room_for(array.as_slice()?).map(Buffer::copy_of)
 }
 
 /// Fails unless a copy of the values would fit. Running out in Python's own thread would end the interpreter.
@@ -65,7 +66,7 @@ pub fn from_rows(
     weights: Option<PyReadonlyArray1<f64>>,
     threads: usize,
 ) -> PyResult<Option<Graph>> {
-    let (offsets, targets) = (copy(&offsets)?.into(), Buffer::copy_of(room_for(targets.as_slice()?)?).into());
+    let (offsets, targets) = (copy(&offsets)?.into(), copy(&targets)?.into());
     let weights = weights.as_ref().map(copy).transpose()?.map(Into::into);
     job::run(py, threads, move |_| Ok(eigencut::Graph::from_rows(offsets, targets, weights).map(Graph)))
 }

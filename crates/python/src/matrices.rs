@@ -50,6 +50,7 @@ pub fn eigsh<'py>(
         let n = offsets.len().saturating_sub(1);
         let matrix = CsMatViewI::try_new((n, n), &offsets[..], &columns[..], &entries[..]);
         let matrix = SparseMatrix::new(matrix.map_err(|error| invalid(error.3))?);
+        drop((offsets, columns, entries));
         matrix.and_then(|matrix| solve(&matrix, &request, context)).map_err(errors::of_solving)
     })?;
     Ok((found.values.into_pyarray(py), to_array(py, &found.vectors)?))

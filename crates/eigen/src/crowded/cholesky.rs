@@ -63,7 +63,7 @@ impl Analysis {
     /// (shift·I − matrix)⁻¹, or `None` unless that is positive definite.
     pub fn invert(&self, matrix: &SparseMatrix<f64>, shift: f64) -> Result<Option<Inverse>, Error> {
         memory::require(16 * self.symbolic.len_val() as u64)?;
-        let mut values: Vec<f64> = self.sources.iter().map(|&at| -matrix.values[at as usize]).collect();
+        let mut values: Vec<f64> = self.sources.iter().map(|&at| -matrix.value(at as usize)).collect();
         self.upper.col_ptr()[1..].iter().for_each(|&end| values[end as usize - 1] += shift);
         let factorize = || {
             let mut factor = Buffer::zeroed(self.symbolic.len_val());

@@ -37,6 +37,11 @@ pub fn open_zip(bytes: Frozen<u8>) -> Result<Zip, Fault> {
         .map_err(|error| Fault::new(format!("this zip is cut off or damaged ({error})")))
 }
 
+/// Such a zip is NumPy's `.npz`, which is a format and no wrapping.
+pub fn holds_arrays(zip: &Zip) -> bool {
+    !zip.is_empty() && zip.file_names_raw().all(|name| name.ends_with(b".npy"))
+}
+
 /// The name and the content of the graph in a zip.
 pub fn in_zip(mut zip: Zip) -> Result<(String, Stream), Fault> {
     if ["[Content_Types].xml", "mimetype"].iter().any(|name| zip.index_for_name(name).is_some()) {

@@ -12,7 +12,7 @@ use eigencut_runtime::{Frozen, Team};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memmap2::Mmap;
 
-use super::archive::{in_tar, in_zip, is_tar, is_zip, open_zip};
+use super::archive::{holds_arrays, in_tar, in_zip, is_tar, is_zip, open_zip};
 use super::error::Fault;
 use crate::compression::{Compression, Stream};
 
@@ -50,17 +50,17 @@ impl Input {
             return Self::stream(Box::new(file));
         }
         // SAFETY: the map is only read. As with any mapped file, no one may change it while we do.
-        let map = unsafe { Mmap::map(&file)? };
+        let map = Arc::new(unsafe { Mmap::map(&file)? });
         let (encoding, position) = encoding_rs::Encoding::for_bom(&map).unwrap_or((encoding_rs::UTF_8, 0));
         if Compression::of_content(&map).is_some()
             || is_tar(&map)
-            || is_zip(&map)
+            || is_zip(&map) && !holds_arrays(&open_zip(Frozen::within(Arc::clone(&map), |map| map))?)
             || encoding != encoding_rs::UTF_8
         {
             return Self::stream(Box::new(file));
         }
         let layers = Vec::from_iter((position > 0).then(|| encoding.name()));
-        Ok(Self { body: Body::Mapped { end: map.len(), map: Arc::new(map), position }, layers, member: None })
+        Ok(Self { body: Body::Mapped { end: map.len(), map, position }, layers, member: None })
     }
 
     pub fn stream(raw: Stream) -> Result<Self, Fault> {
@@ -75,7 +75,7 @@ impl Input {
             } else if is_zip(&start) {
                 // A zip has its table of contents at the end.
                 let zip = open_zip(read_whole(raw)?)?;
-                if zip.file_names_raw().all(|name| name.ends_with(b".npy")) && !zip.is_empty() {
+                if holds_arrays(&zip) {
                     let mut whole = zip.into_inner();
                     whole.set_position(0);
                     raw = Box::new(whole);
