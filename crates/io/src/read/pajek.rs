@@ -59,6 +59,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         .iter()
         .try_for_each(|(node, label)| roster.declare((node + 1).to_string().as_bytes(), Some(label)))
         .map_err(Fault::new)?;
+    roster.mention_declared();
     roster.finish(edges, "Pajek", context)
 }
 

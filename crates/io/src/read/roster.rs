@@ -44,6 +44,11 @@ impl Roster {
         number.map_err(|_| "at most 2³¹ edges can be read in this format; use an edge list".into())
     }
 
+    /// Mentions each declared node in turn, for edges that refer to them by position.
+    pub fn mention_declared(&mut self) {
+        self.mentions.extend(0..self.nodes.len() as u32);
+    }
+
     fn look_up(&mut self) -> Result<(), BuildError> {
         let (mut queue, mut ids) = (self.ids.queue(BATCH), &self.waiting[..]);
         for &(len, _) in &self.lengths_and_lines {
