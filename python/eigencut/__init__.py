@@ -1,4 +1,4 @@
-"""Spectral clustering for large sparse graphs.
+"""Spectral clustering for large sparse graphs, and for points.
 
 >>> import eigencut
 >>> graph, blocks = eigencut.sbm(1000, 4, p=0.2, q=0.01)
@@ -14,7 +14,8 @@ from ._native import VERSION, ConvergenceError
 
 if TYPE_CHECKING:
     from ._eigsh import eigsh
-    from ._estimator import SpectralClustering
+    from ._embedding import SpectralEmbedding, spectral_embedding
+    from ._estimator import SpectralClustering, spectral_clustering
     from ._graph import Graph, read_graph
     from ._metrics import metrics
     from ._sbm import sbm
@@ -24,10 +25,13 @@ __all__ = [
     "EigencutWarning",
     "Graph",
     "SpectralClustering",
+    "SpectralEmbedding",
     "eigsh",
     "metrics",
     "read_graph",
     "sbm",
+    "spectral_clustering",
+    "spectral_embedding",
 ]
 __version__ = VERSION
 
@@ -38,7 +42,14 @@ class EigencutWarning(UserWarning):
 
 if not TYPE_CHECKING:
     # SciPy and scikit-learn take a second to import, which the `eigencut` command must not pay.
-    _HOMES = {"SpectralClustering": "estimator", "Graph": "graph", "read_graph": "graph"}
+    _HOMES = {
+        "SpectralClustering": "estimator",
+        "spectral_clustering": "estimator",
+        "SpectralEmbedding": "embedding",
+        "spectral_embedding": "embedding",
+        "Graph": "graph",
+        "read_graph": "graph",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in __all__:

@@ -51,6 +51,10 @@ def threads(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + int(n_jobs))
 
 
+def shape(values: Any) -> tuple[int, ...]:
+    return tuple(values.shape) if hasattr(values, "shape") else np.asarray(values).shape
+
+
 def reals(name: str, values: Any) -> NDArray[Any]:
     array = np.asarray(np.ma.filled(values, 0) if np.ma.isMaskedArray(values) else values)
     if array.dtype.kind not in "biufO":

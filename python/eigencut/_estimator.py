@@ -1,40 +1,40 @@
-"""The scikit-learn estimator."""
+"""Spectral clustering, with scikit-learn's names."""
 
 import json
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
-from . import _arguments, _native
-from ._graph import Graph
-
-# The options of scikit-learn's estimator that have one value here, and why.
-_FIXED = {
-    "affinity": "it takes a graph, such as sklearn.neighbors.kneighbors_graph makes",
-    "eigen_solver": "it has its own solver",
-    "n_components": "it chooses the number of eigenvectors itself",
-    "n_init": "it chooses the number of k-means starts itself",
-    "gamma": "it takes a graph, and computes no kernel",
-    "n_neighbors": "it takes a graph, such as sklearn.neighbors.kneighbors_graph makes",
-    "eigen_tol": "it solves as far as the clusters need",
-    "assign_labels": "it uses k-means, and then refines the labels",
-    "degree": "it takes a graph, and computes no kernel",
-    "coef0": "it takes a graph, and computes no kernel",
-    "kernel_params": "it takes a graph, and computes no kernel",
-    "verbose": "it prints nothing",
-}
+from . import _affinity, _arguments, _native
+from ._affinity import PRECOMPUTED, Affinities, Affinity
 
 
 class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Spectral clustering of a graph, in place of scikit-learn's with `affinity="precomputed"`.
+    """Spectral clustering of points or of a graph, in place of scikit-learn's.
 
     Parameters
     ----------
     n_clusters : int or "auto"
-        The number of clusters. "auto" chooses it from the graph.
+        The number of clusters. "auto" chooses it from the data.
+    affinity : str, callable or None
+        How `X` becomes a graph. None is "precomputed" for a graph or a square array, and otherwise "adaptive".
+
+        - "adaptive": near neighbours, with weights that follow the local density, as with the command's `--points`.
+        - "nearest_neighbors": near neighbours that all count the same.
+        - "precomputed": `X` is anything that `Graph` takes.
+        - "precomputed_nearest_neighbors": `X` holds distances, from which the neighbours are taken.
+        - "rbf", another name of a kernel in scikit-learn, or a function of two points. These take n² memory.
+    n_neighbors : int or None
+        None is 20 others with "adaptive", and otherwise 10, the point itself included.
+    metric : "euclidean" or "cosine"
+        The distance by which neighbours are found.
+    gamma, degree, coef0, kernel_params
+        The kernel's parameters, as in scikit-learn.
     method : "auto", "sign", "normalized" or "bethe"
         As on the command line. "auto" is the most accurate on most graphs.
     resolution : float or None
@@ -45,8 +45,10 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Seeds every random choice. None is 0, the command line's default, so results always repeat.
     n_jobs : int or None
         The number of threads. By default there is one for each core. Results do not depend on it.
-
-    The other parameters are scikit-learn's. They must stay at their defaults, or `fit` raises ValueError.
+    verbose : bool
+        Whether to print what was tried.
+    eigen_solver, n_components, n_init, eigen_tol, assign_labels
+        They steer scikit-learn's solver, and change nothing here.
 
     Attributes
     ----------
@@ -69,7 +71,11 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     n_clusters_ : int
         The number of clusters found.
     nodes_ : ndarray of shape (n_nodes,)
-        The id of each node, as in `Graph.nodes`.
+        The id of each node, as in `Graph.nodes`. For points it is a data frame's index, or the row's number.
+    affinity_matrix_ : array or sparse matrix of shape (n_nodes, n_nodes)
+        The weights between the points, or the matrix that was given.
+    n_features_in_ : int
+        The number of columns of `X`.
 
     Examples
     --------
@@ -98,18 +104,19 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         max_size: int | None = None,
         random_state: _arguments.Seed = None,
         n_jobs: int | None = None,
-        affinity: Literal["precomputed"] = "precomputed",
-        eigen_solver: None = None,
-        n_components: None = None,
-        n_init: Literal["auto"] = "auto",
+        affinity: Affinity | None = None,
+        metric: Literal["euclidean", "cosine"] = "euclidean",
+        eigen_solver: str | None = None,
+        n_components: int | None = None,
+        n_init: int | Literal["auto"] = "auto",
         gamma: float = 1.0,
-        n_neighbors: Literal[10] = 10,
-        eigen_tol: Literal["auto"] = "auto",
-        assign_labels: Literal["kmeans"] = "kmeans",
-        degree: Literal[3] = 3,
-        coef0: Literal[1] = 1,
-        kernel_params: None = None,
-        verbose: Literal[False] = False,
+        n_neighbors: int | None = None,
+        eigen_tol: float | Literal["auto"] = "auto",
+        assign_labels: str = "kmeans",
+        degree: float = 3,
+        coef0: float = 1,
+        kernel_params: dict[str, Any] | None = None,
+        verbose: bool | int = False,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -118,6 +125,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.affinity = affinity
+        self.metric = metric
         self.eigen_solver = eigen_solver
         self.n_components = n_components
         self.n_init = n_init
@@ -131,14 +139,10 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.verbose = verbose
 
     def fit(self, X: Any, y: object = None) -> "SpectralClustering":
-        """Cluster `X`, which is anything that `Graph` takes. `y` is not used. Notices come as EigencutWarning."""
-        defaults = SpectralClustering()
-        for name, reason in _FIXED.items():
-            if (value := getattr(self, name)) != getattr(defaults, name):
-                raise ValueError(f"eigencut does not support {name}={value!r}: {reason}")
+        """Cluster the points or the graph `X`. `y` is not used. Notices come as EigencutWarning."""
         settings, threads = self._settings(), _arguments.threads(self.n_jobs)
-        graph = Graph(X, n_jobs=self.n_jobs)
-        found = _native.cluster(graph._core, settings, threads)
+        affinities = self._to_graph(X)
+        found = _native.cluster(affinities.neighbors or affinities.graph._core, settings, threads)
 
         self.labels_ = found["labels"].view(np.int32)
         self.confidence_ = found["confidence"]
@@ -148,8 +152,10 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.eigenvalues_ = found["eigenvalues"]
         self.embedding_ = found["embedding"]
         self.n_clusters_ = len(self.stability_)
-        self.nodes_ = graph.nodes
-        self.n_features_in_ = graph.n_nodes
+        self.nodes_ = affinities.graph.nodes
+        self._affinities = affinities
+        if self.verbose:
+            print(*self.report_["trace"]["steps"], sep="\n")
         for notice in found["notices"]:
             _arguments.warn(notice)
         return self
@@ -158,12 +164,48 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Fit, and return `labels_`."""
         return self.fit(X).labels_
 
+    @overload
+    def predict(self, X: Any, *, return_confidence: Literal[False] = False) -> NDArray[np.int32]: ...
+    @overload
+    def predict(self, X: Any, *, return_confidence: Literal[True]) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
+    @available_if(lambda self: self.affinity not in PRECOMPUTED)  # type: ignore[untyped-decorator]
+    def predict(self, X: Any, *, return_confidence: bool = False) -> Any:
+        """The cluster of each new point, by a vote of its nearest neighbours among those that were fitted.
+
+        With `return_confidence`, a second array has the winner's share of each vote, times its voters' `confidence_`.
+        """
+        check_is_fitted(self)
+        if self._affinities.points is None:
+            raise ValueError("predict needs a model that was fitted to points, and this one was fitted to a graph")
+        known = _affinity.dense(self._affinities.points), self.labels_.view(np.uint32), self.confidence_
+        new = _affinity.dense(_affinity.checked(self, X, reset=False))
+        labels, confidence = _native.predict(known, new, self._affinities.search, _arguments.threads(self.n_jobs))
+        return (labels.view(np.int32), confidence) if return_confidence else labels.view(np.int32)
+
+    @property
+    def affinity_matrix_(self) -> Any:
+        """The weights between the points, or the matrix that was given."""
+        return self._affinities.to_matrix()
+
+    def _to_graph(self, X: Any) -> Affinities:
+        neighbors = None if self.n_neighbors is None else _arguments.whole("n_neighbors", self.n_neighbors)
+        kernel = {} if callable(self.affinity) else {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
+        is_guessed = self.affinity is None and not _affinity.is_graph(X)
+        affinity = "adaptive" if is_guessed and not _affinity.is_square(X) else self.affinity or "precomputed"
+        try:
+            return _affinity.affinities(self, X, affinity, neighbors, self.metric, (self.kernel_params or {}) | kernel)
+        except ValueError as error:
+            if is_guessed and affinity == "precomputed":
+                advice = "a square array is an adjacency matrix; if its rows are points, pass affinity='adaptive'"
+                raise ValueError(f"{error}; {advice}") from None
+            raise
+
     def _settings(self) -> dict[str, object]:
         if isinstance(self.resolution, bool) or not isinstance(self.resolution, Real | None):
             raise ValueError(f"resolution must be a number above 0, not {self.resolution!r}")  # noqa: TRY004
         return {
             "k": None if self.n_clusters == "auto" else _arguments.whole("n_clusters, unless 'auto',", self.n_clusters),
-            "method": str(self.method),
+            "method": self.method,
             "seed": _arguments.seed(self.random_state),
             "resolution": self.resolution,
             "max_size": None if self.max_size is None else _arguments.whole("max_size", self.max_size),
@@ -171,5 +213,17 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.affinity in PRECOMPUTED
         return tags
+
+
+def spectral_clustering(affinity: Any, *, n_clusters: int | Literal["auto"] = 8, **options: Any) -> NDArray[np.int32]:
+    """The labels of a graph's nodes, as from scikit-learn's function. `options` are those of `SpectralClustering`.
+
+    Examples
+    --------
+    >>> spectral_clustering(np.kron(np.eye(2), np.ones((3, 3))), n_clusters=2).tolist()
+    [0, 0, 0, 1, 1, 1]
+    """
+    return SpectralClustering(n_clusters, affinity="precomputed", **options).fit_predict(affinity)

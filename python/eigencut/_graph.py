@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,7 +35,16 @@ Format: TypeAlias = Literal[
 Symmetrize: TypeAlias = Literal["max", "sum", "mean"]
 _NO_EDGE_LIST = "; an array is an adjacency matrix. Graph.from_edges takes a list of edges"
 _LARGER = "each edge has the larger weight of its two directions"
-_NO_POINTS = ", and sklearn.neighbors.kneighbors_graph makes a graph of points"
+_NO_POINTS = ", and SpectralClustering takes points if affinity is left out"
+
+
+@runtime_checkable
+class Table(Protocol):
+    """A data frame, or an Arrow table."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
 class Graph:
@@ -42,8 +52,10 @@ class Graph:
 
     Parameters
     ----------
-    data : SciPy sparse matrix or array, dense array, NetworkX or igraph graph, path, or Graph
-        An array is always an adjacency matrix. Self-loops are dropped. Where the two directions of an edge
+    data : SciPy sparse matrix or array, dense array, NetworkX or igraph graph, table, path, or Graph
+        An array is always an adjacency matrix, and so is a data frame, unless it has columns such as `source`
+        and `target`.
+        Self-loops are dropped. Where the two directions of an edge
         differ, the larger weight counts, with a warning.
     weight : str or None
         The attribute that holds the weights of a NetworkX or igraph graph. None ignores the weights of any input.
@@ -70,7 +82,7 @@ class Graph:
                 f"weight={weight!r} would name an attribute of a NetworkX or igraph graph; None ignores weights, "
                 "and read_graph(columns=...) picks a file's column"
             )
-        if isinstance(data, str | bytes | os.PathLike):
+        if isinstance(data, str | bytes | os.PathLike) or names_edges(data):
             graph = read_graph(data, unweighted=weight is None, n_jobs=n_jobs)
         elif isinstance(data, Graph):
             graph = data if weight else _from_matrix(data.to_scipy(), data.nodes, False, n_jobs)
@@ -107,7 +119,8 @@ class Graph:
         Parameters
         ----------
         source, target : array-like
-            The ids of the two ends: integers or text. Without `target`, `source` has two columns.
+            The ids of the two ends: integers or text. Without `target`, `source` has two columns, or is a table with
+            more, whose columns are found as in `read_graph`.
         weight : array-like, optional
             The weights of repeats of an ordered pair add up. Without weights, repeats are one edge.
         nodes : int or iterable, optional
@@ -123,6 +136,14 @@ class Graph:
         >>> Graph.from_edges(["b", "c"], ["a", "b"]).nodes.tolist()
         ['a', 'b', 'c']
         """
+        if (
+            target is None
+            and weight is None
+            and nodes is None
+            and isinstance(source, Table)
+            and source.shape[1:] > (2,)
+        ):
+            return read_graph(source, symmetrize=symmetrize, keep_self_loops=keep_self_loops, n_jobs=n_jobs)
         if target is None:
             if np.shape(source)[1:] != (2,):
                 raise ValueError(f"without target, source must have two columns, but its shape is {np.shape(source)}")
@@ -142,8 +163,8 @@ class Graph:
             is_count = isinstance(nodes, Integral | float)
             names = np.arange(_arguments.whole("nodes", nodes, 0)) if is_count else _ids.column("nodes", nodes).copy()
             ends = _ids.locate(ids, names)
-        flags = _flags(symmetrize=symmetrize, keep_self_loops=keep_self_loops)
-        return cls._of(_from_indices(names, ends, weights, n_jobs, flags), names)
+        core = _from_indices(names, ends, weights, n_jobs, symmetrize=symmetrize, keep_self_loops=keep_self_loops)
+        return cls._of(core, names)
 
     @property
     def n_nodes(self) -> int:
@@ -181,7 +202,7 @@ def _unpickle(offsets: Any, targets: Any, weights: Any, nodes: NDArray[Any], rea
 
 
 def read_graph(
-    path: str | bytes | os.PathLike[str] | os.PathLike[bytes],
+    path: str | bytes | os.PathLike[str] | os.PathLike[bytes] | Table,
     *,
     format: Format | None = None,
     unweighted: bool = False,
@@ -195,7 +216,9 @@ def read_graph(
     bipartite: bool | None = None,
     n_jobs: int | None = None,
 ) -> Graph:
-    """Read any file that the command line reads, compressed or not.
+    """Read any file that the command line reads, compressed or not, or a table of edges as if it were one.
+
+    A table is a data frame of pandas or Polars, or a PyArrow table. That of pandas needs PyArrow.
 
     Each keyword is the command line's option of that name, and whatever is left open is worked out from the
     file. `columns` are the source, target and perhaps weight columns, by name or by position from 1. The result's
@@ -203,32 +226,42 @@ def read_graph(
 
     Raises OSError if the file cannot be read, and ValueError with the line at fault if it makes no sense.
     """
-    for name, value in (("header", header), ("bipartite", bipartite)):
-        if value is not None and not isinstance(value, bool):
-            raise ValueError(f"{name} must be True, False or None, not {value!r}")
-    flags = _flags(
-        format=format,
-        unweighted=unweighted,
-        symmetrize=symmetrize,
-        keep_self_loops=keep_self_loops,
-        columns=columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns)),
-        separator=separator,
-        header=header,
-        no_header=header is False,
-        decimal=decimal,
-        no_comments=no_comments,
-        bipartite=bipartite,
-        no_bipartite=bipartite is False,
-    )
-    core, names, reading = _native.read(os.fsdecode(path), flags, _arguments.threads(n_jobs))
+    options = {
+        "format": format,
+        "unweighted": unweighted,
+        "symmetrize": symmetrize,
+        "keep_self_loops": keep_self_loops,
+        "columns": columns and (columns.split(",") if isinstance(columns, str) else list(map(str, columns))),
+        "separator": separator or None,
+        "header": header,
+        "decimal": decimal,
+        "no_comments": no_comments,
+        "bipartite": bipartite,
+    }
+    source = _to_arrow(path) if isinstance(path, Table) else os.fsdecode(path)
+    core, names, reading = _native.read(source, options, _arguments.threads(n_jobs))
     if isinstance(names, bytes):
         return Graph._of(core, _ids.objects(names.decode(errors="surrogateescape").split("\n")[:-1]), reading)
     return Graph._of(core, names, reading)
 
 
-def _flags(**options: str | bool | None) -> list[str]:
-    given = {name.replace("_", "-"): value for name, value in options.items() if value}
-    return [f"--{name}={value}" if isinstance(value, str) else f"--{name}" for name, value in given.items()]
+def names_edges(table: Any) -> bool:
+    """Whether it has columns such as `source` and `target`."""
+    columns = {str(name).lower() for name in getattr(table, "column_names", getattr(table, "columns", ()))}
+    return any(pair <= columns for pair in ({"source", "target"}, {"from", "to"}, {"src", "dst"}))
+
+
+def _to_arrow(table: Any) -> bytes:
+    """As an IPC stream."""
+    if is_a(table, "polars", "DataFrame"):
+        return bytes(table.write_ipc_stream(None).getvalue())
+    import pyarrow
+
+    is_pandas, out = is_a(table, "pandas", "DataFrame"), io.BytesIO()
+    table = pyarrow.Table.from_pandas(table, preserve_index=False) if is_pandas else pyarrow.table(table)
+    with pyarrow.ipc.new_stream(out, table.schema) as writer:
+        writer.write_table(table)
+    return out.getvalue()
 
 
 def _columns(pairs: Any) -> tuple[Any, Any]:
@@ -251,14 +284,14 @@ def _row_names(matrix: Any) -> NDArray[Any] | None:
     return np.array(matrix.columns if rows == unnamed != columns else matrix.index)
 
 
-def _from_indices(names: Any, ends: Any, weights: Any, n_jobs: int | None, flags: Sequence[str] = ()) -> _native.Graph:
+def _from_indices(names: Any, ends: Any, weights: Any, n_jobs: int | None, **merging: object) -> _native.Graph:
     ends = np.ascontiguousarray(ends, np.uint32).reshape(-1, 2)
     if weights is not None and not (valid := (weights >= 0) & (weights < np.inf)).all():
         (u, v), weight = names[ends[valid.argmin()]].tolist(), weights[valid.argmin()]
         raise ValueError(
             f"the edge from {u!r} to {v!r} has weight {weight}, but weights must be finite and not negative"
         )
-    return _native.from_edges(len(names), ends, weights, list(flags), _arguments.threads(n_jobs))
+    return _native.from_edges(len(names), ends, weights, merging, _arguments.threads(n_jobs))
 
 
 def _from_matrix(matrix: Any, names: NDArray[Any] | None, weighted: bool, n_jobs: int | None) -> Graph:

@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments, _ids, _native
 from ._graph import Graph
 
-_UNASSIGNED = 2**32 - 1
-
 
 def metrics(
     graph: Any,
@@ -40,15 +38,10 @@ def metrics(
     """
     graph = Graph(graph, n_jobs=n_jobs)
     names, groups = _groups("labels", labels, graph)
-    order = np.argsort(-np.bincount(groups), kind="stable")
-    if names.tolist() != [-1, 1]:
-        order = order[names[order] != -1]
-    numbers = np.full(len(names), _UNASSIGNED, np.uint32)
-    numbers[order] = np.arange(len(order))
+    spelled = [str(name).encode(errors="replace") for name in names.tolist()]
     known = None if truth is None else _groups("truth", truth, graph)[1].astype(np.uint32)
-    report: dict[str, Any] = json.loads(
-        _native.measure(graph._core, numbers[groups], known, _arguments.threads(n_jobs))
-    )
+    text, order = _native.measure(graph._core, groups.astype(np.uint32), spelled, known, _arguments.threads(n_jobs))
+    report: dict[str, Any] = json.loads(text)
     for cluster, name in zip(report["clusters"], names[order].tolist(), strict=True):
         cluster["label"] = name
     return report

@@ -51,7 +51,7 @@ def test_one_direction_gives_a_warning_and_rounding_does_not():
         (MATRIX * 1j, "real"),
         ([["a", "b"], ["b", "c"]], "real"),
         (pd.DataFrame(MATRIX)[[1, 0, 2, 3]], "same order"),
-        (np.ones((5, 3)), "kneighbors_graph"),
+        (np.ones((5, 3)), "takes points"),
     ],
 )
 def test_what_is_no_adjacency_matrix(data, cause):
@@ -108,7 +108,7 @@ def test_ids_are_names(names):
         (([1, 2], ["2", "3"]), {}, "do not compare"),
         (([0, 5], [1, 2]), {"nodes": 3}, "5, which is not in nodes"),
         (([0], [1]), {"nodes": [0, 1, 1]}, "repeats"),
-        (([0], [1]), {"symmetrize": "min"}, "max, sum, mean"),
+        (([0], [1]), {"symmetrize": "min"}, "'max', 'sum', 'mean'"),
         ((np.zeros((4, 3)),), {}, "two columns"),
     ],
 )

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, FromArgMatches, ValueEnum};
+use clap::{Args, ValueEnum};
 use eigencut::eigen::{AnyPrecision, Lanczos, Request};
 use eigencut::graph::read::{Decimal, Loaded, ReadOptions, Separator};
 use eigencut::graph::{Format, Merging, Symmetrize};
+use eigencut::points::{LoadedPoints, Metric, NeighborGraph, NeighborOptions, neighbor_graph, read_points};
 use eigencut::{Context, read_graph};
 use eigencut_lab::parse::count;
 
 use crate::status::Usage;
+use crate::summary;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the graph")]
@@ -21,7 +23,7 @@ pub struct GraphArgs {
 
     /// The kind of file [default: by its name and contents]
     #[arg(long)]
-    format: Option<FormatName>,
+    format: Option<Format>,
 
     /// Ignore weights
     #[arg(long)]
@@ -29,31 +31,31 @@ pub struct GraphArgs {
 
     /// How the weights of u→v and v→u combine
     #[arg(long, default_value = "max", value_name = "RULE")]
-    symmetrize: SymmetrizeName,
+    symmetrize: Symmetrize,
 
     /// Keep self-loops in the matrices. They never count in a metric
     #[arg(long)]
     keep_self_loops: bool,
 
-    /// The source, target and perhaps weight columns, by name or by position from 1
+    /// The source, target and perhaps weight columns, or the coordinates of points, by name or by position from 1
     #[arg(long, value_delimiter = ',', value_name = "S,T[,W]")]
     columns: Vec<String>,
 
     /// What separates fields: one character, `tab`, or `space` for any run of blanks
-    #[arg(long, value_parser = separator, value_name = "CHAR")]
+    #[arg(long, value_name = "CHAR")]
     separator: Option<Separator>,
 
     /// The first row names the columns
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
 
-    /// The first row is an edge
+    /// The first row is an edge or a point
     #[arg(long)]
     no_header: bool,
 
-    /// The decimal mark of the weights
+    /// The decimal mark of weights and coordinates
     #[arg(long, value_name = "MARK")]
-    decimal: Option<DecimalName>,
+    decimal: Option<Decimal>,
 
     /// Read lines that start with # or % as edges
     #[arg(long)]
@@ -66,90 +68,56 @@ pub struct GraphArgs {
     /// An id is one node in both columns, whatever the header says
     #[arg(long)]
     no_bipartite: bool,
-}
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    #[value(aliases = ["edgelist", "csv", "tsv"])]
-    Edges,
-    #[value(alias = "matrix-market")]
-    Mtx,
-    Metis,
-    Gml,
-    Graphml,
-    Pajek,
-    Ecsr,
-    Parquet,
-    #[value(alias = "feather")]
-    Arrow,
-    Npz,
-    Gexf,
-    Dimacs,
-    Adjlist,
-    Gdf,
-    Sif,
-}
+    /// Each row of a .npy, CSV, TSV, Parquet or Arrow file is a point, and the graph joins near neighbours
+    #[arg(long, help_heading = "Points", conflicts_with_all = ["symmetrize", "keep_self_loops", "bipartite", "no_bipartite"])]
+    points: bool,
 
-#[derive(Clone, Copy, ValueEnum)]
-enum SymmetrizeName {
-    Max,
-    Sum,
-    Mean,
-}
+    /// How many others each point is joined to
+    #[arg(long, help_heading = "Points", requires = "points", value_name = "N", value_parser = count, default_value_t = NeighborOptions::default().neighbors)]
+    neighbors: usize,
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DecimalName {
-    Point,
-    Comma,
-}
-
-/// What these options for reading a graph mean, such as `--format=mtx`, or why they mean nothing.
-pub fn read_options(flags: Vec<String>) -> Result<ReadOptions, String> {
-    let command = GraphArgs::augment_args(clap::Command::new("eigencut").no_binary_name(true));
-    let matches = command.try_get_matches_from(["-".into()].into_iter().chain(flags));
-    let args = matches.and_then(|matches| GraphArgs::from_arg_matches(&matches));
-    args.map(|args| args.options())
-        .map_err(|error| error.to_string().trim_start_matches("error: ").split("\n\n").take(1).collect())
+    /// How distance is measured
+    #[arg(long, help_heading = "Points", requires = "points", default_value = "euclidean")]
+    metric: Metric,
 }
 
 impl GraphArgs {
     pub fn load(&self, context: &Context) -> anyhow::Result<Loaded> {
-        Ok(read_graph(&self.path, &self.options(), context)?)
+        Ok(self.load_with_neighbors(context)?.0)
+    }
+
+    /// With `--points`, the graph is that of the nearest neighbours.
+    pub fn load_with_neighbors(&self, context: &Context) -> anyhow::Result<(Loaded, Option<NeighborGraph>)> {
+        if !self.points {
+            return Ok((read_graph(&self.path, &self.options(), context)?, None));
+        }
+        if context.team.is_some() {
+            return Err(Usage(
+                "--points does not work with --mpi; save the graph with `convert --points` first".into(),
+            )
+            .into());
+        }
+        let LoadedPoints { points, names, mut reading } = read_points(&self.path, &self.options(), context)?;
+        let options =
+            NeighborOptions { neighbors: self.neighbors, metric: self.metric, unweighted: self.unweighted };
+        let (dimensions, neighbors) = (points.dimensions(), neighbor_graph(points, &options, context)?);
+        reading.extend(summary::neighbors(&neighbors, dimensions, self.metric));
+        Ok((
+            Loaded { graph: neighbors.graph.clone(), names, merged: Default::default(), reading },
+            Some(neighbors),
+        ))
     }
 
     fn options(&self) -> ReadOptions {
-        let symmetrize = match self.symmetrize {
-            SymmetrizeName::Max => Symmetrize::Max,
-            SymmetrizeName::Sum => Symmetrize::Sum,
-            SymmetrizeName::Mean => Symmetrize::Mean,
-        };
         ReadOptions {
-            format: self.format.map(|format| match format {
-                FormatName::Edges => Format::EdgeList,
-                FormatName::Metis => Format::Metis,
-                FormatName::Mtx => Format::MatrixMarket,
-                FormatName::Gml => Format::Gml,
-                FormatName::Graphml => Format::GraphMl,
-                FormatName::Pajek => Format::Pajek,
-                FormatName::Ecsr => Format::Ecsr,
-                FormatName::Parquet => Format::Parquet,
-                FormatName::Arrow => Format::Arrow,
-                FormatName::Npz => Format::Npz,
-                FormatName::Gexf => Format::Gexf,
-                FormatName::Dimacs => Format::Dimacs,
-                FormatName::Gdf => Format::Gdf,
-                FormatName::Sif => Format::Sif,
-                FormatName::Adjlist => Format::AdjacencyList,
-            }),
+            format: self.format,
             unweighted: self.unweighted,
-            merging: Merging { symmetrize, keep_self_loops: self.keep_self_loops },
+            merging: Merging { symmetrize: self.symmetrize, keep_self_loops: self.keep_self_loops },
             separator: self.separator,
             header: (self.header || self.no_header).then_some(self.header),
             columns: self.columns.clone(),
-            decimal: self.decimal.map(|mark| match mark {
-                DecimalName::Point => Decimal::Point,
-                DecimalName::Comma => Decimal::Comma,
-            }),
+            decimal: self.decimal,
             no_comments: self.no_comments,
             bipartite: (self.bipartite || self.no_bipartite).then_some(self.bipartite),
         }
@@ -206,15 +174,4 @@ impl SolverArgs {
 pub fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().map_err(|_| "expected a number of seconds")?;
     Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
-}
-
-fn separator(text: &str) -> Result<Separator, String> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(Separator::Byte(b'\t')),
-        b"space" | b" " => Ok(Separator::Blanks),
-        &[byte] if byte == b'\t' || byte.is_ascii_punctuation() && !b"\".+-".contains(&byte) => {
-            Ok(Separator::Byte(byte))
-        }
-        _ => Err("expected a punctuation mark that cannot be part of a number, `tab` or `space`".into()),
-    }
 }

@@ -19,7 +19,6 @@ use clap::Parser;
 use eigencut::Context;
 use eigencut::runtime::memory::on_exhaustion;
 
-pub use crate::args::read_options;
 use crate::commands::Command;
 use crate::progress::Progress;
 use crate::ranks::Ranks;
@@ -29,6 +28,7 @@ const EXAMPLES: &str = "\
 Examples:
   eigencut cluster edges.txt -o labels.tsv         choose k and cluster
   eigencut cluster edges.csv.gz -k 16 --report report.json
+  eigencut cluster features.npy --points           cluster the rows of a table
   eigencut metrics edges.txt --labels labels.tsv   measure any tool's labels
   eigencut info edges.txt                          see how a file is read
   eigencut generate sbm --nodes 1e6 -a 6 -b 1 | eigencut cluster - -k 2

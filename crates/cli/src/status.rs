@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use eigencut::clustering::Error as ClusterError;
 use eigencut::eigen::{Error as SolverError, Limit};
 use eigencut::graph::read::ReadError;
+use eigencut::points::Error as PointsError;
 use eigencut::runtime::Stopped;
 use eigencut::sbm::Error as ModelError;
 use eigencut_lab::Error as LabError;
@@ -63,6 +64,8 @@ fn limit_reached(error: &anyhow::Error) -> Option<Limit> {
     };
     let timed_out =
         error.downcast_ref::<ReadError>().is_some_and(|error| error.io == Some(ErrorKind::TimedOut));
+    let timed_out =
+        timed_out || matches!(error.downcast_ref(), Some(PointsError::Stopped(Stopped::OutOfTime)));
     let in_experiment =
         if let Some(LabError::Cluster(error)) = error.downcast_ref() { Some(error) } else { None };
     match error.downcast_ref().or(in_experiment) {

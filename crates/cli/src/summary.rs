@@ -4,6 +4,7 @@ use eigencut::Clustering;
 use eigencut::clustering::{Choice, Partition};
 use eigencut::graph::read::Loaded;
 use eigencut::metrics::{Agreement, Group, Metrics};
+use eigencut::points::{Metric, NeighborGraph};
 use serde_json::{Value, json};
 
 use crate::ranks::Ranks;
@@ -44,6 +45,22 @@ pub fn input(loaded: &Loaded) -> String {
         .collect();
     let (nodes, edges) = (thousands(graph.node_count()), thousands(graph.edge_count()));
     format!("Read as: {}\nGraph: {nodes} nodes, {edges} {weighted}edges{changes}\n", reading.join("; "))
+}
+
+/// How points became a graph, as phrases.
+pub fn neighbors(
+    neighbors: &NeighborGraph,
+    dimensions: usize,
+    metric: Metric,
+) -> impl Iterator<Item = String> {
+    let copies = neighbors.nodes.len() - neighbors.distinct.node_count();
+    let search = neighbors.recall.map_or("exact".into(), |recall| format!("recall about {recall:.2}"));
+    let phrases = [
+        Some(format!("dimensions: {dimensions}")),
+        Some(format!("{metric:?} neighbours: {} ({search})", neighbors.neighbors)),
+        (copies > 0).then(|| format!("copies of other points: {}", thousands(copies))),
+    ];
+    phrases.into_iter().flatten()
 }
 
 /// What an MPI job has exchanged, as text and as JSON.

@@ -41,7 +41,8 @@ impl Component<'_> {
             let (groups, reason) = self.best_level(has_peers)?;
             let is_real = self.is_real(&groups)
                 && known.as_ref().is_none_or(|known| self.saves_more(&groups, &known.0));
-            let is_patchwork = has_peers && self.is_mesh_like();
+            let hierarchy = &self.merged()?.hierarchy;
+            let is_patchwork = has_peers && self.is_patchwork(hierarchy, hierarchy.parents.len());
             if reason == Reason::StandsOut
                 && !(is_real && self.is_blurred(&groups))
                 && (is_real || known.as_ref().is_none_or(|known| known.0.k <= groups.k))

@@ -2,6 +2,8 @@
 
 use eigencut_eigen::Block;
 
+use crate::join::{number_by_size, stability};
+use crate::merge::compose;
 use crate::{Choice, Notice, Partition, Trace};
 
 /// The label of a node that is in no cluster.
@@ -38,6 +40,35 @@ pub struct Clustering {
 }
 
 impl Clustering {
+    /// The same clusters for other nodes, each of which stands where one of these `originals` does. Every node of this
+    /// clustering must be among them.
+    pub fn repeated(mut self, originals: &[u32]) -> Self {
+        let repeat = |labels: &[u32], count: usize| {
+            let mut labels = compose(originals, labels);
+            (number_by_size(&mut labels, count), labels)
+        };
+        let (sizes, labels) = repeat(&self.labels, self.sizes.len());
+        for (_, cluster) in self.notices.iter_mut().flat_map(|notice| &mut notice.component) {
+            let member = originals.iter().position(|&node| self.labels[node as usize] == *cluster);
+            *cluster = member.map_or(UNASSIGNED, |member| labels[member]);
+        }
+        self.levels.iter_mut().for_each(|level| level.labels = repeat(&level.labels, level.k).1);
+        let confidence = Vec::from_iter(originals.iter().map(|&node| self.confidence[node as usize]));
+        let embedding = self.embedding.map(|rows| {
+            Block::from_rows(originals.len(), rows.width(), |node, to| {
+                to.copy_from_slice(rows.row(originals[node] as usize))
+            })
+        });
+        Self {
+            stability: stability(&labels, &confidence, &sizes),
+            labels,
+            confidence,
+            sizes,
+            embedding,
+            ..self
+        }
+    }
+
     /// The number of nodes in no cluster.
     pub fn unassigned(&self) -> usize {
         self.labels.len() - self.sizes.iter().sum::<usize>()

@@ -2,7 +2,7 @@
 
 use crate::component::Component;
 use crate::groups::{Basis, Groups};
-use crate::merge::{Hierarchy, Rules, Standout, absorb_tails, part_lumps, reduce};
+use crate::merge::{Hierarchy, Rules, Standout, absorb_tails, part_lumps, reduce, swallows_groups};
 use crate::refine::{Consensus, sample};
 use crate::{Error, Route, Step};
 
@@ -59,7 +59,12 @@ impl Component<'_> {
     pub fn hides_groups(&self, hierarchy: &Hierarchy, &Standout { index, .. }: &Standout) -> bool {
         let (modular, saving) =
             (hierarchy.at_scale(self.scale), |index: usize| hierarchy.levels[index].saving(self.noise));
-        index > modular && saving(index) < saving(modular) && !self.is_mesh_like()
+        index > modular && saving(index) < saving(modular) && !self.is_patchwork(hierarchy, index)
+    }
+
+    /// Whether the pieces of level `index` are patches of a mesh, within which no clusters are groups.
+    pub fn is_patchwork(&self, hierarchy: &Hierarchy, index: usize) -> bool {
+        self.is_mesh_like() && !swallows_groups(hierarchy, hierarchy.at_scale(self.scale), index)
     }
 
     /// The groups of a planted partition, by sampling from about this many `pieces`, which should be too many.

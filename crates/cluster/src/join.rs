@@ -42,6 +42,15 @@ pub fn number_by_size(labels: &mut [u32], count: usize) -> Vec<usize> {
     order.into_iter().map(|label| sizes[label]).collect()
 }
 
+/// The mean confidence in each cluster.
+pub fn stability(labels: &[u32], confidence: &[f32], sizes: &[usize]) -> Vec<f64> {
+    let mut sums = vec![0.0; sizes.len()];
+    for (&label, &confidence) in labels.iter().zip(confidence).filter(|node| *node.0 != UNASSIGNED) {
+        sums[label as usize] += f64::from(confidence);
+    }
+    sums.iter().zip(sizes).map(|(sum, &size)| sum / size as f64).collect()
+}
+
 /// Puts the clusters side by side. A component without a part has all its nodes in its first cluster.
 pub fn join(
     components: &Components,
@@ -59,11 +68,7 @@ pub fn join(
         }
     }
     let sizes = number_by_size(&mut labels, k);
-    let mut stability = vec![0.0; sizes.len()];
-    for (&label, &confidence) in labels.iter().zip(&confidence).filter(|node| *node.0 != UNASSIGNED) {
-        stability[label as usize] += f64::from(confidence);
-    }
-    stability.iter_mut().zip(&sizes).for_each(|(sum, &size)| *sum /= size as f64);
+    let stability = stability(&labels, &confidence, &sizes);
 
     let is_one_of_several = components.sizes.get(1).is_some_and(|&size| size > 1);
     let mut notices: Vec<Notice> =

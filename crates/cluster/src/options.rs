@@ -5,16 +5,18 @@ use eigencut_runtime::Stopped;
 use eigencut_runtime::memory::OutOfMemory;
 
 /// A way to cluster.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Method {
-    /// The multilevel method: merging neighbours where they show the groups, and eigenvectors where they do not.
+    /// Merging where neighbours show the groups, and eigenvectors where they do not.
     #[default]
     Auto,
-    /// The signs of the adjacency matrix's second eigenvector, and nothing else. It finds two clusters.
+    /// The signs of the adjacency matrix's second eigenvector (k = 2).
     Sign,
-    /// The algorithm of Ng, Jordan and Weiss: k eigenvectors of D^−½·A·D^−½, unit rows, k-means.
+    /// The textbook algorithm of Ng, Jordan and Weiss.
     Normalized,
-    /// Both ends of the Bethe Hessian's spectrum, so also groups that avoid their own kind; then a block model.
+    /// The Bethe Hessian: for very sparse graphs, and for groups that avoid their own kind.
     Bethe,
 }
 

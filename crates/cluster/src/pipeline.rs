@@ -5,11 +5,11 @@ use eigencut_runtime::{Context, memory};
 
 use crate::join::{Layout, join};
 use crate::levels::levels;
-use crate::plan::{Plan, Task, plan};
+use crate::plan::{Parts, Plan};
 use crate::prepare::prepare;
 use crate::share::lay_out;
 use crate::trace::Recorder;
-use crate::{Choice, Clustering, Error, Method, Options, Reason, Step, UNASSIGNED, sign};
+use crate::{Choice, Clustering, Error, Method, Options, Step, UNASSIGNED, sign};
 
 /// Clusters `graph`. The result depends on the graph, the options and the seed, and not on the threads.
 ///
@@ -49,22 +49,13 @@ fn by_components(
         tempered_edges: prepared.tempered_edges,
     });
 
-    // Choose: each component finds its groups by a sketch, by merging or from eigenvectors. A given k is shared out.
-    let Plan { mut counts, tasks, mut reason } = plan(&prepared, options, context)?;
-
-    let mut parts = Vec::new();
-    for Task { index, component, groups } in tasks {
-        // Cut: a component that has no groups yet, or the wrong number, is cut into as many as it was given.
-        let groups = groups.map_or_else(|| component.cut(counts[index]), Ok)?;
-
-        // Finish: confidence, the maximum size, eigenvalues and coordinates.
-        let part = component.finish(groups, counts[index])?;
-        if index == 0 && part.groups.k > counts[0] {
-            reason = Some(Reason::MaxSize);
-        }
-        counts[index] = part.groups.k;
-        parts.push(part);
-    }
+    // Choose or cut: each component finds its groups by a sketch, by merging or from eigenvectors. A given k is shared out.
+    // Finish: their confidence, the maximum size, eigenvalues and coordinates.
+    let plan = Plan::new(&prepared, options, context);
+    let Parts { counts, parts, reason } = match options.k {
+        Some(k) => plan.with_k(k),
+        None => plan.without_k(),
+    }?;
 
     // Join: the clusters of all components, numbered by size.
     let found = join(&prepared.components, lay_out(&prepared, &counts), parts, options)?;

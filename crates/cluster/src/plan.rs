@@ -1,9 +1,11 @@
-//! How many clusters each component gets.
+//! How many clusters each component gets, and its work on them.
+
+use std::collections::HashMap;
 
 use eigencut_runtime::Context;
 
 use crate::component::Component;
-use crate::groups::Groups;
+use crate::finish::Part;
 use crate::prepare::{Prepared, Totals};
 use crate::share::share_out;
 use crate::{Error, Finding, Method, Options, Reason};
@@ -11,76 +13,109 @@ use crate::{Error, Finding, Method, Options, Reason};
 /// A component has peers if the others that are not small have this share of the nodes in such components.
 const PEERS: f64 = 0.1;
 
-pub struct Plan<'a> {
-    /// The number of clusters of each component that has edges.
+/// The components that have edges, from the largest down.
+pub struct Parts {
+    /// The number of clusters of each.
     pub counts: Vec<usize>,
-    /// The components that need work, from the largest down. Each of the others is one cluster, or in none.
-    pub tasks: Vec<Task<'a>>,
+    /// Those that needed work. Each of the others is one cluster, or in none.
+    pub parts: Vec<Part>,
     /// Why the largest has its number, if k was not given.
     pub reason: Option<Reason>,
 }
 
-pub struct Task<'a> {
-    pub index: usize,
-    pub component: Component<'a>,
-    /// Its clusters, if choosing their number has already found them.
-    pub groups: Option<Groups>,
-}
-
-/// Each component chooses its own groups. If k is given, those compete for the k clusters.
-pub fn plan<'a>(
-    prepared: &Prepared,
+pub struct Plan<'a> {
+    prepared: &'a Prepared,
+    members: Vec<Vec<u32>>,
+    /// The nodes in components that are not small.
+    large: usize,
     options: &'a Options<'a>,
     context: &'a Context<'a>,
-) -> Result<Plan<'a>, Error> {
-    let Prepared { graph, components, totals, .. } = prepared;
-    let nodes = totals.iter().map(|own| own.nodes).sum();
-    let mut counts = match options.k {
-        Some(k) if !(1..=nodes).contains(&k) => return Err(Error::Count { k, nodes }),
-        Some(k) => share_out(k, totals, &[]),
-        None => vec![1; totals.len()],
-    };
-    let mut members = components.members(totals.len());
-    let mut task = |index: usize| {
-        let component =
-            Component::new(graph, std::mem::take(&mut members[index]), totals[index].share, options, context);
-        Task { index, component, groups: None }
-    };
+}
 
-    // If no other component can win a cluster even from arbitrary cuts of the largest, there is nothing to compare.
-    let is_open = options.k.is_none_or(|k| counts[0] < k);
-    let (mut tasks, mut shares, mut reason) = (Vec::new(), vec![Vec::new(); totals.len()], Reason::Component);
-    let large: usize = totals.iter().filter(|own| !own.is_small).map(|own| own.nodes).sum();
-    for (index, &Totals { nodes, share, .. }) in
-        totals.iter().enumerate().filter(|own| is_open && !own.1.is_small)
-    {
-        let task = task(index);
-        let (groups, why) = task.component.choose((large - nodes) as f64 >= PEERS * large as f64)?;
-        (counts[index], reason) = (groups.k, if index == 0 { why } else { reason });
-        if options.k.is_none() && why == Reason::NoGroups {
-            task.component.note_randomness(Finding::NoGroups);
-        } else if options.k.is_some() {
-            let volumes = &task.component.level(&groups).volumes;
-            shares[index] = volumes
-                .iter()
-                .map(|volume| share * volume / task.component.graph.arc_count() as f64)
-                .collect();
-            shares[index].sort_by(|a, b| b.total_cmp(a));
+impl<'a> Plan<'a> {
+    pub fn new(prepared: &'a Prepared, options: &'a Options<'a>, context: &'a Context<'a>) -> Self {
+        let Prepared { components, totals, .. } = prepared;
+        let large = totals.iter().filter(|own| !own.is_small).map(|own| own.nodes).sum();
+        Self { prepared, members: components.members(totals.len()), large, options, context }
+    }
+
+    fn component(&self, index: usize) -> Component<'a> {
+        let Self { prepared, options, context, .. } = *self;
+        Component::new(
+            &prepared.graph,
+            self.members[index].clone(),
+            prepared.totals[index].share,
+            options,
+            context,
+        )
+    }
+
+    fn has_peers(&self, index: usize) -> bool {
+        (self.large - self.prepared.totals[index].nodes) as f64 >= PEERS * self.large as f64
+    }
+
+    /// Each component chooses its own groups.
+    pub fn without_k(self) -> Result<Parts, Error> {
+        let totals = &self.prepared.totals;
+        let (mut counts, mut parts, mut reason) = (vec![1; totals.len()], Vec::new(), Reason::Component);
+        let needs_work =
+            |own: &Totals| !own.is_small || self.options.max_size.is_some_and(|most| own.nodes > most);
+        for (index, own) in totals.iter().enumerate().filter(|own| needs_work(own.1)) {
+            let component = self.component(index);
+            let (groups, why) = if own.is_small {
+                (component.whole(), Reason::Component)
+            } else {
+                component.choose(self.has_peers(index))?
+            };
+            if why == Reason::NoGroups {
+                component.note_randomness(Finding::NoGroups);
+            }
+            let k = groups.k;
+            let part = component.finish(groups, k)?;
+            if index == 0 {
+                reason = if part.groups.k > k { Reason::MaxSize } else { why };
+            }
+            counts[index] = part.groups.k;
+            parts.push(part);
         }
-        tasks.push(Task { groups: Some(groups), ..task });
-    }
-    if let Some(k) = options.k.filter(|_| is_open) {
-        counts = share_out(k, totals, &shares);
+        Ok(Parts { counts, parts, reason: Some(reason) })
     }
 
-    tasks.retain(|task| counts[task.index] > 0);
-    for Task { index, groups, .. } in &mut tasks {
-        groups.take_if(|groups| groups.k != counts[*index] || options.method == Method::Normalized);
+    /// The components' own groups compete for the `k` clusters. One that wins another number is cut into that.
+    pub fn with_k(self, k: usize) -> Result<Parts, Error> {
+        let totals = &self.prepared.totals;
+        let nodes = totals.iter().map(|own| own.nodes).sum();
+        if !(1..=nodes).contains(&k) {
+            return Err(Error::Count { k, nodes });
+        }
+        // If no other component can win a cluster even from arbitrary cuts of the largest, there is nothing to compare.
+        let is_open = share_out(k, totals, &[])[0] < k;
+        let (mut chosen, mut shares) = (HashMap::new(), vec![Vec::new(); totals.len()]);
+        for (index, own) in totals.iter().enumerate().filter(|own| is_open && !own.1.is_small) {
+            let component = self.component(index);
+            let (groups, _) = component.choose(self.has_peers(index))?;
+            let volumes = &component.level(&groups).volumes;
+            shares[index]
+                .extend(volumes.iter().map(|volume| own.share * volume / component.graph.arc_count() as f64));
+            shares[index].sort_by(|a, b| b.total_cmp(a));
+            // One that is whole is unlikely to need its evidence again, but the largest gives the trace.
+            if index == 0 || groups.k > 1 {
+                chosen.insert(index, (component, groups));
+            }
+        }
+
+        let (counts, mut parts) = (share_out(k, totals, &shares), Vec::new());
+        for (index, &count) in counts.iter().enumerate() {
+            let (component, groups) = match chosen.remove(&index) {
+                Some((component, groups)) if count > 0 => (component, Some(groups)),
+                None if count > 1 => (self.component(index), None),
+                _ => continue,
+            };
+            let groups =
+                groups.filter(|groups| groups.k == count && self.options.method != Method::Normalized);
+            let groups = groups.map_or_else(|| component.cut(count), Ok)?;
+            parts.push(component.finish(groups, count)?);
+        }
+        Ok(Parts { counts, parts, reason: None })
     }
-    let needs_work =
-        |index: usize| counts[index] > 1 || options.max_size.is_some_and(|most| totals[index].nodes > most);
-    let is_new = |index: usize| !is_open || totals[index].is_small;
-    tasks.extend((0..totals.len()).filter(|&index| is_new(index) && needs_work(index)).map(task));
-    tasks.sort_by_key(|task| task.index);
-    Ok(Plan { counts, tasks, reason: options.k.is_none().then_some(reason) })
 }

@@ -28,9 +28,11 @@ pub struct Totals {
 }
 
 pub fn prepare(graph: &Graph, options: &Options, context: &Context) -> Prepared {
-    let graph = graph.with_unit_mean_weight();
-    let (graph, tempered_edges) =
-        if options.method == Method::Normalized { (graph, 0) } else { temper(&graph, context) };
+    let (graph, tempered_edges) = if options.method == Method::Normalized {
+        (graph.with_unit_mean_weight(), 0)
+    } else {
+        temper(graph, context)
+    };
     context.begin("finding components", None);
     let components = Components::of(&graph);
 

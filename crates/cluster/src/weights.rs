@@ -4,7 +4,7 @@
 //! tails. So beyond a knee, a weight grows only as its logarithm. Small weights are never touched: in a kernel they are the signal.
 
 use eigencut_eigen::{Block, Operator};
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, MeanWeight};
 use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
@@ -19,11 +19,9 @@ const TRANSITIVE: f64 = 0.15;
 /// Where heavy edges do not support each other, the knee is at a typical node's median weight, or at this rank if higher.
 const DEEPEST_RANK: usize = 10;
 
-/// The graph with weights of mean 1, and how many of them were lowered. `graph` has weights of mean 1.
+/// The graph with weights of mean 1, and how many of them were lowered.
 pub fn temper(graph: &Graph, context: &Context) -> (Graph, usize) {
-    if graph.weights().is_none() {
-        return (graph.clone(), 0);
-    }
+    let Some(mean) = graph.mean_weight() else { return (graph.unweighted(), 0) };
     // The knee is at twice the third largest weight at either end. In a kernel that can be all but zero.
     let leading = context
         .gather_vec(graph.owned().into_par_iter().map(|node| largest_and_third(graph, node)).collect());
@@ -31,7 +29,7 @@ pub fn temper(graph: &Graph, context: &Context) -> (Graph, usize) {
     let knees = Buffer::from_fn(leading.len(), |node| (2.0 * leading[node][1]).max(floor));
     let knees = &knees[..];
     let knee = |node: usize| knees[node];
-    let tempered = bend(graph, knee, context);
+    let tempered = bend(graph, mean, knee, context);
     // Weights of two kinds vary much too, but they have no tail, so that next to none is beyond its knee.
     let has_tail = 20 * tempered.1 >= graph.node_count()
         && Noise::of(&tempered.0, context).evidence * HEAVY_TAILED <= 1.0;
@@ -40,14 +38,19 @@ pub fn temper(graph: &Graph, context: &Context) -> (Graph, usize) {
     }
     // Heavy edges that close no triangles would make clusters of mere chance.
     let usual = typical(medians(graph, context));
-    bend(graph, |node| usual.min(knee(node)), context)
+    bend(graph, mean, |node| usual.min(knee(node)), context)
 }
 
 /// An edge's knee is the higher of those of its ends.
-fn bend(graph: &Graph, knee: impl Fn(usize) -> f64 + Sync, context: &Context) -> (Graph, usize) {
+fn bend(
+    graph: &Graph,
+    mean: MeanWeight,
+    knee: impl Fn(usize) -> f64 + Sync,
+    context: &Context,
+) -> (Graph, usize) {
     let bent = |u: usize, v: usize, weight: f64| {
         let knee = knee(u).max(knee(v));
-        if weight > knee { knee * (1.0 + weight.ln() - knee.ln()) } else { weight }
+        mean.relative(if weight > knee { knee * (1.0 + weight.ln() - knee.ln()) } else { weight })
     };
     // The heavy arcs, and the weight that they lose.
     let mut totals = parallel::sums(graph.owned(), 1 << 12, 2, &|nodes, totals| {
@@ -56,18 +59,19 @@ fn bend(graph: &Graph, knee: impl Fn(usize) -> f64 + Sync, context: &Context) ->
             for (v, weight) in
                 graph.edges(u).filter(|&(v, weight)| weight > own && u != v && weight > knee(v))
             {
-                (totals[0], totals[1]) = (totals[0] + 1.0, totals[1] + weight - bent(u, v, weight));
+                (totals[0], totals[1]) =
+                    (totals[0] + 1.0, totals[1] + mean.relative(weight) - bent(u, v, weight));
             }
         }
     });
     context.sum(&mut totals);
     if totals[0] == 0.0 {
-        return (graph.clone(), 0);
+        return (graph.with_weights_over(mean), 0);
     }
     // With about the right mean at once, the weights are seldom copied again.
-    let mean = (1.0 - totals[1] / graph.arc_count() as f64).max(f64::EPSILON);
+    let left = (1.0 - totals[1] / graph.arc_count() as f64).max(f64::EPSILON);
     (
-        graph.map_weights(|u, v, weight| bent(u, v, weight) / mean).with_unit_mean_weight(),
+        graph.map_weights(|u, v, weight| bent(u, v, weight) / left).with_unit_mean_weight(),
         totals[0] as usize / 2,
     )
 }

@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod points;
+
 pub use eigencut_cluster::{self as clustering, Clustering, Method, Options, UNASSIGNED, cluster, metrics};
 pub use eigencut_eigen as eigen;
 pub use eigencut_graph::Graph;

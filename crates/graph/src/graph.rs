@@ -36,6 +36,21 @@ impl PartialEq for Memo {
     }
 }
 
+/// The mean of a graph's weights, as a share of the largest. So neither it nor their sum leaves the range of `f64`.
+#[derive(Clone, Copy, Debug)]
+pub struct MeanWeight {
+    largest: f64,
+    share: f64,
+}
+
+impl MeanWeight {
+    /// A weight over the mean.
+    #[inline(always)]
+    pub fn relative(self, weight: f64) -> f64 {
+        (weight / self.largest / self.share).max(f64::MIN_POSITIVE)
+    }
+}
+
 impl Graph {
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
@@ -106,7 +121,15 @@ impl Graph {
 
     /// The same edges with weights scaled to mean 1, or none if they are all equal.
     pub fn with_unit_mean_weight(&self) -> Self {
-        let Some(weights) = self.weights().filter(|_| !self.has_unit_mean.0) else { return self.clone() };
+        self.mean_weight().map_or_else(|| self.unweighted(), |mean| self.with_weights_over(mean))
+    }
+
+    /// `None` if all weights are equal.
+    pub fn mean_weight(&self) -> Option<MeanWeight> {
+        let weights = self.weights()?;
+        if self.has_unit_mean.0 {
+            return Some(MeanWeight { largest: 1.0, share: 1.0 });
+        }
         // The bits of positive numbers order as they do, and integers have a minimum that vectorises.
         let extremes = |run: &[f64]| {
             let bits = run.iter().map(|weight| weight.to_bits());
@@ -123,19 +146,19 @@ impl Graph {
             .map(f64::from_bits);
         let team = self.share.context();
         let largest = team.largest(largest);
-        if largest <= -team.largest(-least) {
-            return self.unweighted();
-        }
-        // Dividing by the largest first keeps the sum finite.
-        let mean =
-            team.total(parallel::sum(0..weights.len(), |arc| weights[arc] / largest)) / self.arcs as f64;
-        let scaled = |arc: usize| (weights[arc] / largest / mean).max(f64::MIN_POSITIVE);
-        let weights = if (largest * mean - 1.0).abs() < 1e-13 {
-            self.weights.clone()
-        } else {
-            Some(Buffer::from_fn(weights.len(), scaled).into())
+        (largest > -team.largest(-least)).then(|| {
+            let total = team.total(parallel::sum(0..weights.len(), |arc| weights[arc] / largest));
+            MeanWeight { largest, share: total / self.arcs as f64 }
+        })
+    }
+
+    /// As [`Self::with_unit_mean_weight`], given this graph's `mean`.
+    pub fn with_weights_over(&self, mean: MeanWeight) -> Self {
+        let scaled = |old: &Frozen<f64>| match (mean.largest * mean.share - 1.0).abs() < 1e-13 {
+            true => old.clone(),
+            false => Buffer::from_fn(old.len(), |arc| mean.relative(old[arc])).into(),
         };
-        Self { weights, has_unit_mean: Memo(true), ..self.clone() }
+        Self { weights: self.weights.as_ref().map(scaled), has_unit_mean: Memo(true), ..self.clone() }
     }
 
     /// The same edges with the weights `new(u, v, weight)`, where u ≤ v. They are clamped to be positive and finite.

@@ -24,6 +24,6 @@ mod subgraph;
 
 pub use build::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build, build_shared};
 pub use components::Components;
-pub use graph::{Graph, MAX_NODES};
+pub use graph::{Graph, MAX_NODES, MeanWeight};
 pub use names::{Name, Names};
 pub use quotient::Quotient;

@@ -7,34 +7,40 @@ use eigencut_graph::names::is_integer;
 
 use crate::compression::Compression;
 
-/// A kind of graph file.
+/// A kind of graph file. Parquet and Arrow need the feature `arrow`, and SciPy's matrices the feature `npz`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Format {
     /// One edge a line, CSV included.
+    #[cfg_attr(feature = "clap", value(name = "edges", aliases = ["edgelist", "csv", "tsv"]))]
     EdgeList,
     /// A sparse or dense matrix.
+    #[cfg_attr(feature = "clap", value(name = "mtx", alias = "matrix-market"))]
     MatrixMarket,
     /// One node's neighbours a line.
     Metis,
     /// The Graph Modelling Language.
     Gml,
     /// XML.
+    #[cfg_attr(feature = "clap", value(name = "graphml"))]
     GraphMl,
     /// A `.net` file.
     Pajek,
     /// eigencut's own binary format.
     Ecsr,
-    /// A table of edges in Parquet. It needs the feature `arrow`.
+    /// A table of edges in Parquet.
     Parquet,
     /// The same in Arrow IPC, also known as Feather.
+    #[cfg_attr(feature = "clap", value(alias = "feather"))]
     Arrow,
-    /// A sparse matrix as SciPy saves it. It needs the feature `npz`.
+    /// A sparse matrix as SciPy saves it.
     Npz,
     /// Gephi's XML.
     Gexf,
     /// A problem line `p`, then the edges, as in the DIMACS and PACE challenges.
     Dimacs,
     /// A node and its neighbours on each line.
+    #[cfg_attr(feature = "clap", value(name = "adjlist"))]
     AdjacencyList,
     /// GUESS's table of nodes and table of edges.
     Gdf,

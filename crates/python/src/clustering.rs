@@ -1,7 +1,7 @@
 //! Finding and measuring clusters.
 
-use eigencut::metrics::agreement;
-use eigencut::{Method, Options};
+use eigencut::metrics::{agreement, number_clusters};
+use eigencut::points::cluster_points;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -9,6 +9,8 @@ use crate::errors::{self, invalid};
 use crate::graph::{Array, Graph, copy};
 use crate::job;
 use crate::matrices::to_array;
+use crate::options::Keywords;
+use crate::points::Neighbors;
 
 #[derive(IntoPyObject)]
 pub struct Found<'py> {
@@ -24,47 +26,25 @@ pub struct Found<'py> {
 }
 
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Settings {
-    k: Option<usize>,
-    method: String,
-    seed: u64,
-    resolution: Option<f64>,
-    max_size: Option<usize>,
+pub enum Subject {
+    Graph(Py<Graph>),
+    Points(Py<Neighbors>),
 }
 
 #[pyfunction]
 pub fn cluster<'py>(
     py: Python<'py>,
-    graph: &Graph,
-    settings: Settings,
+    subject: Subject,
+    options: Keywords,
     threads: usize,
 ) -> PyResult<Found<'py>> {
-    let Settings { k, method, seed, resolution, max_size } = settings;
-    let method = match &*method {
-        "auto" => Method::Auto,
-        "sign" => Method::Sign,
-        "normalized" => Method::Normalized,
-        "bethe" => Method::Bethe,
-        _ => {
-            return Err(invalid(format!(
-                "method must be 'auto', 'sign', 'normalized' or 'bethe', not {method:?}"
-            )));
-        }
-    };
-    let graph = graph.0.clone();
+    let options = options.clustering()?;
     let found = job::run(py, threads, move |context| {
-        let options = Options {
-            k,
-            method,
-            seed,
-            resolution,
-            max_size,
-            keep_levels: true,
-            keep_embedding: true,
-            ..Default::default()
+        let found = match subject {
+            Subject::Graph(graph) => eigencut::cluster(&graph.get().0, &options, context),
+            Subject::Points(neighbors) => cluster_points(&neighbors.get().0, &options, context),
         };
-        eigencut::cluster(&graph, &options, context).map_err(errors::of_clustering)
+        found.map_err(errors::of_clustering)
     })?;
     Ok(Found {
         labels: found.labels.into_pyarray(py),
@@ -79,22 +59,24 @@ pub fn cluster<'py>(
     })
 }
 
-/// The metrics as JSON.
+/// The metrics as JSON, and the position of each cluster's label among the `names`. `labels` are such positions.
 #[pyfunction]
 pub fn measure(
     py: Python,
     graph: &Graph,
     labels: PyReadonlyArray1<u32>,
+    names: Vec<Vec<u8>>,
     truth: Option<PyReadonlyArray1<u32>>,
     threads: usize,
-) -> PyResult<String> {
-    let (graph, labels, truth) = (graph.0.clone(), copy(&labels)?, truth.as_ref().map(copy).transpose()?);
+) -> PyResult<(String, Vec<usize>)> {
+    let (graph, mut labels, truth) = (graph.0.clone(), copy(&labels)?, truth.as_ref().map(copy).transpose()?);
     job::run(py, threads, move |context| {
+        let order = number_clusters(&mut labels, &names);
         let mut report =
             serde_json::json!(eigencut::metrics::measure(&graph, &labels, context).map_err(invalid)?);
         if let Some(truth) = truth {
             report["truth"] = serde_json::json!(agreement(&labels, &truth));
         }
-        Ok(report.to_string())
+        Ok((report.to_string(), order))
     })
 }

@@ -2,7 +2,7 @@
 
 use eigencut::graph::BuildError;
 use eigencut::graph::read::ReadError;
-use eigencut::{clustering, eigen, sbm};
+use eigencut::{clustering, eigen, points, sbm};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 
@@ -48,6 +48,13 @@ pub fn of_clustering(error: clustering::Error) -> PyErr {
 pub fn of_generating(error: sbm::Error) -> PyErr {
     match error {
         sbm::Error::Memory(_) | sbm::Error::Build(BuildError::Memory(_)) => of_memory(error),
+        _ => invalid(error),
+    }
+}
+
+pub fn of_points(error: points::Error) -> PyErr {
+    match error {
+        points::Error::Memory(_) | points::Error::Build(BuildError::Memory(_)) => of_memory(error),
         _ => invalid(error),
     }
 }

@@ -1,17 +1,20 @@
 //! Graphs: from arrays, from files and from block models.
 
+use std::io::Cursor;
 use std::path::PathBuf;
 
 use bytemuck::Pod;
-use eigencut::graph::read::Loaded;
+use eigencut::graph::read::{Loaded, read_graph, read_graph_from};
 use eigencut::graph::{Edges, Names, build};
 use eigencut::runtime::{Buffer, memory};
 use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use crate::errors::{self, invalid};
 use crate::job;
+use crate::options::Keywords;
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -23,7 +26,7 @@ pub fn copy<T: numpy::Element + Pod>(array: &PyReadonlyArray1<T>) -> PyResult<Bu
 }
 
 /// Fails unless a copy of the values would fit. Running out in Python's own thread would end the interpreter.
-fn room_for<T>(values: &[T]) -> PyResult<&[T]> {
+pub fn room_for<T>(values: &[T]) -> PyResult<&[T]> {
     memory::require(size_of_val(values) as u64).map_err(errors::of_memory)?;
     Ok(values)
 }
@@ -71,19 +74,18 @@ pub fn from_rows(
     job::run(py, threads, move |_| Ok(eigencut::Graph::from_rows(offsets, targets, weights).map(Graph)))
 }
 
-/// `flags` are the command line's.
 #[pyfunction]
 pub fn from_edges(
     py: Python,
     nodes: usize,
     ends: PyReadonlyArray2<u32>,
     weights: Option<PyReadonlyArray1<f64>>,
-    flags: Vec<String>,
+    options: Keywords,
     threads: usize,
 ) -> PyResult<Graph> {
     let (ends, weights) =
         (room_for(ends.as_slice()?)?.as_chunks().0.to_vec(), weights.as_ref().map(copy).transpose()?);
-    let merging = eigencut_cli::read_options(flags).map_err(invalid)?.merging;
+    let merging = options.merging()?;
     job::run(py, threads, move |_| {
         let edges = Edges { ends: &ends, weights: weights.as_deref() };
         Ok(Graph(build(nodes, edges, merging).map_err(errors::of_building)?.0))
@@ -101,17 +103,28 @@ fn spell(names: &Names) -> Result<Vec<i64>, Vec<u8>> {
     names.to_integers().ok_or_else(|| names.iter().flat_map(|name| [&name[..], b"\n"].concat()).collect())
 }
 
+#[derive(FromPyObject)]
+pub enum Source {
+    /// A data frame, in Arrow IPC.
+    Table(PyBackedBytes),
+    File(PathBuf),
+}
+
 /// The graph, its names, and the command line's account of how it was read.
 #[pyfunction]
-pub fn read(
-    py: Python<'_>,
-    path: PathBuf,
-    flags: Vec<String>,
+pub fn read<'py>(
+    py: Python<'py>,
+    source: Source,
+    options: Keywords,
     threads: usize,
-) -> PyResult<(Graph, Spelled<'_>, String)> {
-    let options = eigencut_cli::read_options(flags).map_err(invalid)?;
+) -> PyResult<(Graph, Spelled<'py>, String)> {
+    let options = options.reading()?;
     let (graph, names, account) = job::run(py, threads, move |context| {
-        let loaded = eigencut::read_graph(&path, &options, context).map_err(errors::of_reading)?;
+        let loaded = match source {
+            Source::Table(bytes) => read_graph_from(Cursor::new(bytes), "the table", &options, context),
+            Source::File(path) => read_graph(&path, &options, context),
+        };
+        let loaded = loaded.map_err(errors::of_reading)?;
         let (account, Loaded { graph, names, .. }) = (eigencut_cli::describe_input(&loaded), loaded);
         Ok((graph, spell(&names), account))
     })?;

@@ -5,6 +5,8 @@ mod errors;
 mod graph;
 mod job;
 mod matrices;
+mod options;
+mod points;
 
 use eigencut::runtime::memory::Guarded;
 use pyo3::prelude::*;
@@ -25,7 +27,9 @@ mod _native {
     #[pymodule_export]
     use crate::graph::{Graph, from_edges, from_rows, read, sbm};
     #[pymodule_export]
-    use crate::matrices::eigsh;
+    use crate::matrices::{eigenmap, eigsh};
+    #[pymodule_export]
+    use crate::points::{Neighbors, predict};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,12 +1,13 @@
-//! Eigenpairs of SciPy's matrices.
+//! Eigenpairs of SciPy's matrices, and of graphs.
 
+use eigencut::clustering::{GraphOperator, Matrix};
 use eigencut::eigen::{Accuracy, Block, Real, Request, SparseMatrix, Which, solve};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use sprs::CsMatViewI;
 
 use crate::errors::{self, invalid};
-use crate::graph::{Array, copy};
+use crate::graph::{Array, Graph, copy};
 use crate::job;
 
 type Rows<'py> = (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f64>);
@@ -54,4 +55,36 @@ pub fn eigsh<'py>(
         matrix.and_then(|matrix| solve(&matrix, &request, context)).map_err(errors::of_solving)
     })?;
     Ok((found.values.into_pyarray(py), to_array(py, &found.vectors)?))
+}
+
+/// The first `count` eigenvectors of the graph's Laplacian or, if `normalized`, of its random walk (Belkin and Niyogi).
+#[pyfunction]
+pub fn eigenmap<'py>(
+    py: Python<'py>,
+    graph: &Graph,
+    count: usize,
+    normalized: bool,
+    tol: f64,
+    seed: u64,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let graph = graph.0.clone();
+    let vectors = job::run(py, threads, move |context| {
+        let matrix = if normalized { Matrix::Normalized } else { Matrix::Laplacian };
+        let request = Request {
+            which: matrix.community_end(),
+            accuracy: Accuracy::Digits(tol),
+            seed,
+            ..Request::largest(count)
+        };
+        let found = solve::<f64>(&GraphOperator::new(&graph, matrix, context), &request, context);
+        let mut vectors = found.map_err(errors::of_solving)?.vectors;
+        vectors.update_rows(|node, row| {
+            let degree = Some(graph.degree(node)).filter(|&degree| normalized && degree > 0.0).unwrap_or(1.0);
+            row.iter_mut().for_each(|entry| *entry /= degree.sqrt());
+        });
+        vectors.fix_signs(0, context);
+        Ok(vectors)
+    })?;
+    to_array(py, &vectors)
 }

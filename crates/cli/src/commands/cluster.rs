@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use eigencut::clustering::Error;
 use eigencut::graph::extensions;
 use eigencut::graph::read::printable;
 use eigencut::metrics::{Metrics, measure};
+use eigencut::points::cluster_points;
 use eigencut::{Clustering, Method, Options, cluster};
 use eigencut_lab::parse::count;
 use serde_json::{Value, json};
@@ -27,9 +27,10 @@ Examples:
   eigencut cluster edges.txt -o labels.tsv
   eigencut cluster edges.txt --max-size 500 --levels levels.tsv
   eigencut cluster edges.csv -k 12 --truth truth.tsv --report report.json --html report.html
+  eigencut cluster embeddings.npy --points --metric cosine
   zcat edges.txt.gz | eigencut cluster - -k 2 --method sign";
 
-/// Find the groups in a graph
+/// Find the groups in a graph, or among points
 ///
 /// Writes a row `node cluster confidence` for each node, and a summary to standard error. Clusters are numbered
 /// from 0, largest first; -1 is unassigned.
@@ -46,7 +47,7 @@ pub struct Args {
 
     /// The method
     #[arg(long, default_value = "auto")]
-    method: MethodName,
+    method: Method,
 
     /// Modularity's γ: take the clusters of best modularity, and more of them the higher it is
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
@@ -95,27 +96,9 @@ fn clusters(text: &str) -> Result<ClusterCount, String> {
     given.map(ClusterCount).map_err(|message| message + ", or `auto`")
 }
 
-#[derive(Clone, Copy, ValueEnum, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-enum MethodName {
-    /// Merging where neighbours show the groups, and eigenvectors where they do not
-    Auto,
-    /// The signs of the adjacency matrix's second eigenvector (k = 2)
-    Sign,
-    /// The textbook algorithm of Ng, Jordan and Weiss
-    Normalized,
-    /// The Bethe Hessian: for very sparse graphs, and for groups that avoid their own kind
-    Bethe,
-}
-
 impl Args {
     fn options(&self, is_seen: bool) -> anyhow::Result<Options<'static>> {
-        let method = match self.method {
-            MethodName::Auto => Method::Auto,
-            MethodName::Sign => Method::Sign,
-            MethodName::Normalized => Method::Normalized,
-            MethodName::Bethe => Method::Bethe,
-        };
+        let method = self.method;
         let is_graphml = self.output.as_ref().is_some_and(|path| extensions(path).0 == "graphml");
         self.solver.refuse_with_mpi("--method sign", method == Method::Sign)?;
         self.solver.refuse_with_mpi("--html", self.html.is_some())?;
@@ -153,14 +136,17 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let levels_to = outputs.claim_optional(args.levels.as_ref())?;
     let embedding_to = outputs.claim_optional(args.embedding.as_ref())?;
 
-    let loaded = args.graph.load(context)?;
+    let (loaded, neighbors) = args.graph.load_with_neighbors(context)?;
     let truth = args
         .truth
         .as_ref()
         .filter(|_| session.ranks.leads())
         .map(|path| Groups::read(path, &loaded.names))
         .transpose()?;
-    let found = cluster(&loaded.graph, &options, context)?;
+    let found = match neighbors {
+        Some(neighbors) => cluster_points(&neighbors, &options, context)?,
+        None => cluster(&loaded.graph, &options, context)?,
+    };
     let metrics = (is_seen && !args.no_metrics)
         .then(|| measure(&loaded.graph, &found.labels, context))
         .transpose()

@@ -7,7 +7,7 @@ use eigencut::clustering::Error;
 use eigencut::graph::Names;
 use eigencut::graph::read::{printable, read_labels};
 use eigencut::graph::write::as_text;
-use eigencut::metrics::{agreement, measure};
+use eigencut::metrics::{agreement, measure, number_clusters};
 use serde_json::{Value, json};
 
 use crate::args::GraphArgs;
@@ -86,26 +86,10 @@ impl Groups {
         })
     }
 
-    /// Numbers the clusters from the largest down, and returns their labels. −1 is unassigned, unless the
-    /// labels are signs.
+    /// Numbers the clusters, and returns their labels.
     fn renumber(&mut self) -> Vec<Vec<u8>> {
-        let signs = self.names.len() == 2
-            && [&b"1"[..], b"+1", b"1.0"].iter().any(|one| self.names.find(one).is_some());
-        let unassigned = self.names.find(b"-1").or(self.names.find(b"-1.0")).filter(|_| !signs);
-        let mut sizes = vec![0usize; self.names.len()];
-        self.labels
-            .iter()
-            .filter(|&&label| label != UNASSIGNED)
-            .for_each(|&label| sizes[label as usize] += 1);
-        let mut order: Vec<usize> = (0..sizes.len()).filter(|&label| Some(label) != unassigned).collect();
-        order.sort_by_key(|&label| std::cmp::Reverse(sizes[label]));
-        let mut numbers = vec![UNASSIGNED; sizes.len()];
-        order.iter().zip(0..).for_each(|(&label, number)| numbers[label] = number);
-        self.labels
-            .iter_mut()
-            .filter(|label| **label != UNASSIGNED)
-            .for_each(|label| *label = numbers[*label as usize]);
-        order.iter().map(|&label| self.names.get(label).to_vec()).collect()
+        let names = Vec::from_iter(self.names.iter().map(|name| name.to_vec()));
+        number_clusters(&mut self.labels, &names).into_iter().map(|label| names[label].clone()).collect()
     }
 
     fn coverage(&self) -> Value {

@@ -10,6 +10,7 @@ mod mpi;
 mod outputs;
 #[cfg(unix)]
 mod outside;
+mod points;
 
 use std::path::{Path, PathBuf};
 

@@ -20,7 +20,7 @@ pub use self::level::Level;
 pub use self::lumps::part_lumps;
 pub use self::moves::{Clusters, Rules};
 pub use self::reduce::{absorb_tails, reduce};
-pub use self::separation::{Standout, standouts};
+pub use self::separation::{Standout, standouts, swallows_groups};
 use crate::UNASSIGNED;
 use crate::random::keyed_bits;
 

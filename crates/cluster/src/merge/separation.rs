@@ -7,7 +7,7 @@
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
-use super::{Hierarchy, Level};
+use super::{Hierarchy, Level, compose};
 
 /// Twice the separation of any stretch of a path, which has the most of all shapes without groups.
 const LEAST: f64 = 8.0;
@@ -15,6 +15,8 @@ const LEAST: f64 = 8.0;
 const STRAYS: f64 = 0.1;
 /// The share of the nodes that must lie in pieces which stand out, for the level to be on its way there.
 const EMERGING: f64 = 0.15;
+/// The share of the nodes in such pieces that chance does not reach in a plane or in space, even with a kernel's weights.
+const SWALLOWED: f64 = 0.2;
 /// The further factor by which one cut may stand out by chance. A strip is only as strong as its weakest spot, so there
 /// it is far greater. Several cuts share it.
 const BY_CHANCE: f64 = 3.0;
@@ -65,6 +67,16 @@ impl Level {
         self.separation(piece).0 >= LEAST && 4.0 * self.graph.degree(piece) <= self.inside[piece]
     }
 
+    /// Whether the pieces have few neighbours that matter.
+    fn is_strip(&self) -> bool {
+        let neighbors = |piece: usize| {
+            let degree = self.graph.degree(piece);
+            f64::from(self.sizes[piece])
+                / self.graph.edges(piece).map(|(_, weight)| (weight / degree).powi(2)).sum::<f64>()
+        };
+        (0..self.len()).map(neighbors).sum::<f64>() / self.nodes() < IN_A_STRIP
+    }
+
     /// The separation of one piece, and the scale from which it would merge.
     fn separation(&self, piece: usize) -> (f64, f64) {
         let (volumes, holding) = (&self.volumes, self.holding.get(piece).copied().unwrap_or(0.0));
@@ -102,15 +114,21 @@ impl Standout {
 fn is_of_strips(hierarchy: &Hierarchy, index: usize) -> bool {
     let finer = &hierarchy.levels[1..index];
     let enough = hierarchy.levels[index].entropy() + 12f64.ln();
-    let Some(level) = finer.iter().rfind(|level| level.entropy() >= enough).or(finer.first()) else {
-        return false;
-    };
-    let neighbors = |piece: usize| {
-        let degree = level.graph.degree(piece);
-        f64::from(level.sizes[piece])
-            / level.graph.edges(piece).map(|(_, weight)| (weight / degree).powi(2)).sum::<f64>()
-    };
-    (0..level.len()).map(neighbors).sum::<f64>() / level.nodes() < IN_A_STRIP
+    finer.iter().rfind(|level| level.entropy() >= enough).or(finer.first()).is_some_and(Level::is_strip)
+}
+
+/// Whether level `index` has swallowed groups: on a level from `finest` up, many nodes are in pieces that stand out, and that
+/// are minor parts of those at `index`. A strip has such pieces by chance.
+pub fn swallows_groups(hierarchy: &Hierarchy, finest: usize, index: usize) -> bool {
+    let mut whole_sizes = hierarchy.levels[index].sizes.to_vec();
+    (finest.max(1)..index).rev().any(|finer| {
+        let level = &hierarchy.levels[finer];
+        whole_sizes = compose(&hierarchy.parents[finer], &whole_sizes);
+        let is_swallowed =
+            |&piece: &usize| level.sizes[piece] <= whole_sizes[piece] / 2 && level.is_apart(piece);
+        let swallowed: u32 = (0..level.len()).filter(is_swallowed).map(|piece| level.sizes[piece]).sum();
+        f64::from(swallowed) > SWALLOWED * level.nodes() && !level.is_strip()
+    })
 }
 
 /// The separation of all but this share of `strays`, if it is at least [`LEAST`], and the scale from which the first of

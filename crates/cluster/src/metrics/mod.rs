@@ -3,6 +3,7 @@
 //! Self-loops never count. Weights count in modularity and conductance only.
 
 mod agreement;
+mod labels;
 mod matching;
 mod triangles;
 mod wedges;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::agreement::{Agreement, agreement, misclassified};
+pub use self::labels::number_clusters;
 pub use self::triangles::{Triangles, triangles};
 use self::wedges::sampled_clustering;
 use crate::UNASSIGNED;

@@ -78,6 +78,7 @@ impl EdgeSource for Edges<'_> {
 
 /// How the weights of u → v and v → u combine when both are given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Symmetrize {
     /// The larger.
     #[default]

@@ -16,6 +16,7 @@ use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader
 use super::archive::Bytes;
 use super::error::{Fault, printable};
 use super::input::Input;
+use super::{Decimal, ReadOptions, Separator};
 use crate::Format;
 use crate::write::push_field;
 
@@ -137,6 +138,41 @@ impl Table {
     }
 }
 
+/// The options with which to judge [`Table::as_text`].
+pub fn options_for_text(options: &ReadOptions) -> ReadOptions {
+    let (separator, decimal) = (Some(Separator::Byte(b'\t')), Some(Decimal::Point));
+    ReadOptions { separator, decimal, header: Some(true), no_comments: true, ..options.clone() }
+}
+
+/// The values, if they are plain numbers and none is missing.
+pub fn reals(array: &dyn Array) -> Option<Vec<f64>> {
+    fn widen<T: Copy + Into<i128>>(values: &[T]) -> Vec<f64> {
+        values.iter().map(|&value| value.into() as f64).collect()
+    }
+    let values = downcast_integer_array!(
+        array => Some(widen(array.values())),
+        DataType::Float32 => Some(array.as_primitive::<Float32Type>().values().iter().map(|&value| value.into()).collect()),
+        DataType::Float64 => Some(array.as_primitive::<Float64Type>().values().to_vec()),
+        _ => None,
+    );
+    values.filter(|_| array.null_count() == 0)
+}
+
+/// Visits each value as text, which is empty if the value is missing.
+pub fn for_each_text(
+    array: &dyn Array,
+    mut visit: impl FnMut(&[u8]) -> Result<(), String>,
+) -> Result<(), String> {
+    let spell = speller(array)
+        .ok_or_else(|| format!("its type is {}; choose others with --columns", array.data_type()))?;
+    let mut text = Vec::new();
+    (0..array.len()).try_for_each(|row| {
+        text.clear();
+        spell(row, &mut text);
+        visit(&text)
+    })
+}
+
 fn ipc(bytes: &bytes::Bytes, columns: Option<Vec<usize>>) -> Result<(SchemaRef, Batches), Fault> {
     let content = Cursor::new(bytes.clone());
     Ok(if bytes.starts_with(b"ARROW1") {
@@ -152,10 +188,10 @@ fn ipc(bytes: &bytes::Bytes, columns: Option<Vec<usize>>) -> Result<(SchemaRef, 
 }
 
 /// Appends the text of one row's value, which is empty if that is missing.
-pub type Speller = Box<dyn Fn(usize, &mut Vec<u8>)>;
+type Speller = Box<dyn Fn(usize, &mut Vec<u8>)>;
 
 /// `None` unless the values are text or numbers.
-pub fn speller(array: &dyn Array) -> Option<Speller> {
+fn speller(array: &dyn Array) -> Option<Speller> {
     fn of<A: Array + Clone + 'static>(
         array: &A,
         spell: impl Fn(&A, usize, &mut Vec<u8>) + 'static,

@@ -93,6 +93,12 @@ impl From<BuildError> for Fault {
     }
 }
 
+impl From<eigencut_points::Error> for Fault {
+    fn from(error: eigencut_points::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 /// Text from a file, made safe and short enough for a terminal: control characters appear as escapes.
 pub fn printable(text: &[u8]) -> String {
     const LONGEST: usize = 200;

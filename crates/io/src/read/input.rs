@@ -13,7 +13,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memmap2::Mmap;
 
 use super::archive::{holds_arrays, in_tar, in_zip, is_tar, is_zip, open_zip};
-use super::error::Fault;
+use super::error::{Fault, printable};
 use crate::compression::{Compression, Stream};
 
 /// The longest line or quoted record, in bytes.
@@ -99,6 +99,12 @@ impl Input {
         Ok(Self { body, layers, member })
     }
 
+    /// What the content came in, as phrases.
+    pub fn wrapping(&self) -> Vec<String> {
+        let member = self.member.iter().map(|name| format!("`{}`", printable(name.as_bytes())));
+        self.layers.iter().map(|&layer| layer.into()).chain(member).collect()
+    }
+
     /// The number of bytes to come, if known.
     pub fn len(&self) -> Option<u64> {
         match &self.body {
@@ -141,7 +147,10 @@ impl Input {
         let foreign: [(&[u8], &str); 3] = [
             (b"7z\xbc\xaf", "a .7z archive; unpack it first"),
             (b"\xd0\xcf\x11\xe0", "an .xls file; export it as CSV first"),
-            (b"\x93NUMPY", "a dense .npy array; save it with scipy.sparse.save_npz, or as one edge a line"),
+            (
+                b"\x93NUMPY",
+                "a dense .npy array; use --points if its rows are points. Otherwise save it with scipy.sparse.save_npz, or as one edge a line",
+            ),
         ];
         if let Some((_, what)) = foreign.iter().find(|(magic, _)| head.starts_with(magic)) {
             return Err(Fault::new(format!("this is {what}")));

@@ -17,9 +17,12 @@ mod labels;
 mod matrix_market;
 mod metis;
 #[cfg(feature = "npz")]
+mod npy;
+#[cfg(feature = "npz")]
 mod npz;
 mod numbering;
 mod pajek;
+mod points;
 mod roster;
 mod sides;
 mod table;
@@ -36,6 +39,7 @@ pub use self::error::{ReadError, printable};
 use self::input::Input;
 pub use self::input::MAX_LINE;
 pub use self::labels::{LabelFile, read_labels};
+pub use self::points::{LoadedPoints, read_points};
 pub use self::table::number::Decimal;
 pub use self::table::records::Separator;
 use crate::Format;
@@ -54,7 +58,7 @@ pub struct ReadOptions {
     pub separator: Option<Separator>,
     /// Whether an edge list has a header.
     pub header: Option<bool>,
-    /// The source, target and perhaps weight columns, by name or by position from 1.
+    /// The source, target and perhaps weight columns, or those of the coordinates of points, by name or by position from 1.
     pub columns: Vec<String>,
     /// The decimal mark of the weights.
     pub decimal: Option<Decimal>,
@@ -112,7 +116,7 @@ fn display_name(path: &Path) -> String {
 
 fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     context.begin("reading", input.len());
-    let member = input.member.take();
+    let (wrapping, member) = (input.wrapping(), input.member.take());
     let name = member.as_deref().map_or(name, Path::new);
     let start = input.peek(1 << 16)?;
     let (format, extension) =
@@ -149,7 +153,6 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
             "each node of a {format:?} file has an id of its own, so leave out --bipartite"
         )));
     }
-    let layers = std::mem::take(&mut input.layers);
     let mut loaded = match format {
         Format::EdgeList => edge_list::read(input, options, context)?,
         Format::MatrixMarket => matrix_market::read(input, options, context)?,
@@ -179,13 +182,7 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
     if loaded.names.is_empty() {
         return Err(Fault::new("the file has no nodes"));
     }
-    loaded.reading.splice(
-        1..1,
-        layers
-            .into_iter()
-            .map(String::from)
-            .chain(member.map(|name| format!("`{}`", printable(name.as_bytes())))),
-    );
+    loaded.reading.splice(1..1, wrapping);
     Ok(loaded)
 }
 

@@ -2,15 +2,15 @@
 
 use std::io::{self, Read};
 
-use bytemuck::Pod;
 use eigencut_graph::{Graph, MAX_NODES, Merged, Names, Symmetrize};
-use eigencut_runtime::{Buffer, Context, Frozen, memory, vectorized};
-use npyz::{NpyFile, NpyHeader};
+use eigencut_runtime::{Buffer, Context, Frozen, memory};
+use npyz::NpyFile;
 
 use super::archive::{Zip, open_zip};
 use super::declared::{EdgeBuffer, check_nodes, check_shape};
 use super::error::{Fault, printable};
 use super::input::Input;
+use super::npy::Array;
 use super::{Loaded, ReadOptions};
 
 const FORMAT: &str = "SciPy sparse matrix";
@@ -133,34 +133,27 @@ fn damaged() -> Fault {
     Fault::new("the arrays of this matrix do not fit each other")
 }
 
-/// An array whose header has been read.
-struct Array<R> {
-    header: NpyHeader,
-    rest: R,
-}
-
 fn array<'z>(zip: &'z mut Zip, name: &str) -> Result<Array<impl Read + use<'z>>, Fault> {
     let missing =
         || Fault::new(format!("there is no array `{name}`; save a sparse matrix with scipy.sparse.save_npz"));
     let index = zip.index_for_name(&format!("{name}.npy")).ok_or_else(missing)?;
-    let mut rest = zip.by_index(index).map_err(io::Error::from)?;
-    Ok(Array { header: NpyHeader::from_reader(&mut rest)?, rest })
+    Array::open(zip.by_index(index).map_err(io::Error::from)?)
 }
 
 /// Negative ones come out too large for any matrix.
 fn counts(zip: &mut Zip, name: &str) -> Result<Buffer<u64>, Fault> {
-    numbers(zip, name, |count| if count < 0.0 { u64::MAX } else { count as u64 })
+    array(zip, name)?.numbers(|count| if count < 0.0 { u64::MAX } else { count as u64 })
 }
 
 /// Likewise.
 fn indices(zip: &mut Zip, name: &str) -> Result<Buffer<u32>, Fault> {
-    numbers(zip, name, |index| if index < 0.0 { u32::MAX } else { index as u32 })
+    array(zip, name)?.numbers(|index| if index < 0.0 { u32::MAX } else { index as u32 })
 }
 
 /// The number of entries, and their values unless all are 1, which is how SciPy holds a graph without weights.
 fn values(zip: &mut Zip) -> Result<(usize, Option<Frozen<f64>>), Fault> {
     let mut ones = 0;
-    let mut values = filled(zip, "data", |at, run, values: &mut [f64]| {
+    let mut values = array(zip, "data")?.filled(|at, run, values: &mut [f64]| {
         if ones == at && run.iter().fold(true, |all, &value| all & (value == 1.0)) {
             ones += run.len();
         } else {
@@ -175,65 +168,4 @@ fn values(zip: &mut Zip) -> Result<(usize, Option<Frozen<f64>>), Fault> {
             values.into()
         }),
     ))
-}
-
-fn numbers<T: Pod>(zip: &mut Zip, name: &str, convert: impl Fn(f64) -> T) -> Result<Buffer<T>, Fault> {
-    filled(zip, name, |_, run, numbers| {
-        numbers.iter_mut().zip(run).for_each(|(number, &read)| *number = convert(read))
-    })
-}
-
-/// Reads an array of any real type. `fill` gets the position of each run, its numbers, and their place in the result.
-fn filled<T: Pod>(
-    zip: &mut Zip,
-    name: &str,
-    fill: impl FnMut(usize, &[f64], &mut [T]),
-) -> Result<Buffer<T>, Fault> {
-    const RUN: usize = 1 << 11;
-    /// npyz would take the entries one call at a time.
-    fn all<S: Pod, T: Pod>(
-        Array { header, mut rest }: Array<impl Read>,
-        mut fill: impl FnMut(usize, &[f64], &mut [T]),
-        widen: impl Fn(S) -> f64,
-    ) -> io::Result<Buffer<T>> {
-        let is_swapped =
-            header.dtype().descr().contains(if cfg!(target_endian = "little") { '>' } else { '<' });
-        let (mut values, mut run) = (Buffer::zeroed(header.len() as usize), [S::zeroed(); RUN]);
-        for (values, at) in values.chunks_mut(RUN).zip((0..).step_by(RUN)) {
-            let bytes = bytemuck::cast_slice_mut(&mut run[..values.len()]);
-            rest.read_exact(bytes)?;
-            if is_swapped {
-                bytes.chunks_exact_mut(size_of::<S>()).for_each(<[u8]>::reverse);
-            }
-            vectorized(
-                #[inline(always)]
-                || fill(at, &run.map(&widen)[..values.len()], values),
-            );
-        }
-        // The checksum is compared at the end.
-        io::copy(&mut rest, &mut io::sink())?;
-        Ok(values)
-    }
-    let file = array(zip, name)?;
-    memory::require(file.header.len().saturating_mul(size_of::<T>() as u64))?;
-    let values = match file.header.dtype().descr().trim_matches(['\'', '<', '>', '|', '=']) {
-        "b1" => all(file, fill, |value: u8| f64::from(value != 0)),
-        "i1" => all(file, fill, <f64 as From<i8>>::from),
-        "u1" => all(file, fill, <f64 as From<u8>>::from),
-        "i2" => all(file, fill, <f64 as From<i16>>::from),
-        "u2" => all(file, fill, <f64 as From<u16>>::from),
-        "i4" => all(file, fill, <f64 as From<i32>>::from),
-        "u4" => all(file, fill, <f64 as From<u32>>::from),
-        "i8" => all(file, fill, |value: i64| value as f64),
-        "u8" => all(file, fill, |value: u64| value as f64),
-        "f4" => all(file, fill, <f64 as From<f32>>::from),
-        "f8" => all(file, fill, |value: f64| value),
-        other => {
-            return Err(Fault::new(format!(
-                "the array `{name}` has the type {}, and not real numbers",
-                printable(other.as_bytes())
-            )));
-        }
-    };
-    Ok(values?)
 }

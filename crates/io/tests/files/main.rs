@@ -6,6 +6,7 @@ mod edge_lists;
 mod formats;
 mod guesses;
 mod labels;
+mod points;
 
 use std::io::Cursor;
 

@@ -3,22 +3,19 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Float32Type, Float64Type};
 use arrow_array::{Array, ArrayRef, downcast_integer_array};
-use arrow_schema::DataType;
 use eigencut_graph::names::check_name;
 use eigencut_runtime::{Buffer, Context, memory};
 use rayon::prelude::*;
 
 use super::layout::{Layout, Weights};
 use super::{Ids, Passed, Piece, assemble};
-use crate::read::arrow::{Table, speller};
+use crate::read::arrow::{Table, for_each_text, options_for_text, reals};
 use crate::read::error::{Fault, printable};
 use crate::read::table::number::weight;
 use crate::read::table::sample::ROWS;
 use crate::read::vocabulary::Vocabulary;
-use crate::read::{Decimal, Loaded, ReadOptions, Separator};
+use crate::read::{Decimal, Loaded, ReadOptions};
 
 /// Rows are decoded in batches that stay in the cache, and gathered into pieces on huge pages.
 const BATCH: usize = 1 << 13;
@@ -28,14 +25,7 @@ pub fn read_columns(table: &Table, options: &ReadOptions, context: &Context) -> 
     if table.schema.fields().len() < 2 {
         return Err(Fault::new("the table needs two columns of nodes"));
     }
-    let as_text = ReadOptions {
-        separator: Some(Separator::Byte(b'\t')),
-        header: Some(true),
-        decimal: Some(Decimal::Point),
-        no_comments: true,
-        ..options.clone()
-    };
-    let layout = Layout::detect(&table.as_text(ROWS)?, &as_text)?;
+    let layout = Layout::detect(&table.as_text(ROWS)?, &options_for_text(options))?;
     let mut columns = layout.ends.to_vec();
     columns.extend(if let Weights::Column(column, _) = layout.weights { Some(column) } else { None });
     if columns.iter().any(|&column| column >= table.schema.fields().len()) {
@@ -138,35 +128,12 @@ fn numbers(array: &dyn Array, ends: &mut [[u32; 2]], side: usize) -> Option<u32>
 }
 
 fn weights(array: &dyn Array) -> Result<Vec<f64>, String> {
-    fn widen<T: Copy + Into<i128>>(values: &[T]) -> Vec<f64> {
-        values.iter().map(|&value| value.into() as f64).collect()
-    }
-    let plain = downcast_integer_array!(
-        array => Some(widen(array.values())),
-        DataType::Float32 => Some(array.as_primitive::<Float32Type>().values().iter().map(|&value| value.into()).collect()),
-        DataType::Float64 => Some(array.as_primitive::<Float64Type>().values().to_vec()),
-        _ => None,
-    );
-    if let Some(weights) = plain.filter(|weights| {
-        array.null_count() == 0 && weights.iter().all(|weight| (0.0..f64::INFINITY).contains(weight))
-    }) {
+    if let Some(weights) =
+        reals(array).filter(|weights| weights.iter().all(|weight| (0.0..f64::INFINITY).contains(weight)))
+    {
         return Ok(weights);
     }
     let mut weights = Vec::with_capacity(array.len());
     for_each_text(array, |text| weight(text, Decimal::Point).map(|weight| weights.push(weight)))?;
     Ok(weights)
-}
-
-fn for_each_text(
-    array: &dyn Array,
-    mut visit: impl FnMut(&[u8]) -> Result<(), String>,
-) -> Result<(), String> {
-    let spell = speller(array)
-        .ok_or_else(|| format!("its type is {}; choose others with --columns", array.data_type()))?;
-    let mut text = Vec::new();
-    (0..array.len()).try_for_each(|row| {
-        text.clear();
-        spell(row, &mut text);
-        visit(&text)
-    })
 }

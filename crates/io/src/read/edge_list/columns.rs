@@ -7,8 +7,8 @@ use eigencut_graph::names::is_integer;
 use super::modes::names_a_kind;
 use super::times::times;
 use crate::read::Decimal;
-use crate::read::error::{Fault, printable};
-use crate::read::table::header::{find_column, index_columns, word};
+use crate::read::error::Fault;
+use crate::read::table::header::{chosen_column, find_column, index_columns, word};
 use crate::read::table::number::is_number;
 use crate::read::table::records::Row;
 
@@ -195,7 +195,7 @@ pub fn refuse_matrix(data: &[Row]) -> Result<(), Fault> {
         && names <= 1
         && data.iter().enumerate().all(|(index, row)| is_zero(row.field(index + names)));
     if square || first.len() > 16 {
-        return Err(first.fault("this looks like an adjacency matrix; save it as Matrix Market or as one edge a line. If it is none, use --columns, or --format adjlist for lists of neighbours"));
+        return Err(first.fault("this looks like an adjacency matrix; save it as Matrix Market or as one edge a line. If it is none, use --points for a table of points, --columns for edges, or --format adjlist for lists of neighbours"));
     }
     Ok(())
 }
@@ -256,22 +256,7 @@ pub fn chosen_columns(
     names: &[Vec<u8>],
     width: usize,
 ) -> Result<([usize; 2], Option<usize>), Fault> {
-    let find = |column: &String| {
-        let position = column
-            .parse::<usize>()
-            .ok()
-            .filter(|position| (1..=width).contains(position))
-            .map(|position| position - 1);
-        position
-            .or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(column.as_bytes())))
-            .ok_or_else(|| {
-                let names = printable(&bstr::join(", ", names));
-                Fault::new(format!(
-                    "there is no column `{}` among the {width} in the file ({names})",
-                    printable(column.as_bytes())
-                ))
-            })
-    };
+    let find = |column: &String| chosen_column(column, names, width);
     match columns.iter().map(find).collect::<Result<Vec<_>, _>>()?[..] {
         [source, target] if source != target => Ok(([source, target], None)),
         [source, target, weight] if source != target && ![source, target].contains(&weight) => {

@@ -10,16 +10,19 @@ use eigencut_graph::{Components, Graph, Names};
 use eigencut_runtime::Context;
 
 use super::times::times;
-use crate::read::Separator;
 use crate::read::error::{Fault, printable};
 use crate::read::table::number::is_number;
 use crate::read::table::records::Row;
 use crate::read::table::sample::{ROWS, TOP};
+use crate::read::{Decimal, Separator};
 
 /// So many shared values are no coincidence.
 const MANY: usize = 8;
 /// The columns that are compared.
 const WIDEST: usize = 16;
+
+/// Edges without a header have at most this many numbers: perhaps an index, two nodes, a weight and a time.
+const WIDEST_EDGES: usize = 5;
 
 /// The first rows of one column.
 struct Column<'a> {
@@ -190,6 +193,42 @@ pub fn refuse_neighbor_table(data: &[Row], width: usize) -> Result<(), Fault> {
         return Err(data[0].fault(
             "every column seems to hold nodes. If a row is a node and its neighbours, use --format adjlist. Otherwise name \
              the columns, as in --columns 1,2,3, or --columns 2,3 after a row number",
+        ));
+    }
+    Ok(())
+}
+
+/// Fractions are coordinates, unless they recur as names do. So are many columns of numbers that have no names which
+/// say otherwise.
+pub fn refuse_points(data: &[Row], ends: [usize; 2], is_guessed: bool) -> Result<(), Fault> {
+    let Some(first) = data.first().filter(|_| data.len() > 2) else { return Ok(()) };
+    let [sources, targets] = ends.map(|end| Column::of(data, end));
+    let is_fraction = |cell: &&[u8]| {
+        Decimal::Point
+            .parse(cell)
+            .or(Decimal::Comma.parse(cell))
+            .is_some_and(|number| number.fract().abs() > 0.0)
+    };
+    let has_fractions = |own: &Column| {
+        own.cells.iter().all(|cell| cell.is_empty() || is_number(cell))
+            && 4 * own.cells.iter().copied().filter(is_fraction).count() > data.len()
+    };
+    let recur = || {
+        let mut cells = [&sources.cells[..], &targets.cells].concat();
+        cells.sort_unstable();
+        let (values, once) = (cells.chunk_by(PartialEq::eq), |copies: &&[&[u8]]| copies.len() == 1);
+        let is_sorted = 2 * sources.cells.chunk_by(PartialEq::eq).count() <= data.len();
+        let are_shared = sources.shared(&targets) > 0
+            && (data.len() < MANY || 8 * values.clone().filter(once).count() < values.count());
+        first.len() <= 3 && (are_shared || is_sorted && has_fractions(&sources) && has_fractions(&targets))
+    };
+    let is_wide = is_guessed
+        && first.len() > WIDEST_EDGES
+        && data.iter().all(|row| row.fields().skip(1).all(is_number));
+    if is_wide || (has_fractions(&sources) || has_fractions(&targets)) && !recur() {
+        return Err(first.fault(
+            "this looks like a table of points; use --points. If its rows are edges, say which columns hold the nodes, as in \
+             --columns 1,2. For lists of neighbours, use --format adjlist",
         ));
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::columns::{
     refuse_matrix, refuse_ragged, refuse_unlike_first_row, refuse_weights_as_nodes, says_more,
     unnamed_weight,
 };
-use super::doubts::{FirstRow, Rival, refuse_neighbor_table};
+use super::doubts::{FirstRow, Rival, refuse_neighbor_table, refuse_points};
 use super::modes::Modes;
 use crate::read::error::{Fault, printable};
 use crate::read::table::header::{Top, column_names};
@@ -115,6 +115,12 @@ impl Layout {
             ([], _) => ([0, 1], unnamed_weight(data, !options.unweighted)?),
             (columns, names) => chosen_columns(columns, names.as_deref().unwrap_or_default(), width)?,
         };
+        let has_node_words = names
+            .as_ref()
+            .is_some_and(|names| known_ends(names).is_some() && !names[ends[0]].ends_with(b"1"));
+        if !is_chosen && !has_node_words && !banner.is_konect {
+            refuse_points(data, ends, is_guessed)?;
+        }
         let weights = match weight.filter(|_| !options.unweighted) {
             _ if banner.meaning == Meaning::Changes && !is_chosen => Weights::Konect,
             None if banner.meaning == Meaning::Counts && !is_chosen && !options.unweighted => Weights::Konect,
@@ -122,7 +128,7 @@ impl Layout {
             Some(2) if data.iter().any(|row| row.field(2).starts_with(b"{")) => Weights::Attributes,
             Some(column) => Weights::Column(
                 column,
-                options.decimal.map_or_else(|| decimal_mark(data, column, separator), Ok)?,
+                options.decimal.map_or_else(|| decimal_mark(data, &[column], separator), Ok)?,
             ),
         };
 

@@ -3,7 +3,7 @@
 use super::number::is_number;
 use super::records::{Row, Separator};
 use super::sample::{Sample, TOP};
-use crate::read::error::Fault;
+use crate::read::error::{Fault, printable};
 
 /// What stands above the data.
 pub struct Top<'a> {
@@ -105,4 +105,14 @@ pub fn index_columns(names: &[Vec<u8>]) -> usize {
 /// The first column whose name is among `words`, with earlier words preferred.
 pub fn find_column(names: &[Vec<u8>], words: &[&str]) -> Option<usize> {
     words.iter().find_map(|wanted| names.iter().position(|name| word(name) == *wanted))
+}
+
+/// The column that the user has named, or given by its position from 1.
+pub fn chosen_column(column: &str, names: &[Vec<u8>], width: usize) -> Result<usize, Fault> {
+    let position = column.parse::<usize>().ok().filter(|position| (1..=width).contains(position));
+    let by_name = || names.iter().position(|name| name.eq_ignore_ascii_case(column.as_bytes()));
+    position.map(|position| position - 1).or_else(by_name).ok_or_else(|| {
+        let [column, names] = [column.as_bytes(), &bstr::join(", ", names)].map(printable);
+        Fault::new(format!("there is no column `{column}` among the {width} in the file ({names})"))
+    })
 }

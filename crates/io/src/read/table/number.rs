@@ -7,6 +7,7 @@ use crate::read::error::{Fault, printable};
 
 /// The mark between the whole and the fractional part of a number. The other mark may group thousands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Decimal {
     /// 1,234.5
     #[default]
@@ -49,25 +50,26 @@ pub fn is_number(text: &[u8]) -> bool {
     Decimal::Point.parse(text).or_else(|| Decimal::Comma.parse(text)).is_some()
 }
 
-/// The mark that a column of numbers shows. `1,234` alone could be either, and so could `1.234` among whole
+/// The mark that columns of numbers show. `1,234` alone could be either, and so could `1.234` among whole
 /// numbers where semicolons suggest a European spreadsheet.
-pub fn decimal_mark(rows: &[Row], column: usize, separator: Separator) -> Result<Decimal, Fault> {
-    let readings = |row: &Row| [Decimal::Point, Decimal::Comma].map(|mark| mark.parse(row.field(column)));
-    let telling = rows.iter().find_map(|row| match readings(row) {
+pub fn decimal_mark(rows: &[Row], columns: &[usize], separator: Separator) -> Result<Decimal, Fault> {
+    let cells = || rows.iter().flat_map(|row| columns.iter().map(move |&column| (row, row.field(column))));
+    let readings = |cell: &[u8]| [Decimal::Point, Decimal::Comma].map(|mark| mark.parse(cell));
+    let telling = cells().find_map(|(_, cell)| match readings(cell) {
         [Some(_), None] => Some(Decimal::Point),
         [None, Some(_)] => Some(Decimal::Comma),
         _ => None,
     });
-    let doubtful = rows.iter().find(|row| {
-        let european = separator == Separator::Byte(b';') || row.field(column).contains(&b',');
-        european && matches!(readings(row), [Some(point), Some(comma)] if point != comma && point.is_finite())
-    });
-    match (telling, doubtful) {
-        (None, Some(row)) => Err(row.fault(format_args!(
+    let is_doubtful = |(_, cell): &(&Row, &[u8])| {
+        (separator == Separator::Byte(b';') || cell.contains(&b','))
+            && matches!(readings(cell), [Some(point), Some(comma)] if point != comma && point.is_finite())
+    };
+    match telling.ok_or_else(|| cells().find(is_doubtful)) {
+        Err(Some((row, cell))) => Err(row.fault(format_args!(
             "does `{}` have a decimal mark or a thousands mark? Use --decimal point or --decimal comma",
-            printable(row.field(column))
+            printable(cell)
         ))),
-        _ => Ok(telling.unwrap_or_default()),
+        mark => Ok(mark.unwrap_or_default()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::str::FromStr;
 
 use bstr::ByteSlice;
 
@@ -27,6 +28,22 @@ impl fmt::Display for Separator {
             Self::Byte(b',') => formatter.write_str("commas"),
             Self::Byte(b';') => formatter.write_str("semicolons"),
             Self::Byte(byte) => write!(formatter, "`{}`", byte.escape_ascii()),
+        }
+    }
+}
+
+impl FromStr for Separator {
+    type Err = &'static str;
+
+    /// One character, `tab`, or `space` for any run of blanks.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.as_bytes() {
+            b"tab" | b"\\t" => Ok(Self::Byte(b'\t')),
+            b"space" | b" " => Ok(Self::Blanks),
+            &[byte] if byte == b'\t' || byte.is_ascii_punctuation() && !b"\".+-".contains(&byte) => {
+                Ok(Self::Byte(byte))
+            }
+            _ => Err("expected a punctuation mark that cannot be part of a number, `tab` or `space`"),
         }
     }
 }

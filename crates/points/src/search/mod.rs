@@ -1,0 +1,89 @@
+//! The nearest neighbours of many points at once.
+
+mod cell;
+mod cells;
+mod tree;
+
+use bytemuck::{Pod, Zeroable};
+use eigencut_runtime::{Buffer, Context, Stopped, memory, parallel};
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::space::Space;
+
+/// A point and its squared distance, in one word that orders by distance and then by point.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Neighbor(u64);
+
+impl Neighbor {
+    #[inline(always)]
+    fn new(point: u32, square: f32) -> Self {
+        // Rounding can leave a square below 0. Above it, bits order as numbers do.
+        Self(u64::from(if square > 0.0 { square.to_bits() } else { 0 }) << 32 | u64::from(point))
+    }
+
+    pub fn point(self) -> u32 {
+        self.0 as u32
+    }
+
+    fn square(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
+    }
+
+    pub fn distance(self) -> f32 {
+        self.square().sqrt()
+    }
+}
+
+/// `width` neighbours for each query, nearest first.
+pub struct Nearest {
+    pub width: usize,
+    /// The queries, in the order of the search.
+    queries: Vec<u32>,
+    neighbors: Buffer<Neighbor>,
+    /// That of a sample, unless the search was exact.
+    pub recall: Option<f64>,
+}
+
+impl Nearest {
+    /// Lets threads `search` for the neighbours of one batch of queries after another.
+    fn of(
+        batches: &[&[u32]],
+        width: usize,
+        context: &Context,
+        search: impl Fn(&[u32], &mut [Neighbor]) + Sync,
+    ) -> Result<Self, Stopped> {
+        let queries = batches.concat();
+        let mut neighbors = Buffer::zeroed(queries.len() * width);
+        let places = parallel::split(&mut neighbors, batches.iter().map(|batch| batch.len() * width));
+        batches.par_iter().zip(places).with_max_len(1).try_for_each(|(batch, place)| {
+            search(batch, place);
+            context.advance(batch.len());
+            context.alone().proceed()
+        })?;
+        Ok(Self { width, queries, neighbors, recall: None })
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (u32, &[Neighbor])> {
+        self.queries.iter().copied().zip(self.neighbors.chunks_exact(self.width))
+    }
+}
+
+/// The `width` nearest points of `base`, which has as many, for each of the `queries`. Without any, they are the base itself,
+/// and each point is among its own neighbours.
+pub fn nearest(
+    base: &Space,
+    queries: Option<&Space>,
+    width: usize,
+    context: &Context,
+) -> Result<Nearest, Error> {
+    let count = queries.unwrap_or(base).count();
+    memory::require(8 * count as u64 * width as u64 + 4 * (base.count() * (base.dimensions() + 4)) as u64)?;
+    context.begin("finding neighbours", Some(count as u64));
+    Ok(match base.dimensions() {
+        ..=2 => tree::search::<2>(base, queries.unwrap_or(base), width, context)?,
+        3..=4 => tree::search::<4>(base, queries.unwrap_or(base), width, context)?,
+        _ => cells::search(base, queries, width, context)?,
+    })
+}

@@ -1,0 +1,75 @@
+//! Points, and the graph of their neighbours.
+
+use eigencut::points::{Coordinates, NeighborGraph, Points, neighbor_graph};
+use eigencut::runtime::{Buffer, Frozen};
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use crate::errors::{self, invalid};
+use crate::graph::{Array, Graph, copy, room_for};
+use crate::job;
+use crate::options::Keywords;
+
+#[derive(FromPyObject)]
+pub enum Table<'py> {
+    Single(PyReadonlyArray2<'py, f32>),
+    Double(PyReadonlyArray2<'py, f64>),
+}
+
+impl Table<'_> {
+    /// The arguments of [`Points::new`].
+    fn copy(&self) -> PyResult<(Coordinates, usize)> {
+        fn frozen<T: numpy::Element + bytemuck::Pod>(rows: &PyReadonlyArray2<T>) -> PyResult<Frozen<T>> {
+            Ok(Buffer::copy_of(room_for(rows.as_slice()?)?).into())
+        }
+        Ok(match self {
+            Self::Single(rows) => (Coordinates::Single(frozen(rows)?), rows.shape()[1]),
+            Self::Double(rows) => (Coordinates::Double(frozen(rows)?), rows.shape()[1]),
+        })
+    }
+}
+
+#[pyclass(frozen, module = "eigencut._native")]
+pub struct Neighbors(pub NeighborGraph);
+
+#[pymethods]
+impl Neighbors {
+    #[new]
+    fn new(py: Python, points: Table, options: Keywords, threads: usize) -> PyResult<Self> {
+        let ((coordinates, dimensions), options) = (points.copy()?, options.neighbors()?);
+        job::run(py, threads, move |context| {
+            let found = Points::new(coordinates, dimensions)
+                .and_then(|points| neighbor_graph(points, &options, context));
+            found.map(Self).map_err(errors::of_points)
+        })
+    }
+
+    #[getter]
+    fn graph(&self) -> Graph {
+        Graph(self.0.graph.clone())
+    }
+}
+
+/// A label and a confidence for each of the `new` points.
+#[pyfunction]
+pub fn predict<'py>(
+    py: Python<'py>,
+    known: (Table, PyReadonlyArray1<u32>, PyReadonlyArray1<f32>),
+    new: Table,
+    options: Keywords,
+    threads: usize,
+) -> PyResult<(Array<'py, u32>, Array<'py, f32>)> {
+    let (labels, confidence, options) = (copy(&known.1)?, copy(&known.2)?, options.neighbors()?);
+    let tables = [known.0.copy()?, new.copy()?];
+    let (labels, confidence) = job::run(py, threads, move |context| {
+        let [known, new] = tables
+            .map(|(coordinates, dimensions)| Points::new(coordinates, dimensions).map_err(errors::of_points));
+        let known = known?;
+        if [labels.len(), confidence.len()] != [known.count(); 2] {
+            return Err(invalid("labels_ and confidence_ must have an entry for each point that was fitted"));
+        }
+        eigencut::points::predict(&known, &labels, &confidence, &new?, &options, context)
+            .map_err(errors::of_points)
+    })?;
+    Ok((labels.into_pyarray(py), confidence.into_pyarray(py)))
+}

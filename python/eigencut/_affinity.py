@@ -1,0 +1,109 @@
+"""From what an estimator is given to a graph, by scikit-learn's `affinity`."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.metrics.pairwise import PAIRWISE_KERNEL_FUNCTIONS, pairwise_kernels
+from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.validation import validate_data
+
+from . import _arguments, _native
+from ._arguments import is_a
+from ._graph import Graph, names_edges
+
+Affinity: TypeAlias = str | Callable[..., float]
+PRECOMPUTED = ("precomputed", "precomputed_nearest_neighbors")
+_NAMES = ("adaptive", "nearest_neighbors", *PRECOMPUTED, *PAIRWISE_KERNEL_FUNCTIONS)
+
+
+@dataclass
+class Affinities:
+    """The graph, and what it was made from. `matrix` is None where the graph says as much."""
+
+    graph: Graph
+    matrix: Any = None
+    points: Any = None
+    neighbors: _native.Neighbors | None = None
+    search: dict[str, object] = field(default_factory=dict)
+    has_ones_on_diagonal: bool = False
+
+    def to_matrix(self) -> Any:
+        if self.matrix is not None:
+            return self.matrix
+        matrix = self.graph.to_scipy()
+        return matrix + sparse.identity(matrix.shape[0], format="csr") if self.has_ones_on_diagonal else matrix
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"neighbors": None}
+
+
+def is_graph(X: Any) -> bool:
+    """Whether it cannot be an array of points."""
+    is_object = isinstance(X, str | bytes | os.PathLike | Graph) or is_a(X, "networkx", "Graph")
+    return is_object or is_a(X, "igraph", "Graph") or names_edges(X)
+
+
+def is_square(X: Any) -> bool:
+    shape = _arguments.shape(X)
+    return len(shape) == 2 and shape[0] == shape[1]
+
+
+def checked(estimator: Any, X: Any, *, reset: bool) -> Any:
+    """Points as floats. As in scikit-learn, the estimator learns or checks the number and the names of the features."""
+    X = validate_data(
+        estimator,
+        X,
+        reset=reset,
+        accept_sparse="csr",
+        dtype=[np.float64, np.float32],
+        ensure_min_samples=1 + reset,
+        ensure_all_finite=False,
+    )
+    if sparse.issparse(X) and not np.isfinite(X.data).all():
+        raise ValueError("X contains NaN or infinity")
+    return X
+
+
+def dense(points: Any) -> NDArray[Any]:
+    return np.ascontiguousarray(points.toarray() if sparse.issparse(points) else points)
+
+
+def affinities(
+    estimator: Any, X: Any, affinity: Affinity, neighbors: int | None, metric: str, kernel: dict[str, Any]
+) -> Affinities:
+    """`neighbors` counts the point itself, as in scikit-learn, except with "adaptive"."""
+    n_jobs = estimator.n_jobs
+    if not (callable(affinity) or affinity in _NAMES):
+        raise ValueError(f"affinity must be a function or one of {', '.join(map(repr, _NAMES))}, not {affinity!r}")
+    if affinity == "precomputed":
+        graph = Graph(X, n_jobs=n_jobs)
+        vars(estimator).pop("feature_names_in_", None)
+        estimator.n_features_in_ = graph.n_nodes
+        return Affinities(graph, None if is_graph(X) else X)
+    if is_graph(X):
+        raise ValueError(f"affinity={affinity!r} needs an array; for a graph, pass affinity='precomputed'")
+
+    names, X = np.array(X.index) if is_a(X, "pandas", "DataFrame") else None, checked(estimator, X, reset=True)
+    search: dict[str, object] = {"metric": "cosine" if affinity == "cosine" else metric}
+    others = (10 if neighbors is None else neighbors) - 1
+    if affinity == "adaptive" or (affinity == "nearest_neighbors" and not sparse.issparse(X)):
+        is_plain = affinity == "nearest_neighbors"
+        search |= {"neighbors": others if is_plain else neighbors, "unweighted": is_plain}
+        found = _native.Neighbors(dense(X), search, _arguments.threads(n_jobs))
+        return Affinities(Graph._of(found.graph, names), None, X, found, search, has_ones_on_diagonal=is_plain)
+
+    if affinity in ("nearest_neighbors", "precomputed_nearest_neighbors"):
+        finder = NearestNeighbors(n_neighbors=others + 1, metric="precomputed" if affinity in PRECOMPUTED else metric)
+        chosen = finder.set_params(n_jobs=n_jobs).fit(X).kneighbors_graph(X)
+        matrix = (chosen + chosen.T) / 2
+    else:
+        matrix = pairwise_kernels(X, metric=affinity, filter_params=True, **kernel)
+        if matrix.min() < 0:
+            _arguments.warn("the kernel has negative values, which count as 0")
+    graph = Graph(matrix if matrix.min() >= 0 else np.maximum(matrix, 0), n_jobs=n_jobs)
+    return Affinities(Graph._of(graph._core, names), matrix, None if affinity in PRECOMPUTED else X, None, search)
