@@ -11,6 +11,7 @@ use eigencut::eigen::{Block, Lanczos, Operator, Request, Solution, Solver, Which
 use eigencut::graph::write::Writer;
 use eigencut::graph::{Components, Names};
 use eigencut::metrics::{measure, misclassified, triangles};
+use eigencut::points::{Points, neighbor_graph};
 use eigencut::{Context, Graph, Options, cluster, read_graph};
 
 use crate::cases::{Case, DEGREE, Known, Planted, SEED};
@@ -33,7 +34,29 @@ fn main() {
         bench.metrics();
         bench.pipeline();
     }
+    neighbors(&mut criterion);
     criterion.final_summary();
+}
+
+/// The neighbour graph of points on a helix, by the tree and by the cells. Throughput is in points.
+fn neighbors(criterion: &mut Criterion) {
+    const COUNT: u32 = 30_000;
+    let mut group = criterion.benchmark_group("neighbors");
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(COUNT.into()));
+    for dimensions in [3, 64] {
+        let coordinate = |step: u32, axis: usize| match (f64::from(step) / 100.0, axis) {
+            (angle, 0) => angle,
+            (angle, _) => (angle + axis as f64).sin(),
+        };
+        let values = (0..COUNT).flat_map(|step| (0..dimensions).map(move |axis| coordinate(step, axis)));
+        let (points, mut last) = (Points::new(Vec::from_iter(values), dimensions).unwrap(), None);
+        let search = || neighbor_graph(points.clone(), &Default::default(), &ALONE).unwrap().graph;
+        group.bench_function(dimensions.to_string(), |bencher| bencher.iter(|| last = Some(search())));
+        if let Some(graph) = last {
+            let joined = (1..COUNT).filter(|&step| graph.neighbors(step as usize).contains(&(step - 1)));
+            assert!(joined.count() as f64 > 0.95 * f64::from(COUNT));
+        }
+    }
 }
 
 struct Bench<'a> {

@@ -46,6 +46,12 @@ def test_shapes_need_no_parameter(data):
     assert adjusted_rand_score(data[1], SpectralClustering().fit_predict(data[0])) == 1
 
 
+@pytest.mark.parametrize("count", [300, 1500, 10_000])
+def test_clouds_that_overlap_are_not_cut_into_patches(count):
+    points, clouds = make_blobs(count, cluster_std=[1, 2.5, 0.5], random_state=170)
+    assert adjusted_rand_score(clouds, SpectralClustering().fit_predict(points)) > 0.9
+
+
 def test_a_far_cluster_hides_no_others():
     points, digits = load_digits(return_X_y=True)
     for extra in (0, 300):
@@ -97,7 +103,7 @@ def test_a_square_array_is_a_graph_unless_said_otherwise():
         SpectralClustering().fit(square)
     assert SpectralClustering(affinity="adaptive").fit_predict(square).tolist() == [0] * 30 + [1] * 30
     with pytest.raises(ValueError, match="fitted to a graph"):
-        SpectralClustering().fit(np.ones((5, 5))).predict(np.ones((2, 5)))
+        SpectralClustering(1).fit(np.ones((5, 5))).predict(np.ones((2, 5)))
     with pytest.warns(EigencutWarning, match="negative"):
         SpectralClustering(2, affinity="cosine").fit(POINTS)
 

@@ -8,7 +8,14 @@ use crate::component::{Component, Merged};
 use crate::count::FEW_GROUPS;
 use crate::groups::Groups;
 use crate::sketch::{MOST_GROUPS, Outliers, Wanted};
+use crate::weights::is_transitive;
 use crate::{Error, Method, Reason};
+
+/// The least ratio of two successive eigenvalues of the Laplacian that ends the groups. From the third on, those of a path, a
+/// plane or a Gaussian cloud grow by 2.25 at most. The second tells nothing, since a path has 4 there.
+const GAP: f64 = 3.0;
+/// A few small clumps make a gap too. So groups must have the entropy of this share of as many equal ones.
+const EVEN: f64 = 0.7;
 
 /// Groups, and why they would be chosen.
 pub type Chosen = (Groups, Reason);
@@ -41,6 +48,11 @@ impl Component<'_> {
             let (groups, reason) = self.best_level(has_peers)?;
             let is_real = self.is_real(&groups)
                 && known.as_ref().is_none_or(|known| self.saves_more(&groups, &known.0));
+            if reason == Reason::BestModularity
+                && let Some(groups) = self.at_gap(&groups)?
+            {
+                return Ok((groups, Reason::Gap));
+            }
             let hierarchy = &self.merged()?.hierarchy;
             let is_patchwork = has_peers && self.is_patchwork(hierarchy, hierarchy.parents.len());
             if reason == Reason::StandsOut
@@ -63,6 +75,19 @@ impl Component<'_> {
             Some(known) => self.or_finer(known),
             None => self.by_count(probe.outliers),
         }
+    }
+
+    /// In a kernel, modularity cuts clouds of points that overlap into `patches`. The walk between those shows the clouds.
+    fn at_gap(&self, patches: &Groups) -> Result<Option<Groups>, Error> {
+        if !self.is_kernel() {
+            return Ok(None);
+        }
+        let rates = Vec::from_iter(self.walk_between(patches)?.0.values.iter().map(|value| 1.0 - value));
+        let Some(k) = (3..rates.len()).rfind(|&k| rates[k] > GAP * rates[k - 1]) else { return Ok(None) };
+        if !is_transitive(&self.graph, self.context) {
+            return Ok(None);
+        }
+        Ok(Some(self.cut(k)?).filter(|groups| self.level(groups).entropy().exp() >= EVEN * k as f64))
     }
 
     /// The finest level that stands out, or else that of best modularity.

@@ -180,6 +180,11 @@ impl<'a> Component<'a> {
         self.graph.edge_count() <= self.nodes.len()
     }
 
+    /// Whether it may be a neighbour graph with a kernel's weights.
+    pub fn is_kernel(&self) -> bool {
+        self.graph.weights().is_some() && self.is_mesh_like()
+    }
+
     /// Whether it is like a mesh or a graph of nearest neighbours, in that the number of neighbours varies by less than
     /// half its mean. Every patch of such a graph is denser than chance, without being a group.
     pub fn is_mesh_like(&self) -> bool {

@@ -47,11 +47,17 @@ impl Component<'_> {
             _ if groups.k == 1 || !groups.eigenvalues.is_empty() => None,
             Basis::Model(fit) => Some((Ritz::of_model(&fit.model), groups.labels.clone())),
             _ => {
-                let (level, k) = (self.level(groups), groups.k.min(MOST_VALUES));
-                let parents = reduce(level, k, self.scale, self.context)?;
-                Some((Ritz::of_level(&level.merged(&parents, k)), compose(&groups.labels, &parents)))
+                let (ritz, parents) = self.walk_between(groups)?;
+                Some((ritz, compose(&groups.labels, &parents)))
             }
         })
+    }
+
+    /// The Ritz pairs of the walk between the groups, which are merged first if they are many, and what each became part of.
+    pub fn walk_between(&self, groups: &Groups) -> Result<(Ritz, Vec<u32>), Error> {
+        let (level, k) = (self.level(groups), groups.k.min(MOST_VALUES));
+        let parents = reduce(level, k, self.scale, self.context)?;
+        Ok((Ritz::of_level(&level.merged(&parents, k)), parents))
     }
 
     fn describe(&self, groups: &mut Groups, ritz: &Ritz, labels: &[u32]) {

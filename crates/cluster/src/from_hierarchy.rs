@@ -25,7 +25,7 @@ impl Component<'_> {
         }
         // In a kernel, a cluster of low degree is a thin cloud of points, whose clumps are chance.
         if standout.is_some()
-            && !(self.graph.weights().is_some() && self.is_mesh_like())
+            && !self.is_kernel()
             && let Some((labels, k)) =
                 part_lumps(self.finest(), &groups.labels, groups.k, &rules, self.context)?
         {

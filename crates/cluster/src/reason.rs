@@ -23,6 +23,8 @@ pub enum Reason {
     StandsOut,
     /// None does, and this one is at the peak of modularity.
     BestModularity,
+    /// None does, but the eigenvalues of a kernel have a gap.
+    Gap,
     /// The resolution was given.
     Resolution,
     /// Clusters were split to the maximum size.
@@ -39,6 +41,7 @@ impl fmt::Display for Reason {
             Self::AboveNoise => "that many groups stand above the noise of a random graph",
             Self::StandsOut => "these clusters are far harder to cut than to part from each other",
             Self::BestModularity => "no level stands out, and this one is at the peak of modularity",
+            Self::Gap => "the eigenvalues have a gap after that many",
             Self::Resolution => "this level has the best modularity at the given resolution",
             Self::MaxSize => "larger clusters were split to the maximum size",
             Self::NoGroups => "no groups stand above the noise of a random graph",
