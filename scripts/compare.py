@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SCRIPTS = Path(__file__).resolve().parent
-MODELS = ["two", "sixteen", "many"]
+MODELS = ["two", "sixteen", "faint", "many"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ def generate(eigencut: str, name: str, nodes: int, folder: Path) -> Workload:
     k, model = {
         "two": (2, f"--nodes {nodes} --blocks 2 -a 6 -b 1"),
         "sixteen": (16, f"--nodes {nodes} --blocks 16 --degree-in 14 --degree-out 6"),
+        "faint": (4, f"--nodes {nodes} --blocks 4 --degree-in 4.8 --degree-out 3.2"),
         "many": (125, f"--sizes {uneven} --degree-in 37.6 --degree-out 9.4 --power-law 2.5 --degree-range 10"),
     }[name]
     edges, truth = folder / "edges.txt", folder / "truth.tsv"

@@ -72,6 +72,7 @@ impl Component<'_> {
 
         // Groups may be too faint for merging.
         match known {
+            Some(known) if self.is_of_nearest_neighbors() && !self.can_afford(2 * FEW_GROUPS) => Ok(known),
             Some(known) => self.or_finer(known),
             None => self.by_count(probe.outliers),
         }

@@ -180,6 +180,16 @@ impl<'a> Component<'a> {
         self.graph.edge_count() <= self.nodes.len()
     }
 
+    /// Whether each node seems to have chosen as many neighbours, so that their least number is also a common one. Such a graph
+    /// has eigenvalues above a block model's noise wherever its points are uneven.
+    pub fn is_of_nearest_neighbors(&self) -> bool {
+        let (graph, context) = (&self.graph, self.context);
+        let counts = || graph.owned().map(|node| graph.arcs(node).len() as f64);
+        let least = -context.largest(-counts().fold(f64::MAX, f64::min));
+        let at_least = context.count(counts().filter(|&count| count == least).count());
+        graph.weights().is_some() && least > 4.0 && 50 * at_least >= self.nodes.len()
+    }
+
     /// Whether it may be a neighbour graph with a kernel's weights.
     pub fn is_kernel(&self) -> bool {
         self.graph.weights().is_some() && self.is_mesh_like()

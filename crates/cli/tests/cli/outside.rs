@@ -2,7 +2,7 @@
 //!
 //! - `faa/out.maayan-faa`, from KONECT.
 //! - `labelled/NAME/edges.txt.gz` and `truth.tsv`, for the graphs in docs/accuracy.md.
-//! - `large/`, with the four graphs in docs/performance.md.
+//! - `large/`, with `power.graph` and the real graphs in docs/performance.md.
 //! - `formats/`, with files as they are published, and `expected.tsv` with the columns `file flags nodes edges
 //!   components`. The flag `refuse` marks a damaged file.
 

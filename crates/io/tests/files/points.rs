@@ -70,6 +70,8 @@ fn a_flaw_is_named_with_its_row_and_column() {
         ("a,1,5\n#b,2,6\nc,3,7\n", "--no-comments"),
         ("0,1\n5,6\n7,2\n", "--header or --no-header"),
         ("1,2,3\n0.5,6,1\n7.5,2,1\n", "--header or --no-header"),
+        ("#DIV/0!,2\n3,7\n", ":1: column 1: `#DIV/0!` is not a number"),
+        ("3,7\n#N/A,2\n5,1\n", ":2: column 1: `#N/A` is not a number"),
         (&counted, "does column 1 number the rows"),
         ("x,y\n", "no points"),
     ] {

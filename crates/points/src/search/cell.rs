@@ -7,12 +7,14 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use super::Neighbor;
+use super::{Lists, Neighbor};
 
 const LANES: usize = 16;
 /// The most queries and points in one product, which then stays in the second-level cache.
 const QUERIES: usize = 192;
 const POINTS: usize = 512;
+/// The most queries that a thread takes at once.
+pub const BATCH: usize = 2 * POINTS;
 
 /// The nearest `width` of the points that were offered to one query.
 #[derive(Clone)]
@@ -20,13 +22,13 @@ pub struct Best {
     width: usize,
     /// They are thinned out only now and then, which is quicker than keeping a heap.
     found: Vec<Neighbor>,
-    /// No point from this squared distance on is needed.
+    /// No point beyond this squared distance is needed.
     limit: f32,
 }
 
 impl Best {
     pub fn new(width: usize) -> Self {
-        Self { width, found: Vec::with_capacity(2 * width), limit: f32::INFINITY }
+        Self { width, found: Vec::with_capacity(2 * width), limit: f32::MAX }
     }
 
     #[inline(always)]
@@ -47,6 +49,14 @@ impl Best {
         self.found.truncate(self.width);
         self.found
     }
+}
+
+/// Where a cell's points are queries too, and learn of their visitors from the same product.
+pub struct Echo<'a, 'b> {
+    /// The point that each visitor is.
+    pub queries: &'a [u32],
+    /// Those of the cell's batches.
+    pub lists: &'a [Lists<'b>],
 }
 
 pub struct Cell {
@@ -111,12 +121,19 @@ impl Cell {
     /// The `width` nearest points to each of the queries in `rows`.
     pub fn nearest(&self, rows: &[f32], width: usize) -> impl Iterator<Item = Vec<Neighbor>> {
         let mut best = Vec::from_iter(rows.chunks(self.center.len()).map(|_| Best::new(width)));
-        self.offer(rows, &Vec::from_iter(0..best.len()), &mut best, &mut Vec::new());
+        self.offer(rows, &Vec::from_iter(0..best.len()), &mut best, None, &mut Vec::new());
         best.into_iter().map(Best::into_sorted)
     }
 
     /// Offers every point to the `visitors`, which are positions in `rows` and in `best`.
-    pub fn offer(&self, rows: &[f32], visitors: &[usize], best: &mut [Best], scratch: &mut Vec<f32>) {
+    pub fn offer(
+        &self,
+        rows: &[f32],
+        visitors: &[usize],
+        best: &mut [Best],
+        echo: Option<Echo>,
+        scratch: &mut Vec<f32>,
+    ) {
         let dimensions = self.center.len();
         let offsets = MatRef::from_column_major_slice(&self.offsets, self.squares.len(), dimensions);
         scratch.resize(QUERIES * (POINTS + dimensions), 0.0);
@@ -147,33 +164,71 @@ impl Cell {
                     -2.0,
                     Par::Seq,
                 );
+                let columns = || visitors.iter().zip(products.chunks(squares.len())).zip(own);
                 vectorized(
                     #[inline(always)]
                     || {
-                        for ((&visitor, products), own) in
-                            visitors.iter().zip(products.chunks(squares.len())).zip(own)
-                        {
-                            sift(points, squares, products, own, &mut best[visitor]);
+                        for ((&visitor, products), own) in columns() {
+                            let (limit, best) =
+                                (std::cell::Cell::new(best[visitor].limit), &mut best[visitor]);
+                            sift(
+                                squares,
+                                products,
+                                own,
+                                |_| [limit.get(); LANES],
+                                |at, square| {
+                                    best.offer(Neighbor::new(points[at], square));
+                                    limit.set(best.limit);
+                                },
+                            );
                         }
                     },
                 );
+                let Some(Echo { queries, lists }) = echo else { continue };
+                let (lists, first) = (&lists[index * POINTS / BATCH], index * POINTS % BATCH);
+                let (mut limits, mut found) = ([0.0; POINTS], Vec::new());
+                lists.limits(first, &mut limits);
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        for ((&visitor, products), own) in columns() {
+                            sift(
+                                squares,
+                                products,
+                                own,
+                                |chunk| limits.as_chunks().0[chunk],
+                                |at, square| {
+                                    found.push((first + at, Neighbor::new(queries[visitor], square)));
+                                },
+                            );
+                        }
+                    },
+                );
+                lists.add(found.into_iter());
             }
         }
     }
 }
 
-/// Offers the points whose squared distance, `squares` + `products` + `own`, is within the limit. Few are.
+/// Calls `near` for the points whose squared distance, `squares` + `products` + `own`, is within the `limits` of their lanes.
+/// Few are.
 #[inline(always)]
-fn sift(points: &[u32], squares: &[f32], products: &[f32], own: f32, best: &mut Best) {
+fn sift(
+    squares: &[f32],
+    products: &[f32],
+    own: f32,
+    limits: impl Fn(usize) -> [f32; LANES],
+    mut near: impl FnMut(usize, f32),
+) {
     let chunks = squares.as_chunks::<LANES>().0.iter().zip(products.as_chunks::<LANES>().0);
     for (chunk, (squares, products)) in chunks.enumerate() {
-        let (limit, mut near) = (best.limit, 0u16);
+        let (limits, mut within) = (limits(chunk), 0u16);
         let sums: [f32; LANES] = std::array::from_fn(|lane| squares[lane] + products[lane] + own);
-        sums.iter().enumerate().for_each(|(lane, &sum)| near |= u16::from(sum < limit) << lane);
-        while near != 0 {
-            let lane = near.trailing_zeros() as usize;
-            best.offer(Neighbor::new(points[chunk * LANES + lane], sums[lane]));
-            near &= near - 1;
+        (0..LANES).for_each(|lane| within |= u16::from(sums[lane] <= limits[lane]) << lane);
+        while within != 0 {
+            let lane = within.trailing_zeros() as usize;
+            near(chunk * LANES + lane, sums[lane]);
+            within &= within - 1;
         }
     }
 }

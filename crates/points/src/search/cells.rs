@@ -6,8 +6,8 @@
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
-use super::cell::{Best, Cell};
-use super::{Nearest, Neighbor};
+use super::cell::{BATCH, Best, Cell, Echo};
+use super::{Lists, Nearest, Neighbor};
 use crate::space::Space;
 use crate::spread;
 
@@ -20,13 +20,23 @@ const EXACT: f64 = 2e10;
 /// k-means sees this many points for each cell, this many times.
 const TRAINING: usize = 16;
 const ROUNDS: usize = 4;
-/// The most queries that a thread takes at once.
-const BATCH: usize = 1024;
+/// The points of a cell that are asked which other cells it needs.
+const VOTERS: usize = 16;
 
 struct Cells {
     /// Its points stand for the cells.
     centers: Cell,
     cells: Vec<Cell>,
+}
+
+/// The cells that are compared whole with the one that a batch is of, once for both.
+struct Partners<'a, 'b> {
+    queries: &'a [u32],
+    home: usize,
+    cells: &'a [usize],
+    /// Those of all batches, and the first batch of each cell.
+    lists: &'a [Lists<'b>],
+    firsts: &'a [usize],
 }
 
 pub fn search(
@@ -49,9 +59,23 @@ pub fn search(
         .transpose()?;
     let groups = (0..cells.cells.len())
         .map(|cell| foreign.as_ref().map_or(&cells.cells[cell].points, |own| &own[cell]));
-    let batches = Vec::from_iter(groups.flat_map(|group| group.chunks(BATCH)));
-    let nearest =
-        Nearest::of(&batches, width, context, |batch, to| cells.search(&asking.rows(batch), probes, to))?;
+    let (mut batches, mut firsts) = (Vec::new(), Vec::new());
+    for group in groups {
+        firsts.push(batches.len());
+        batches.extend(group.chunks(BATCH));
+    }
+    let partners = queries.is_none().then(|| cells.partners(base, probes));
+    let nearest = Nearest::of(&batches, width, context, |batch, lists| {
+        let (queries, home) = (batches[batch], firsts.partition_point(|&first| first <= batch) - 1);
+        let partners = partners.as_ref().map(|all| Partners {
+            queries,
+            home,
+            cells: &all[home],
+            lists,
+            firsts: &firsts,
+        });
+        cells.search(&asking.rows(queries), probes, partners, &lists[batch]);
+    })?;
     Ok(Nearest { recall: (probes < cells.cells.len()).then_some(recall), ..nearest })
 }
 
@@ -107,8 +131,9 @@ impl Cells {
         }
         let batches = Vec::from_iter(sample.chunks(SAMPLE / 4));
         let silent = &Context { monitor: None, ..*context };
-        let exact =
-            Nearest::of(&batches, width, silent, |batch, to| self.search(&queries.rows(batch), all, to))?;
+        let exact = Nearest::of(&batches, width, silent, |batch, lists| {
+            self.search(&queries.rows(batches[batch]), all, None, &lists[batch])
+        })?;
         let (rows, mut ranks) = (queries.rows(&sample), Vec::new());
         for ((_, neighbors), cells) in exact.rows().zip(self.centers.nearest(&rows, all)) {
             // A point that finds itself proves nothing.
@@ -123,12 +148,30 @@ impl Cells {
         Ok((probes, ranks.partition_point(|&rank| rank < probes) as f64 / ranks.len() as f64))
     }
 
-    /// Fills `to` with the neighbours of the queries in `rows`, from the nearest `probes` cells of each.
-    fn search(&self, rows: &[f32], probes: usize, to: &mut [Neighbor]) {
+    /// For each cell, the others for which one whole product is less work than a part of it from either side.
+    fn partners(&self, space: &Space, probes: usize) -> Vec<Vec<usize>> {
+        let shares = |cell: &Cell| {
+            let voters = Vec::from_iter(
+                spread(VOTERS, cell.points.len()).into_iter().map(|at| cell.points[at as usize]),
+            );
+            let mut shares = vec![0.0; self.cells.len()];
+            for wanted in self.centers.nearest(&space.rows(&voters), probes).flatten() {
+                shares[wanted.point() as usize] += (voters.len() as f32).recip();
+            }
+            shares
+        };
+        let (shares, all): (Vec<Vec<f32>>, _) =
+            (self.cells.par_iter().map(shares).collect(), 0..self.cells.len());
+        let of = |a: usize| all.clone().filter(|&b| a != b && shares[a][b] + shares[b][a] > 1.25).collect();
+        all.clone().map(of).collect()
+    }
+
+    /// Finds the neighbours of the queries in `rows`, in the nearest `probes` cells of each.
+    fn search(&self, rows: &[f32], probes: usize, partners: Option<Partners>, lists: &Lists) {
         let (mut visitors, mut queries) = (vec![Vec::new(); self.cells.len()], Vec::new());
         let mut closeness = vec![0usize; self.cells.len()];
         let choices = Vec::from_iter(self.centers.nearest(rows, probes));
-        let width = to.len() / choices.len();
+        let width = lists.width;
         for (query, cells) in choices.iter().enumerate() {
             // A query whose cells hold too few points goes to all.
             let sizes = cells.iter().map(|cell| self.cells[cell.point() as usize].points.len());
@@ -143,16 +186,23 @@ impl Cells {
                 .for_each(|(cell, score)| closeness[cell.point() as usize] += score);
             queries.push(Best::new(width));
         }
+        // Of two partners the later does the work, when the other has found some neighbours already.
+        if let Some(Partners { home, cells, .. }) = partners {
+            cells.iter().for_each(|&cell| {
+                visitors[cell] = (0..if cell < home { queries.len() } else { 0 }).collect()
+            });
+        }
         // The sooner near points are found, the fewer others pass the limit.
         let mut order = Vec::from_iter((0..self.cells.len()).filter(|&cell| !visitors[cell].is_empty()));
         order.sort_by_key(|&cell| std::cmp::Reverse(closeness[cell]));
         let mut scratch = Vec::new();
         for cell in order {
-            self.cells[cell].offer(rows, &visitors[cell], &mut queries, &mut scratch);
+            let partners = partners.as_ref().filter(|partners| partners.cells.contains(&cell));
+            let echo =
+                partners.map(|all| Echo { queries: all.queries, lists: &all.lists[all.firsts[cell]..] });
+            self.cells[cell].offer(rows, &visitors[cell], &mut queries, echo, &mut scratch);
         }
-        queries
-            .into_iter()
-            .zip(to.chunks_mut(width))
-            .for_each(|(best, to)| to.copy_from_slice(&best.into_sorted()));
+        let found = queries.into_iter().map(Best::into_sorted).enumerate();
+        lists.add(found.flat_map(|(query, found)| found.into_iter().map(move |neighbor| (query, neighbor))));
     }
 }

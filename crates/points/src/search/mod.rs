@@ -4,6 +4,8 @@ mod cell;
 mod cells;
 mod tree;
 
+use std::sync::Mutex;
+
 use bytemuck::{Pod, Zeroable};
 use eigencut_runtime::{Buffer, Context, Stopped, memory, parallel};
 use rayon::prelude::*;
@@ -17,6 +19,8 @@ use crate::space::Space;
 pub struct Neighbor(u64);
 
 impl Neighbor {
+    const NONE: Self = Self((f32::MAX.to_bits() as u64) << 32);
+
     #[inline(always)]
     fn new(point: u32, square: f32) -> Self {
         // Rounding can leave a square below 0. Above it, bits order as numbers do.
@@ -36,6 +40,34 @@ impl Neighbor {
     }
 }
 
+/// The nearest points so far for each query of a batch. Any thread may add some, and their order changes nothing.
+pub struct Lists<'a> {
+    width: usize,
+    entries: Mutex<&'a mut [Neighbor]>,
+}
+
+impl Lists<'_> {
+    /// Each point comes with the position of its query, and is new to it.
+    fn add(&self, found: impl Iterator<Item = (usize, Neighbor)>) {
+        let mut entries = self.entries.lock().expect("no search panics");
+        for (query, neighbor) in found {
+            let list = &mut entries[query * self.width..][..self.width];
+            let place = list.iter().filter(|&&known| known < neighbor).count();
+            if place < self.width {
+                list.copy_within(place..self.width - 1, place + 1);
+                list[place] = neighbor;
+            }
+        }
+    }
+
+    /// For the queries from `first` on, the squared distance beyond which no point is needed.
+    fn limits(&self, first: usize, limits: &mut [f32]) {
+        let entries = self.entries.lock().expect("no search panics");
+        let lists = entries.chunks(self.width).skip(first);
+        limits.iter_mut().zip(lists).for_each(|(limit, list)| *limit = list[self.width - 1].square());
+    }
+}
+
 /// `width` neighbours for each query, nearest first.
 pub struct Nearest {
     pub width: usize,
@@ -47,21 +79,24 @@ pub struct Nearest {
 }
 
 impl Nearest {
-    /// Lets threads `search` for the neighbours of one batch of queries after another.
+    /// Lets threads `search` for the neighbours of one batch of queries after another. It is given the batch's position, and
+    /// the lists of all.
     fn of(
         batches: &[&[u32]],
         width: usize,
         context: &Context,
-        search: impl Fn(&[u32], &mut [Neighbor]) + Sync,
+        search: impl Fn(usize, &[Lists]) + Sync,
     ) -> Result<Self, Stopped> {
         let queries = batches.concat();
-        let mut neighbors = Buffer::zeroed(queries.len() * width);
+        let mut neighbors = Buffer::from_fn(queries.len() * width, |_| Neighbor::NONE);
         let places = parallel::split(&mut neighbors, batches.iter().map(|batch| batch.len() * width));
-        batches.par_iter().zip(places).with_max_len(1).try_for_each(|(batch, place)| {
-            search(batch, place);
-            context.advance(batch.len());
+        let lists = Vec::from_iter(places.into_iter().map(|place| Lists { width, entries: place.into() }));
+        (0..batches.len()).par_bridge().try_for_each(|batch| {
+            search(batch, &lists);
+            context.advance(batches[batch].len());
             context.alone().proceed()
         })?;
+        drop(lists);
         Ok(Self { width, queries, neighbors, recall: None })
     }
 

@@ -23,10 +23,12 @@ pub fn search<const D: usize>(
     let tree = ImmutableKdTree::<f32, D>::new_from_slice(&padded(base, &all[..base.count()]));
     let (tree, wanted) =
         (tree.expect("points are numbered in 32 bits"), NonZero::new(width).expect("one is wanted"));
-    Nearest::of(&Vec::from_iter(all[..queries.count()].chunks(1024)), width, context, |batch, rows| {
-        for (query, row) in padded(queries, batch).iter().zip(rows.chunks_mut(width)) {
+    let batches = Vec::from_iter(all[..queries.count()].chunks(1024));
+    Nearest::of(&batches, width, context, |batch, lists| {
+        for (index, query) in padded(queries, batches[batch]).iter().enumerate() {
             let found = tree.query(query).nearest_n::<SquaredEuclidean<f32>>(wanted).execute();
-            row.iter_mut().zip(found).for_each(|(to, found)| *to = Neighbor::new(found.item, found.distance));
+            lists[batch]
+                .add(found.into_iter().map(|found| (index, Neighbor::new(found.item, found.distance))));
         }
     })
 }

@@ -2,6 +2,7 @@
 
 use crate::read::Decimal;
 use crate::read::error::{Fault, printable};
+use crate::read::table::number::is_spreadsheet_error;
 use eigencut_graph::Names;
 use eigencut_graph::names::is_integer;
 
@@ -40,8 +41,7 @@ pub fn audit(names: &Names) -> Result<Option<String>, Fault> {
         return Ok(None);
     }
     let is_missing = |word: &[u8]| {
-        MISSING.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes()))
-            || matches!(word, [b'#', .., b'!' | b'?'] | b"#N/A")
+        MISSING.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes())) || is_spreadsheet_error(word)
     };
     if let Some(word) = words.iter().find(|word| is_missing(word)) {
         return Err(Fault::new(format!(

@@ -6,7 +6,7 @@ use eigencut_graph::names::{is_integer, plain_number};
 
 use crate::read::error::{Fault, printable};
 use crate::read::table::header::{chosen_column, column_names, word};
-use crate::read::table::number::{decimal_mark, is_number};
+use crate::read::table::number::{decimal_mark, is_number, is_spreadsheet_error};
 use crate::read::table::records::{Dialect, Row};
 use crate::read::table::sample::Sample;
 use crate::read::{Decimal, ReadOptions, Separator};
@@ -32,6 +32,7 @@ impl Layout {
     pub fn detect(head: &[u8], options: &ReadOptions) -> Result<Self, Fault> {
         let dialect = Dialect { separator: Separator::Blanks, comments: !options.no_comments, quotes: true };
         let sample = Sample::new(head, options.separator, dialect, |_| false);
+        sample.comments.iter().try_for_each(refuse_error_as_comment)?;
         let is_title =
             |row: &&Row| row.len() == 1 && !is_number(row.field(0)) && sample.mostly(|data| data.len() > 1);
         let rows = &sample.rows[sample.rows.iter().take_while(is_title).count()..];
@@ -105,6 +106,15 @@ impl Layout {
         ];
         phrases.into_iter().flatten().collect()
     }
+}
+
+/// A row that starts with a spreadsheet's error is no comment, though it looks like one.
+pub fn refuse_error_as_comment(row: &Row) -> Result<(), Fault> {
+    let cell = [b"#", row.field(0)].concat();
+    if row.text.starts_with(&cell) && !cell.contains(&b' ') && is_spreadsheet_error(&cell) {
+        return Err(row.fault(format_args!("column 1: `{}` is not a number", printable(&cell))));
+    }
+    Ok(())
 }
 
 /// Whether most of a column's cells are words.

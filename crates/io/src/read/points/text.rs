@@ -3,7 +3,7 @@
 use eigencut_runtime::{Context, memory};
 use rayon::prelude::*;
 
-use super::layout::Layout;
+use super::layout::{Layout, refuse_error_as_comment};
 use super::{LoadedPoints, add_name, coordinate, finish};
 use crate::read::ReadOptions;
 use crate::read::error::Fault;
@@ -62,6 +62,9 @@ fn parse(text: &[u8], layout: &Layout) -> Result<Piece, Fault> {
         };
         if row.comment && layout.names == Some(0) && is_whole() {
             return Err(row.fault("is this a comment or a point? Use --no-comments if such lines are points, and otherwise delete them"));
+        }
+        if row.comment {
+            refuse_error_as_comment(row)?;
         }
         if row.comment || layout.header.as_deref() == Some(row.text) {
             continue;

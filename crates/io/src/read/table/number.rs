@@ -73,6 +73,11 @@ pub fn decimal_mark(rows: &[Row], columns: &[usize], separator: Separator) -> Re
     }
 }
 
+/// Whether it is such as `#DIV/0!`.
+pub fn is_spreadsheet_error(text: &[u8]) -> bool {
+    matches!(text, [b'#', b'A'..=b'Z', .., b'!' | b'?'] | b"#N/A")
+}
+
 /// A valid weight, or what is wrong with it.
 #[inline]
 pub fn weight(text: &[u8], decimal: Decimal) -> Result<f64, String> {
