@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from ._native import VERSION, ConvergenceError
 
 if TYPE_CHECKING:
+    from ._coclustering import SpectralCoclustering
     from ._eigsh import eigsh
     from ._embedding import SpectralEmbedding, spectral_embedding
     from ._estimator import SpectralClustering, spectral_clustering
@@ -25,6 +26,7 @@ __all__ = [
     "EigencutWarning",
     "Graph",
     "SpectralClustering",
+    "SpectralCoclustering",
     "SpectralEmbedding",
     "eigsh",
     "metrics",
@@ -45,6 +47,7 @@ if not TYPE_CHECKING:
     _HOMES = {
         "SpectralClustering": "estimator",
         "spectral_clustering": "estimator",
+        "SpectralCoclustering": "coclustering",
         "SpectralEmbedding": "embedding",
         "spectral_embedding": "embedding",
         "Graph": "graph",

@@ -78,13 +78,16 @@ def affinities(
 ) -> Affinities:
     """`neighbors` counts the point itself, as in scikit-learn, except with "adaptive"."""
     n_jobs = estimator.n_jobs
+    kind: dict[str, Any] = {name: getattr(estimator, name, False) for name in ("directed", "signed")}
     if not (callable(affinity) or affinity in _NAMES):
         raise ValueError(f"affinity must be a function or one of {', '.join(map(repr, _NAMES))}, not {affinity!r}")
     if affinity == "precomputed":
-        graph = Graph(X, n_jobs=n_jobs)
+        graph = Graph(X, n_jobs=n_jobs, **kind)
         vars(estimator).pop("feature_names_in_", None)
         estimator.n_features_in_ = graph.n_nodes
         return Affinities(graph, None if is_graph(X) else X)
+    if any(kind.values()):
+        raise ValueError(f"directed and signed need a graph or its matrix, and not affinity={affinity!r}")
     if is_graph(X):
         raise ValueError(f"affinity={affinity!r} needs an array; for a graph, pass affinity='precomputed'")
 

@@ -66,13 +66,22 @@ def reals(name: str, values: Any) -> NDArray[Any]:
 
 
 def square_rows(matrix: Any, advice: str = "") -> sparse.csr_array:
-    """Sorted rows without repeats. They may share the caller's arrays, which are never changed."""
-    if not (sparse.issparse(matrix) or hasattr(matrix, "__array__") or isinstance(matrix, list | tuple)):
-        raise TypeError(f"expected a sparse matrix, an array or a graph, not {type(matrix).__name__}")
-    shape = np.shape(matrix)
-    if len(shape) != 2 or shape[0] != shape[1]:
+    if _is_matrix(matrix) and (len(shape := np.shape(matrix)) != 2 or shape[0] != shape[1]):
         raise ValueError(f"the matrix must be square, but its shape is {shape}{advice}")
-    if shape[0] >= 2**32 - 1:
+    return sorted_rows(matrix)
+
+
+def _is_matrix(matrix: Any) -> bool:
+    return sparse.issparse(matrix) or hasattr(matrix, "__array__") or isinstance(matrix, list | tuple)
+
+
+def sorted_rows(matrix: Any) -> sparse.csr_array:
+    """Rows without repeats. They may share the caller's arrays, which are never changed."""
+    if not _is_matrix(matrix):
+        raise TypeError(f"expected a sparse matrix, an array or a graph, not {type(matrix).__name__}")
+    if len(shape := np.shape(matrix)) != 2:
+        raise ValueError(f"a matrix has two dimensions, but this shape is {shape}")
+    if max(shape) >= 2**32 - 1:
         raise ValueError(f"the matrix may have at most {2**32 - 2} rows")
     rows = sparse.csr_array(matrix if sparse.issparse(matrix) else reals("the matrix", matrix))
     rows.data = reals("the matrix", rows.data)

@@ -47,6 +47,8 @@ def spectral_embedding(
     count = _arguments.whole("n_components", n_components) + bool(drop_first)
     tol, seed = 1e-8 if eigen_tol in ("auto", 0) else float(eigen_tol), _arguments.seed(random_state)
     graph = Graph(adjacency, n_jobs=n_jobs)._core
+    if graph.kind[0] == "directed":
+        raise ValueError("a directed graph has no Laplacian eigenmap; SpectralClustering gives it an embedding_")
     vectors = _native.eigenmap(graph, count, bool(norm_laplacian), tol, seed, _arguments.threads(n_jobs))
     return vectors[:, bool(drop_first) :]
 

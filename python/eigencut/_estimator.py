@@ -29,6 +29,10 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         - "precomputed": `X` is anything that `Graph` takes.
         - "precomputed_nearest_neighbors": `X` holds distances, from which the neighbours are taken.
         - "rbf", another name of a kernel in scikit-learn, or a function of two points. These take n² memory.
+    directed : bool
+        Whether the graph keeps its directions. Clusters are then groups that send and receive alike.
+    signed : bool
+        Whether weights may be negative. Clusters are then camps, with positive edges within and negative ones between.
     n_neighbors : int or None
         None is 20 others with "adaptive", and otherwise 10, the point itself included.
     metric : "euclidean" or "cosine"
@@ -105,6 +109,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         random_state: _arguments.Seed = None,
         n_jobs: int | None = None,
         affinity: Affinity | None = None,
+        directed: bool = False,
+        signed: bool = False,
         metric: Literal["euclidean", "cosine"] = "euclidean",
         eigen_solver: str | None = None,
         n_components: int | None = None,
@@ -125,6 +131,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.affinity = affinity
+        self.directed = directed
+        self.signed = signed
         self.metric = metric
         self.eigen_solver = eigen_solver
         self.n_components = n_components
@@ -190,7 +198,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _to_graph(self, X: Any) -> Affinities:
         neighbors = None if self.n_neighbors is None else _arguments.whole("n_neighbors", self.n_neighbors)
         kernel = {} if callable(self.affinity) else {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
-        is_guessed = self.affinity is None and not _affinity.is_graph(X)
+        is_guessed = self.affinity is None and not (self.directed or self.signed or _affinity.is_graph(X))
         affinity = "adaptive" if is_guessed and not _affinity.is_square(X) else self.affinity or "precomputed"
         try:
             return _affinity.affinities(self, X, affinity, neighbors, self.metric, (self.kernel_params or {}) | kernel)
@@ -214,7 +222,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.affinity in PRECOMPUTED
+        tags.input_tags.pairwise = self.affinity in PRECOMPUTED or self.directed or self.signed
+        tags.input_tags.positive_only = tags.input_tags.pairwise and not self.signed
         return tags
 
 

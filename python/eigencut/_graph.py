@@ -34,7 +34,7 @@ Format: TypeAlias = Literal[
 ]
 Symmetrize: TypeAlias = Literal["max", "sum", "mean"]
 _NO_EDGE_LIST = "; an array is an adjacency matrix. Graph.from_edges takes a list of edges"
-_LARGER = "each edge has the larger weight of its two directions"
+_LARGER = "each edge has the larger weight of its two directions; directed=True would keep them"
 _NO_POINTS = ", and SpectralClustering takes points if affinity is left out"
 
 
@@ -48,7 +48,7 @@ class Table(Protocol):
 
 
 class Graph:
-    """An undirected graph that does not change. Converting once saves the work in each later call.
+    """A graph that does not change. Converting once saves the work in each later call.
 
     Parameters
     ----------
@@ -59,6 +59,12 @@ class Graph:
         differ, the larger weight counts, with a warning.
     weight : str or None
         The attribute that holds the weights of a NetworkX or igraph graph. None ignores the weights of any input.
+    directed : bool
+        Whether edges keep their directions. An entry leads from its row to its column.
+    signed : bool
+        Whether weights may be negative. With `weight=None`, only their signs are kept.
+    bipartite : bool
+        Whether the rows and the columns of a matrix, of any shape, are different nodes. The rows come first.
     n_jobs : int or None
         The number of threads. By default there is one for each core.
 
@@ -75,7 +81,19 @@ class Graph:
     reading: str
     _core: _native.Graph
 
-    def __init__(self, data: Any, *, weight: str | None = "weight", n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        data: Any,
+        *,
+        weight: str | None = "weight",
+        directed: bool = False,
+        signed: bool = False,
+        bipartite: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        if bool(directed) + bool(signed) + bool(bipartite) > 1:
+            raise ValueError("a graph is only one of bipartite, directed and signed")
+        kind = "directed" if directed else "signed" if signed else "two-mode" if bipartite else None
         has_attributes = is_a(data, "networkx", "Graph") or is_a(data, "igraph", "Graph")
         if weight not in (None, "weight") and not (has_attributes and isinstance(weight, str)):
             raise ValueError(
@@ -83,15 +101,28 @@ class Graph:
                 "and read_graph(columns=...) picks a file's column"
             )
         if isinstance(data, str | bytes | os.PathLike) or names_edges(data):
-            graph = read_graph(data, unweighted=weight is None, n_jobs=n_jobs)
+            graph = read_graph(
+                data,
+                unweighted=weight is None,
+                directed=directed,
+                signed=signed,
+                bipartite=bipartite or None,
+                n_jobs=n_jobs,
+            )
+        elif isinstance(data, Graph) and kind in (None, data.kind):
+            graph = data if weight else Graph._of(data._core.unweighted(), data.nodes, data.reading)
         elif isinstance(data, Graph):
-            graph = data if weight else _from_matrix(data.to_scipy(), data.nodes, False, n_jobs)
+            raise ValueError(f"this Graph is {data.kind}, not {kind}; make it again from its data")
+        elif bipartite and has_attributes:
+            raise ValueError("bipartite needs a matrix, such as NetworkX's biadjacency_matrix")
+        elif bipartite:
+            graph = _from_two_modes(data, weight is not None, n_jobs)
         elif is_a(data, "networkx", "Graph"):
-            graph = _from_networkx(data, weight, n_jobs)
+            graph = _from_networkx(data, weight, kind, n_jobs)
         elif is_a(data, "igraph", "Graph"):
-            graph = _from_igraph(data, weight, n_jobs)
+            graph = _from_igraph(data, weight, kind, n_jobs)
         else:
-            graph = _from_matrix(data, _row_names(data), weight is not None, n_jobs)
+            graph = _from_matrix(data, _row_names(data), weight is not None, kind, n_jobs)
         vars(self).update(vars(graph))
 
     @classmethod
@@ -112,6 +143,8 @@ class Graph:
         nodes: int | Iterable[Any] | None = None,
         symmetrize: Symmetrize = "max",
         keep_self_loops: bool = False,
+        directed: bool = False,
+        signed: bool = False,
         n_jobs: int | None = None,
     ) -> Graph:
         """A graph from arrays or data-frame columns, under the same rules as an edge list in a file.
@@ -130,12 +163,16 @@ class Graph:
             How the weights of opposite arcs combine.
         keep_self_loops : bool
             Whether self-loops stay in the matrices. They never count in a metric.
+        directed, signed : bool
+            As for `Graph`.
 
         Examples
         --------
         >>> Graph.from_edges(["b", "c"], ["a", "b"]).nodes.tolist()
         ['a', 'b', 'c']
         """
+        rules: dict[str, Any] = {"symmetrize": symmetrize, "keep_self_loops": keep_self_loops}
+        rules |= {"directed": directed, "signed": signed}
         if (
             target is None
             and weight is None
@@ -143,7 +180,7 @@ class Graph:
             and isinstance(source, Table)
             and source.shape[1:] > (2,)
         ):
-            return read_graph(source, symmetrize=symmetrize, keep_self_loops=keep_self_loops, n_jobs=n_jobs)
+            return read_graph(source, n_jobs=n_jobs, **rules)
         if target is None:
             if np.shape(source)[1:] != (2,):
                 raise ValueError(f"without target, source must have two columns, but its shape is {np.shape(source)}")
@@ -163,8 +200,12 @@ class Graph:
             is_count = isinstance(nodes, Integral | float)
             names = np.arange(_arguments.whole("nodes", nodes, 0)) if is_count else _ids.column("nodes", nodes).copy()
             ends = _ids.locate(ids, names)
-        core = _from_indices(names, ends, weights, n_jobs, symmetrize=symmetrize, keep_self_loops=keep_self_loops)
-        return cls._of(core, names)
+        return cls._of(_from_indices(names, ends, weights, n_jobs, **rules), names)
+
+    @property
+    def kind(self) -> str:
+        """One of "undirected", "two-mode", "directed" and "signed"."""
+        return self._core.kind[0]
 
     @property
     def n_nodes(self) -> int:
@@ -182,22 +223,35 @@ class Graph:
         return self._core.weighted
 
     def to_scipy(self) -> sparse.csr_array:
-        """A copy of the symmetric adjacency matrix."""
-        weights, targets, offsets = self._core.rows()
-        index = np.int32 if max(len(targets), self.n_nodes) < 2**31 else np.int64
-        return sparse.csr_array((weights, targets.astype(index), offsets.astype(index)), shape=(self.n_nodes,) * 2)
+        """A copy of the adjacency matrix. It is square for every kind."""
+        cover, n = self._core.cover(), self.n_nodes
+        weights, targets, offsets = cover.rows()
+        index = np.int32 if max(len(targets), cover.node_count) < 2**31 else np.int64
+        matrix = sparse.csr_array((weights, targets.astype(index), offsets.astype(index)), (cover.node_count,) * 2)
+        if self.kind == "signed":
+            return matrix[:n, :n] - matrix[n:, n:]
+        return matrix[:n, n:] if self.kind == "directed" else matrix
 
     def __repr__(self) -> str:
-        return f"<eigencut.Graph: {self.n_nodes:,} nodes, {self.n_edges:,} {'weighted ' * self.weighted}edges>"
+        kind = f"{self.kind} " * (self.kind != "undirected") + "weighted " * self.weighted
+        return f"<eigencut.Graph: {self.n_nodes:,} nodes, {self.n_edges:,} {kind}edges>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        weights, targets, offsets = self._core.rows()
-        return _unpickle, (offsets, targets, weights if self.weighted else None, self.nodes, self.reading)
+        weights, targets, offsets = self._core.cover().rows()
+        rows = offsets, targets, weights if self.weighted else None
+        return _unpickle, (*rows, self.nodes, self.reading, self._core.kind)
 
 
-def _unpickle(offsets: Any, targets: Any, weights: Any, nodes: NDArray[Any], reading: str) -> Graph:
-    if core := _native.from_rows(offsets, targets, weights, 0):
-        return Graph._of(core, nodes, reading)
+def _unpickle(
+    offsets: Any,
+    targets: Any,
+    weights: Any,
+    nodes: NDArray[Any],
+    reading: str,
+    kind: tuple[str, int] = ("undirected", 0),
+) -> Graph:
+    if cover := _native.from_rows(offsets, targets, weights, 0):
+        return Graph._of(cover.uncover(*kind), nodes, reading)
     raise ValueError("the pickled graph is damaged")
 
 
@@ -214,6 +268,8 @@ def read_graph(
     decimal: Literal["point", "comma"] | None = None,
     no_comments: bool = False,
     bipartite: bool | None = None,
+    directed: bool = False,
+    signed: bool = False,
     n_jobs: int | None = None,
 ) -> Graph:
     """Read any file that the command line reads, compressed or not, or a table of edges as if it were one.
@@ -237,6 +293,8 @@ def read_graph(
         "decimal": decimal,
         "no_comments": no_comments,
         "bipartite": bipartite,
+        "directed": directed,
+        "signed": signed,
     }
     source = _to_arrow(path) if isinstance(path, Table) else os.fsdecode(path)
     core, names, reading = _native.read(source, options, _arguments.threads(n_jobs))
@@ -284,50 +342,80 @@ def _row_names(matrix: Any) -> NDArray[Any] | None:
     return np.array(matrix.columns if rows == unnamed != columns else matrix.index)
 
 
-def _from_indices(names: Any, ends: Any, weights: Any, n_jobs: int | None, **merging: object) -> _native.Graph:
+def _from_indices(names: Any, ends: Any, weights: Any, n_jobs: int | None, **rules: object) -> _native.Graph:
     ends = np.ascontiguousarray(ends, np.uint32).reshape(-1, 2)
-    if weights is not None and not (valid := (weights >= 0) & (weights < np.inf)).all():
+    if weights is not None and not (valid := np.isfinite(weights) & ((weights >= 0) | bool(rules.get("signed")))).all():
         (u, v), weight = names[ends[valid.argmin()]].tolist(), weights[valid.argmin()]
         raise ValueError(
-            f"the edge from {u!r} to {v!r} has weight {weight}, but weights must be finite and not negative"
+            f"the edge from {u!r} to {v!r} has weight {weight}, but weights must be finite and, without signed=True, "
+            "not negative"
         )
-    return _native.from_edges(len(names), ends, weights, merging, _arguments.threads(n_jobs))
+    return _native.from_edges(len(names), ends, weights, rules, _arguments.threads(n_jobs))
 
 
-def _from_matrix(matrix: Any, names: NDArray[Any] | None, weighted: bool, n_jobs: int | None) -> Graph:
+def _from_two_modes(matrix: Any, weighted: bool, n_jobs: int | None) -> Graph:
+    entries = _arguments.sorted_rows(matrix).tocoo()
+    rows, names = entries.shape[0], np.arange(sum(entries.shape))
+    if (entries.data < 0).any():
+        raise ValueError("Negative values in data: a two-mode matrix holds counts or weights")
+    ends = np.column_stack([entries.row, entries.col.astype(np.int64) + rows])[entries.data != 0]
+    weights = entries.data[entries.data != 0].astype(float)
+    core = _from_indices(names, ends, weights if weighted and (weights != 1).any() else None, n_jobs)
+    return Graph._of(core.uncover("two-mode", rows), names)
+
+
+def _from_matrix(
+    matrix: Any, names: NDArray[Any] | None, weighted: bool, kind: str | None, n_jobs: int | None
+) -> Graph:
     rows = _arguments.square_rows(matrix, _NO_EDGE_LIST + _NO_POINTS)
     names = np.arange(rows.shape[0]) if names is None else names
     if not rows.data.all() or rows.diagonal().any():
         rows = rows.copy()
         rows.data[rows.tocoo().row == rows.indices] = 0
         rows.eliminate_zeros()
-    weights = np.ascontiguousarray(rows.data, float) if weighted and (rows.data != 1).any() else None
+    values = np.sign(rows.data) if kind == "signed" and not weighted else rows.data
+    weights = np.ascontiguousarray(values, float) if (weighted or kind == "signed") and (values != 1).any() else None
     offsets, targets = rows.indptr.astype(np.uint64), rows.indices.astype(np.uint32)
-    if core := _native.from_rows(offsets, targets, weights, _arguments.threads(n_jobs)):
+    if kind is None and (core := _native.from_rows(offsets, targets, weights, _arguments.threads(n_jobs))):
         return Graph._of(core, names)
-    core = _from_indices(names, np.column_stack([rows.tocoo().row, targets]), weights, n_jobs)
-    # Rounding in a kernel's entries is no news.
-    if weights is None or abs(rows.astype(float) - rows.T).max() > 1e-6 * weights.max():
+    core = _from_indices(names, np.column_stack([rows.tocoo().row, targets]), weights, n_jobs, **_rules(kind))
+    if kind != "directed" and not _is_symmetric(rows.astype(float)):
         _arguments.warn(f"the graph is not symmetric, so {_LARGER}")
     return Graph._of(core, names)
 
 
-def _from_networkx(graph: Any, weight: str | None, n_jobs: int | None) -> Graph:
+def _rules(kind: str | None) -> dict[str, bool]:
+    return {kind: True} if kind else {}
+
+
+def _is_symmetric(rows: sparse.csr_array) -> bool:
+    """Rounding in a kernel's entries is no news."""
+    return bool(rows.nnz == 0 or abs(rows - rows.T).max() <= 1e-6 * abs(rows.data).max())
+
+
+def _from_networkx(graph: Any, weight: str | None, kind: str | None, n_jobs: int | None) -> Graph:
     import networkx
 
     if weight not in (None, "weight") and not networkx.get_edge_attributes(graph, weight):
         raise ValueError(f"no edge has the attribute {weight!r}")
-    matrix = networkx.to_scipy_sparse_array(graph, weight=weight, dtype=float) if graph else np.zeros((0, 0))
-    return _from_matrix(matrix, _ids.objects(graph.nodes), weight is not None, n_jobs)
+    attribute = weight or ("weight" if kind == "signed" else None)
+    matrix = networkx.to_scipy_sparse_array(graph, weight=attribute, dtype=float) if graph else np.zeros((0, 0))
+    return _from_matrix(matrix, _ids.objects(graph.nodes), weight is not None, kind, n_jobs)
 
 
-def _from_igraph(graph: Any, weight: str | None, n_jobs: int | None) -> Graph:
-    ends = np.array(graph.get_edgelist(), np.uint32).reshape(-1, 2)
-    names = _ids.objects(graph.vs["name"]) if graph.is_named() else np.arange(graph.vcount())
-    is_weighted = weight in graph.es.attributes()
+def _from_igraph(graph: Any, weight: str | None, kind: str | None, n_jobs: int | None) -> Graph:
+    attribute = weight or ("weight" if kind == "signed" else None)
+    is_weighted = attribute in graph.es.attributes()
     if weight not in (None, "weight") and not is_weighted:
         raise ValueError(f"no edge has the attribute {weight!r}")
-    weights = _arguments.reals(f"the attribute {weight!r}", graph.es[weight]).astype(float) if is_weighted else None
-    if graph.is_directed():
+    if kind == "directed" and not graph.is_directed():
+        graph = graph.as_directed("mutual")
+    ends = np.array(graph.get_edgelist(), np.uint32).reshape(-1, 2)
+    names = _ids.objects(graph.vs["name"]) if graph.is_named() else np.arange(graph.vcount())
+    weights = (
+        _arguments.reals(f"the attribute {attribute!r}", graph.es[attribute]).astype(float) if is_weighted else None
+    )
+    if graph.is_directed() and kind != "directed":
         _arguments.warn(f"the graph is directed, so {_LARGER}")
-    return Graph._of(_from_indices(names, ends if graph.is_directed() else np.sort(ends), weights, n_jobs), names)
+    core = _from_indices(names, ends if graph.is_directed() else np.sort(ends), weights, n_jobs, **_rules(kind))
+    return Graph._of(core if weight else core.unweighted(), names)

@@ -16,6 +16,9 @@ def metrics(
     labels: ArrayLike | Mapping[Any, Any],
     truth: ArrayLike | Mapping[Any, Any] | None = None,
     *,
+    directed: bool = False,
+    signed: bool = False,
+    bipartite: bool = False,
     n_jobs: int | None = None,
 ) -> dict[str, Any]:
     """Measure any tool's clustering, with the keys of `eigencut metrics --json`.
@@ -28,6 +31,8 @@ def metrics(
         -1 is unassigned, unless the only other label is 1.
     truth : array-like or mapping, optional
         Known groups to compare with, in the same form.
+    directed, signed, bipartite : bool
+        As for `Graph`. The metrics follow the kind, and gain "flows" and, with signs, "frustration".
 
     Returns
     -------
@@ -36,7 +41,7 @@ def metrics(
         "average_clustering", "mean_internal_degree" and "conductance", and each cluster its "label". Then come
         "unassigned" and "modularity", and "truth" with "misclassified", "ari", "nmi" and "ami".
     """
-    graph = Graph(graph, n_jobs=n_jobs)
+    graph = Graph(graph, directed=directed, signed=signed, bipartite=bipartite, n_jobs=n_jobs)
     names, groups = _groups("labels", labels, graph)
     spelled = [str(name).encode(errors="replace") for name in names.tolist()]
     known = None if truth is None else _groups("truth", truth, graph)[1].astype(np.uint32)

@@ -22,6 +22,10 @@ def sbm(
     rates: ArrayLike | None = None,
     power_law: float | None = None,
     degree_range: float | None = None,
+    directed: bool = False,
+    signed: bool = False,
+    flips: float = 0.0,
+    columns: int | None = None,
     shuffle: bool = True,
     random_state: _arguments.Seed = None,
     n_jobs: int | None = None,
@@ -44,6 +48,12 @@ def sbm(
         The probability for each pair of blocks.
     power_law, degree_range : float
         The exponent of a power law for the nodes' propensities, and the ratio of the largest to the smallest (100).
+    directed : bool
+        Whether each ordered pair is drawn. `rates` need not be symmetric then.
+    signed : bool
+        Whether edges are positive within blocks and negative between them, except for a share of `flips`.
+    columns : int, optional
+        Makes a two-mode graph, in which so many columns follow the `nodes`.
     shuffle : bool
         Whether the nodes are shuffled. Otherwise each block's are consecutive.
     random_state : int, RandomState, Generator or None
@@ -54,6 +64,8 @@ def sbm(
         raise ValueError(f"blocks is {blocks}, but there are {len(sizes)} sizes")
     if degree_range is not None and power_law is None:
         raise ValueError("degree_range needs power_law")
+    if flips and not signed:
+        raise ValueError("flips needs signed=True")
     if rates is not None and np.ndim(rates) != 2:
         raise ValueError("rates must be a square matrix")
     matrix = None if rates is None else np.asarray(rates, float).tolist()
@@ -67,6 +79,9 @@ def sbm(
         "rates": matrix,
         "power_law": None if power_law is None else (power_law, 100.0 if degree_range is None else degree_range),
         "shuffle": bool(shuffle),
+        "directed": bool(directed),
+        "flips": flips if signed else None,
+        "columns": None if columns is None else _arguments.whole("columns", columns),
     }
     core, planted = _native.sbm(model, _arguments.seed(random_state), _arguments.threads(n_jobs))
     return Graph._of(core), planted.view(np.int32)

@@ -61,7 +61,7 @@ pub struct GraphArgs {
     #[arg(long)]
     no_comments: bool,
 
-    /// The two columns, or a matrix's rows and columns, are different nodes: ids get L and R in front
+    /// The two columns, or a matrix's rows and columns, are different nodes, and clusters hold both. Ids get L and R in front
     #[arg(long, conflicts_with = "no_bipartite")]
     bipartite: bool,
 
@@ -69,8 +69,16 @@ pub struct GraphArgs {
     #[arg(long)]
     no_bipartite: bool,
 
+    /// Keep the directions of the edges, and find groups that send and receive alike
+    #[arg(long, conflicts_with_all = ["bipartite", "signed", "symmetrize"])]
+    directed: bool,
+
+    /// Allow negative weights, and find camps with positive edges within and negative ones between
+    #[arg(long, conflicts_with = "bipartite")]
+    signed: bool,
+
     /// Each row of a .npy, CSV, TSV, Parquet or Arrow file is a point, and the graph joins near neighbours
-    #[arg(long, help_heading = "Points", conflicts_with_all = ["symmetrize", "keep_self_loops", "bipartite", "no_bipartite"])]
+    #[arg(long, help_heading = "Points", conflicts_with_all = ["symmetrize", "keep_self_loops", "bipartite", "no_bipartite", "directed", "signed"])]
     points: bool,
 
     /// How many others each point is joined to
@@ -89,6 +97,11 @@ impl GraphArgs {
 
     /// With `--points`, the graph is that of the nearest neighbours.
     pub fn load_with_neighbors(&self, context: &Context) -> anyhow::Result<(Loaded, Option<NeighborGraph>)> {
+        if let Some(option) = self.directed.then_some("--directed").or(self.signed.then_some("--signed"))
+            && context.team.is_some()
+        {
+            return Err(Usage(format!("{option} does not work with --mpi")).into());
+        }
         if !self.points {
             return Ok((read_graph(&self.path, &self.options(), context)?, None));
         }
@@ -120,6 +133,8 @@ impl GraphArgs {
             decimal: self.decimal,
             no_comments: self.no_comments,
             bipartite: (self.bipartite || self.no_bipartite).then_some(self.bipartite),
+            directed: self.directed,
+            signed: self.signed,
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use eigencut::Clustering;
 use eigencut::clustering::{Choice, Partition};
+use eigencut::graph::Kind;
 use eigencut::graph::read::Loaded;
-use eigencut::metrics::{Agreement, Group, Metrics};
+use eigencut::metrics::{Agreement, Flow, Group, Metrics};
 use eigencut::points::{Metric, NeighborGraph};
 use serde_json::{Value, json};
 
@@ -44,7 +45,18 @@ pub fn input(loaded: &Loaded) -> String {
         .map(|(what, count)| format!("; {what}: {}", thousands(*count)))
         .collect();
     let (nodes, edges) = (thousands(graph.node_count()), thousands(graph.edge_count()));
-    format!("Read as: {}\nGraph: {nodes} nodes, {edges} {weighted}edges{changes}\n", reading.join("; "))
+    let (sides, kind) = match graph.kind() {
+        Kind::Undirected => Default::default(),
+        Kind::TwoMode { rows } => (
+            format!(" ({} rows, {} columns)", thousands(rows), thousands(graph.node_count() - rows)),
+            String::new(),
+        ),
+        kind => (String::new(), format!("{} ", kind.name())),
+    };
+    format!(
+        "Read as: {}\nGraph: {nodes} nodes{sides}, {edges} {kind}{weighted}edges{changes}\n",
+        reading.join("; ")
+    )
 }
 
 /// How points became a graph, as phrases.
@@ -125,7 +137,8 @@ pub fn cells(group: &Group) -> Vec<String> {
 pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>, stability: Option<&[f64]>) -> String {
     let row = |name: String, group: &Group| [vec![name], cells(group)].concat();
     let mut rows = vec![Vec::from_iter(["cluster"].into_iter().chain(COLUMNS).map(String::from))];
-    rows.extend(names.zip(&metrics.clusters).map(|(name, group)| row(name, group)));
+    let names = Vec::from_iter(names);
+    rows.extend(names.iter().zip(&metrics.clusters).map(|(name, group)| row(name.clone(), group)));
     if let Some(stability) = stability {
         let column =
             std::iter::once("stability".into()).chain(stability.iter().map(|own| format!("{own:.3}")));
@@ -138,7 +151,37 @@ pub fn metrics(metrics: &Metrics, names: impl Iterator<Item = String>, stability
         .graph
         .average_clustering_error
         .map_or("", |_| "Clustering is sampled, ± one standard error.\n");
-    format!("\n{}\n{sampled}Modularity: {:.4}\n", table(&rows), metrics.modularity)
+    let flows = flows(metrics, &names).map_or_else(String::new, |rows| table(&rows) + "\n");
+    let frustration = metrics
+        .frustration
+        .map_or_else(String::new, |share| format!("; frustrated edges: {:.2}%", 100.0 * share));
+    format!("\n{}\n{flows}{sampled}Modularity: {:.4}{frustration}\n", table(&rows), metrics.modularity)
+}
+
+/// The net weight from each of the first few clusters to each, under a row of headings.
+pub fn flows(metrics: &Metrics, names: &[String]) -> Option<Vec<Vec<String>>> {
+    const SHOWN: usize = 10;
+    let (flows, names) =
+        (metrics.flows.as_ref()?, &names[..SHOWN.min(names.len()).min(metrics.clusters.len())]);
+    let corner = if metrics.frustration.is_some() { "net weight" } else { "from ↓ to →" };
+    let row = |name: &str, cells: &[String]| [&[name.to_owned()], cells].concat();
+    let mut rows = vec![row(corner, names)];
+    rows.extend(names.iter().map(|name| row(name, &vec!["0".to_owned(); names.len()])));
+    for &Flow { from, to, weight, negative } in
+        flows.iter().filter(|flow| flow.from.max(flow.to) < names.len())
+    {
+        let net = weight - negative.unwrap_or(0.0);
+        rows[from + 1][to + 1] = match net.abs() {
+            100.0..1e12 => format!("{net:.0}"),
+            0.01..100.0 => format!("{}", (net * 100.0).round() / 100.0),
+            0.0 => "0".into(),
+            _ => format!("{net:.2e}"),
+        };
+        if negative.is_some() {
+            rows[to + 1][from + 1] = rows[from + 1][to + 1].clone();
+        }
+    }
+    Some(rows)
 }
 
 pub fn agreement(agreement: &Agreement) -> String {

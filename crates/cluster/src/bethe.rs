@@ -74,9 +74,13 @@ impl Bethe {
 
 /// The total of the non-backtracking walks of two steps over that of the walks of one. The walks
 /// through a node of a degree above `most` are scaled down to that degree.
+///
+/// In a two-mode graph they pass through either side in turn, so it is the geometric mean of the two.
 fn walk_growth(graph: &Graph, most: f64, step: impl Fn(f64) -> f64 + Sync, context: &Context) -> f64 {
-    let mut walks = parallel::sums(graph.owned(), 1 << 12, 2, &|nodes, walks| {
+    let rows = graph.kind().rows();
+    let mut walks = parallel::sums(graph.owned(), 1 << 12, 4, &|nodes, walks| {
         for node in nodes {
+            let walks = &mut walks[2 * usize::from(rows.is_some_and(|rows| node >= rows))..];
             let (mut one, share) = (0.0, (most / graph.arcs(node).len() as f64).min(1.0).powi(2));
             for (_, weight) in graph.edges(node) {
                 walks[1] += 2.0 * share * one * step(weight);
@@ -86,5 +90,7 @@ fn walk_growth(graph: &Graph, most: f64, step: impl Fn(f64) -> f64 + Sync, conte
         }
     });
     context.sum(&mut walks);
-    if walks[0] > 0.0 { walks[1] / walks[0] } else { 0.0 }
+    let [first, second] =
+        [0, 2].map(|side| if walks[side] > 0.0 { walks[side + 1] / walks[side] } else { 0.0 });
+    if rows.is_some() { (first * second).sqrt() } else { first }
 }

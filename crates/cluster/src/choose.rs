@@ -23,6 +23,9 @@ pub type Chosen = (Groups, Reason);
 impl Component<'_> {
     /// `has_peers` says that other components make up a fair part of the graph.
     pub fn choose(&self, has_peers: bool) -> Result<Chosen, Error> {
+        if self.graph.kind().has_layers() {
+            return self.by_layers(None);
+        }
         if self.options.resolution.is_some() {
             return Ok((self.refined(None)?, Reason::Resolution));
         }

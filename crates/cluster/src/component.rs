@@ -4,7 +4,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, memory, parallel};
 
 use crate::count::{Count, NoiseTest};
@@ -88,14 +88,13 @@ impl<'a> Component<'a> {
     /// Says that there are no groups, and that there are two sides if that is all there is to find.
     pub fn note_randomness(&self, finding: Finding) {
         self.note(Some(finding));
-        self.note(
-            (self.options.method != Method::Bethe && self.graph.is_bipartite()).then_some(Finding::Bipartite),
-        );
+        let is_news = self.options.method != Method::Bethe && self.graph.kind() == Kind::Undirected;
+        self.note((is_news && self.graph.is_bipartite()).then_some(Finding::Bipartite));
     }
 
     /// Records groups that compete with others. `tau` is the regularisation of their eigenvectors.
     pub fn proposed(&self, groups: Groups, tau: Option<f64>) -> Groups {
-        let (likelihood, saving) = (self.level(&groups).likelihood(self.noise), self.saving(&groups));
+        let (likelihood, saving) = (self.likelihood(&groups), self.saving(&groups));
         self.recorder.record(Step::Propose { route: groups.route, tau, k: groups.k, likelihood, saving });
         groups
     }
@@ -135,7 +134,15 @@ impl<'a> Component<'a> {
 
     /// See [`Level::saving`].
     pub fn saving(&self, groups: &Groups) -> f64 {
-        if groups.k == 1 { 0.0 } else { self.level(groups).saving(self.noise) }
+        if groups.k == 1 { 0.0 } else { self.likelihood(groups) - self.level(groups).entropy() }
+    }
+
+    fn likelihood(&self, groups: &Groups) -> f64 {
+        if self.graph.kind().has_layers() {
+            self.layered_likelihood(groups)
+        } else {
+            self.level(groups).likelihood(self.noise)
+        }
     }
 
     /// Whether `groups` save more than `others` could by moving a few nodes.

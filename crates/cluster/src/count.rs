@@ -4,12 +4,12 @@
 //! that turns those into the eigenvalues above 1.
 
 use eigencut_eigen::{Accuracy, Density, Which, survey};
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::Context;
 
 use crate::bethe::Bethe;
 use crate::refine::Noise;
-use crate::spectrum::{Spectrum, Wanted};
+use crate::spectrum::{ANGLE, Spectrum, Wanted};
 use crate::{Error, Method, Options};
 
 /// The most groups that the spectrum is asked to add to those that are known, or to count in a graph with local structure.
@@ -48,10 +48,12 @@ impl Spectrum {
     }
 }
 
-/// A graph's Bethe Hessian, and where its noise ends.
+/// A graph's Bethe Hessian, and where its noise ends. For a directed graph that is the square of its skew part.
 pub struct NoiseTest<'a> {
     pub bethe: Bethe,
     pub threshold: f64,
+    /// The end of the spectrum that counts.
+    pub which: Which,
     accuracy: Accuracy,
     options: &'a Options<'a>,
     context: &'a Context<'a>,
@@ -67,7 +69,9 @@ impl<'a> NoiseTest<'a> {
         let accuracy = Accuracy::Residual(
             (TOLERANCE_PER_ARC * graph.arc_count() as f64).clamp(TOLERANCES[0], TOLERANCES[1]),
         );
-        Self { bethe: Bethe::new(graph, context), threshold, accuracy, options, context }
+        let threshold = if graph.kind() == Kind::Directed { threshold * threshold } else { threshold };
+        let which = if options.method == Method::Bethe { Which::Magnitude } else { Which::Largest };
+        Self { bethe: Bethe::new(graph, context), threshold, which, accuracy, options, context }
     }
 
     /// Counts the groups, as far as `limit`.
@@ -76,7 +80,7 @@ impl<'a> NoiseTest<'a> {
         let Density { nodes, counts } =
             survey(&self.bethe.operator::<f32>(self.context), self.options.seed, self.context)?;
         let sizes =
-            nodes.into_iter().map(|node| if self.which() == Which::Magnitude { node.abs() } else { node });
+            nodes.into_iter().map(|node| if self.which == Which::Magnitude { node.abs() } else { node });
         let above: Vec<(f64, f64)> = sizes.zip(counts).filter(|node| node.0 > self.threshold).collect();
         // The eigenvalues of the last of these nodes may lie on either side of the threshold, but not those of the
         // others (Chebyshev, Markov and Stieltjes).
@@ -105,13 +109,17 @@ impl<'a> NoiseTest<'a> {
         Ok(self.leading(2, Accuracy::Residual(1e-2))?.k < 2 && self.leading(2, self.accuracy)?.k < 2)
     }
 
-    fn which(&self) -> Which {
-        if self.options.method == Method::Bethe { Which::Magnitude } else { Which::Largest }
+    /// Those above the noise, or the first `limit` of them.
+    pub fn above_noise(&self, limit: usize) -> Result<Subspace, Error> {
+        match self.count(limit)? {
+            Count::Exactly(subspace) => Ok(subspace),
+            Count::Many(_) => self.leading(limit.min(self.bethe.diagonal.len()), Accuracy::Angle(ANGLE)),
+        }
     }
 
     /// Those among the first `count`.
     pub fn leading(&self, count: usize, accuracy: Accuracy) -> Result<Subspace, Error> {
-        let wanted = Wanted { count, spare: FOLLOWERS, which: self.which(), accuracy };
+        let wanted = Wanted { count, spare: FOLLOWERS, which: self.which, accuracy };
         let spectrum = Spectrum::of_bethe(&self.bethe, &wanted, self.options, self.context)?;
         Ok(Subspace {
             k: spectrum.values[..count].partition_point(|&value| value > self.threshold),

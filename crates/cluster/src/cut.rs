@@ -29,6 +29,9 @@ impl Component<'_> {
         if self.options.method != Method::Auto {
             return self.textbook(k);
         }
+        if self.graph.kind().has_layers() {
+            return Ok(self.by_layers(Some(k))?.0);
+        }
         if let Some(groups) = self.by_sketch(k)? {
             return Ok(groups);
         }

@@ -1,9 +1,11 @@
 //! What follows once a component has its groups: confidence, their final sizes, eigenvalues and coordinates.
 
+use eigencut_runtime::memory;
+
 use crate::component::Component;
 use crate::groups::{Basis, Groups};
 use crate::merge::{Rules, compose, reduce};
-use crate::refine::{Shape, propagate};
+use crate::refine::{Shape, by_profiles, propagate};
 use crate::resample::{self, REPLICATES};
 use crate::ritz::Ritz;
 use crate::{Error, Finding, Method, Route, Step, Timed, embed};
@@ -11,6 +13,8 @@ use crate::{Error, Finding, Method, Route, Step, Timed, embed};
 /// The most eigenvalues that are estimated from the walk between merged clusters, and the most coordinates.
 const MOST_VALUES: usize = 128;
 const MOST_COORDINATES: usize = 16;
+/// The most clusters over which each column of a two-mode graph gets a distribution.
+const MOST_PROFILES: usize = 64;
 /// In reruns on real networks, clusters from eigenvectors lose about half as many regions as those from merging.
 const SPECTRAL_DRIFT: f32 = 0.5;
 /// Up to this many nodes, nothing can stand out from noise, and so nothing is called noise.
@@ -27,6 +31,7 @@ pub struct Part {
 
 impl Component<'_> {
     pub fn finish(self, mut groups: Groups, k: usize) -> Result<Part, Error> {
+        self.follow_profiles(&mut groups)?;
         let ritz = self.ritz(&groups)?;
         if let Some((ritz, labels)) = ritz {
             self.describe(&mut groups, &ritz, &labels);
@@ -41,10 +46,27 @@ impl Component<'_> {
         Ok(Part { nodes: self.nodes, groups, confidence, findings, steps })
     }
 
+    /// Where no block model holds for a two-mode graph, its columns are shared among the clusters.
+    fn follow_profiles(&self, groups: &mut Groups) -> Result<(), Error> {
+        let Self { graph, options, context, .. } = self;
+        let Some(rows) = graph.kind().rows() else { return Ok(()) };
+        let has_no_model = match &groups.basis {
+            Basis::Model(fit) => fit.shape() == Shape::Planted,
+            basis => matches!(basis, Basis::Merged { .. }),
+        };
+        if has_no_model && options.resolution.is_none() && (2..=MOST_PROFILES).contains(&groups.k) {
+            memory::require(8 * ((self.nodes.len() - rows) * groups.k) as u64)?;
+            let mut labels = groups.labels.clone();
+            by_profiles(graph, &mut labels, groups.k, options.seed, context)?;
+            groups.relabel(labels, groups.k);
+        }
+        Ok(())
+    }
+
     /// The Ritz pairs of the groups, or of fewer if they are many, and each node's group among those.
     fn ritz(&self, groups: &Groups) -> Result<Option<(Ritz, Vec<u32>)>, Error> {
         Ok(match &groups.basis {
-            _ if groups.k == 1 || !groups.eigenvalues.is_empty() => None,
+            _ if groups.k == 1 || !groups.eigenvalues.is_empty() || self.graph.kind().has_layers() => None,
             Basis::Model(fit) => Some((Ritz::of_model(&fit.model), groups.labels.clone())),
             _ => {
                 let (ritz, parents) = self.walk_between(groups)?;
@@ -111,15 +133,17 @@ impl Component<'_> {
                 )
             }
             // Beliefs in a model that is known not to hold drift away from the clusters.
-            Basis::Model(fit) if fit.shape() == Shape::Planted => {
+            Basis::Model(fit) if fit.shape() == Shape::Planted && !graph.kind().has_layers() => {
                 groups.basis = Basis::Merged { scale: self.scale, keeps_count: true };
                 return self.confidence(groups);
             }
             Basis::Model(fit) => {
-                let may_move = matches!(options.method, Method::Auto | Method::Bethe);
+                let may_move =
+                    matches!(options.method, Method::Auto | Method::Bethe) && fit.shape() == Shape::Free;
                 let beliefs = propagate(graph, fit, may_move, context)?;
                 if beliefs.is_blind && options.method != Method::Sign {
-                    groups.basis = Basis::Merged { scale: self.scale, keeps_count: true };
+                    let merged = Basis::Merged { scale: self.scale, keeps_count: true };
+                    groups.basis = if graph.kind().has_layers() { Basis::Chance } else { merged };
                     return self.confidence(groups);
                 }
                 self.note((!beliefs.is_complete).then_some(Finding::RoughConfidence));
@@ -131,6 +155,10 @@ impl Component<'_> {
         Ok(confidence)
     }
 
+    pub fn is_large_enough_for_noise(&self) -> bool {
+        self.nodes.len() > TINY && !self.is_tree_like()
+    }
+
     /// Whether a cut was forced on a graph that has nothing above the noise. Groups that save anything are above it.
     fn is_noise(&self, groups: &Groups) -> Result<bool, Error> {
         let is_forced = self.options.k.is_some() || self.options.method == Method::Sign;
@@ -139,8 +167,8 @@ impl Component<'_> {
         });
         let may_be = is_forced && groups.k > 1 && groups.route != Route::Sketch && !stands_out;
         Ok(may_be
-            && self.nodes.len() > TINY
-            && !self.is_tree_like()
+            && !self.graph.kind().has_layers()
+            && self.is_large_enough_for_noise()
             && !self.is_real(groups)
             && self.noise_test().finds_nothing()?)
     }

@@ -1,6 +1,7 @@
 //! A component's probe, and the groups that are drawn from its sketches.
 
 use eigencut_eigen::Solver;
+use eigencut_graph::Kind;
 
 use crate::component::Component;
 use crate::count::FEW_GROUPS;
@@ -55,6 +56,7 @@ impl Component<'_> {
         if !is_promising
             || !self.may_sketch()
             || self.is_tree_like()
+            || !matches!(self.graph.kind(), Kind::Undirected | Kind::Signed)
             || k.is_some_and(|k| k > MOST_FAINT_GROUPS)
         {
             return Ok(None);

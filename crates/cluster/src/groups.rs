@@ -29,7 +29,7 @@ pub enum Basis {
     Certain,
     /// The block model that they were fitted under.
     Model(Fit),
-    /// How often each node had its label in samples from the posterior.
+    /// Nothing more: it came with them, as from samples of the posterior.
     Samples(Vec<f32>),
     /// Merging again in the same way.
     Merged { scale: f64, keeps_count: bool },

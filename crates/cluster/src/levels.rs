@@ -1,11 +1,12 @@
 //! The levels above and below a partition.
 
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, Stopped};
 use serde::Serialize;
 
 use crate::join::number_by_size;
 use crate::merge::{Hierarchy, Level, Rules, compose, standouts};
+use crate::metrics::modularity;
 use crate::refine::Noise;
 use crate::{Clustering, Route, UNASSIGNED};
 
@@ -34,7 +35,8 @@ pub fn levels(
     context: &Context,
 ) -> Result<Vec<Partition>, Stopped> {
     context.begin("finding levels", None);
-    let graph = graph.without_loops().with_unit_mean_weight();
+    let (kind, whole) = (graph.kind(), graph.without_loops().with_unit_mean_weight());
+    let graph = if kind.has_layers() { whole.undirected().with_unit_mean_weight() } else { whole.clone() };
     let (finest, noise) = (Level::finest(&graph, context), Noise::of(&graph, context));
     let partition = |mut labels: Vec<u32>, level: &Level, chosen: bool| {
         labels
@@ -43,7 +45,9 @@ pub fn levels(
             .filter(|node| *node.1 == UNASSIGNED)
             .for_each(|node| *node.0 = UNASSIGNED);
         let k = number_by_size(&mut labels, level.len()).len();
-        Partition { labels, k, modularity: level.modularity(), chosen }
+        let modularity =
+            if kind == Kind::Undirected { level.modularity() } else { modularity(&whole, &labels, context) };
+        Partition { labels, k, modularity, chosen }
     };
     // Each unassigned node is a piece by itself.
     let mut count = found.sizes.len() as u32;
@@ -52,6 +56,10 @@ pub fn levels(
     let chosen = finest.merged(&labels, count as usize);
     let (saving, entropy) = (chosen.saving(noise), chosen.entropy());
     let mut levels = vec![partition(labels.clone(), &chosen, true)];
+    // Merging would join enemies, and groups that only direction tells apart.
+    if kind == Kind::Signed || kind == Kind::Directed && levels[0].modularity < 0.1 {
+        return Ok(levels);
+    }
 
     let rules = Rules::free(finest.volume(), seed);
     let between = chosen.graph.with_edges(|r, s| (r.max(s) as usize) < found.sizes.len());

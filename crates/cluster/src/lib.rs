@@ -28,6 +28,7 @@ mod from_sketch;
 mod groups;
 mod join;
 mod kmeans;
+mod layers;
 mod levels;
 mod merge;
 pub mod metrics;
@@ -60,7 +61,7 @@ pub use operator::{GraphOperator, Matrix};
 pub use options::{Error, Method, Options};
 pub use pipeline::cluster;
 pub use reason::{Choice, Reason};
-pub use sign::{Signs, signs};
+pub use sign::{Signs, signs, signs_of_graph};
 pub use sketch::Outliers;
 pub use trace::{Route, Step, Timed, Trace};
 

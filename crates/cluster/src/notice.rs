@@ -104,7 +104,7 @@ impl fmt::Display for Notice {
                 "{place} has no groups beyond what a random graph would show, so it is one cluster; -k forces a split"
             ),
             Finding::Bipartite => format!(
-                "{place} is bipartite: it has two sides, and every edge joins one to the other; --method bethe finds them"
+                "{place} is bipartite: it has two sides, and every edge joins one to the other; --method bethe finds them, and --bipartite the groups across them"
             ),
             Finding::ZeroEntries { nodes } => format!(
                 "nodes left unassigned because the sign method puts them on neither side: {nodes}; --method auto \

@@ -5,13 +5,16 @@ use std::sync::Mutex;
 
 use eigencut_eigen::product::Product;
 use eigencut_eigen::{Block, Entries, Operator, Real, Recurrence, Which};
-use eigencut_graph::{Components, Graph};
+use eigencut_graph::{Components, Graph, Kind};
 use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
 use crate::bethe::Bethe;
 
 /// A matrix made from the adjacency matrix A and the diagonal matrix D of weighted degrees.
+///
+/// In a signed graph A has the signs, and D does not. For a directed graph it is the matrix of the [cover](Graph::cover), whose
+/// positive eigenvalues are the singular values, as a two-mode graph's are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Matrix {
     /// A.
@@ -37,6 +40,8 @@ impl Matrix {
 }
 
 /// factor·S·A·S + diag(diagonal), where S = diag(scale), as an operator for the eigensolver.
+///
+/// Where a graph has two layers, A is their difference. If they are directions that is skew, and the operator is minus its square.
 pub struct GraphOperator<'a, T> {
     graph: Graph,
     scale: Option<Buffer<T>>,
@@ -51,7 +56,7 @@ pub struct GraphOperator<'a, T> {
 
 /// The weighted degree of every node.
 pub(crate) fn degrees(graph: &Graph, context: &Context) -> Vec<f64> {
-    let owned: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.degree(node)).collect();
+    let owned: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.strength(node)).collect();
     context.gather_vec(owned)
 }
 
@@ -60,6 +65,7 @@ impl<'a, T: Real> GraphOperator<'a, T> {
     pub fn new(graph: &Graph, matrix: Matrix, context: &Context<'a>) -> Self {
         let context = &Context { team: graph.team(), ..*context };
         match matrix {
+            _ if graph.kind() == Kind::Directed => Self::new(&graph.cover(), matrix, context),
             Matrix::Adjacency => Self::sum(graph.clone(), 1.0, None, context),
             Matrix::Normalized => Self::new(graph, Matrix::Regularized(0.0), context),
             Matrix::Regularized(multiple) => {
@@ -70,7 +76,7 @@ impl<'a, T: Real> GraphOperator<'a, T> {
                 Self::normalized(graph, 1.0, |node| degrees[node] + tau, context)
             }
             Matrix::Laplacian => Self {
-                is_laplacian: true,
+                is_laplacian: graph.kind() != Kind::Signed,
                 ..Self::sum(graph.clone(), -1.0, Some(degrees(graph, context)), context)
             },
             Matrix::Bethe => {
@@ -83,7 +89,7 @@ impl<'a, T: Real> GraphOperator<'a, T> {
     /// factor·A + diag(diagonal).
     fn sum(graph: Graph, factor: f64, diagonal: Option<Vec<f64>>, context: &Context<'a>) -> Self {
         let row_sum =
-            |node: usize| factor.abs() * graph.degree(node) + diagonal.as_ref().map_or(0.0, |d| d[node]);
+            |node: usize| factor.abs() * graph.strength(node) + diagonal.as_ref().map_or(0.0, |d| d[node]);
         let magnitude = context.largest(graph.owned().into_par_iter().map(row_sum).reduce(|| 0.0, f64::max));
         let scratch = Mutex::new(Vec::new().into());
         Self {
@@ -127,12 +133,31 @@ impl<'a, T: Real> GraphOperator<'a, T> {
         Self { diagonal: Some(diagonal), ..self }
     }
 
-    fn as_entries(&self) -> Entries<'_, T> {
+    fn entries_of(&self, layer: usize) -> Entries<'_, T> {
         Entries {
-            csr: self.graph.csr(),
+            csr: self.graph.layers()[layer].csr(),
             scale: self.scale.as_deref(),
-            factor: self.factor,
-            diagonal: self.diagonal.as_deref(),
+            factor: [self.factor, -self.factor][layer],
+            diagonal: self.diagonal.as_deref().filter(|_| layer == 0),
+        }
+    }
+
+    fn recur_once(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
+        let (width, scale) = (x.width(), self.scale.as_deref());
+        let x = self.context.gather(x.values());
+        // Scaling ahead pays while a row of x is no dearer to fetch than its scale.
+        let mut scratch = self.scratch.try_lock().ok().filter(|_| width * size_of::<T>() <= 32);
+        let scaled_x = scale.zip(scratch.as_deref_mut()).map(|(scale, scratch)| {
+            if scratch.len() < x.len() {
+                *scratch = Buffer::zeroed(x.len());
+            }
+            scale_rows(&x, scale, width, &mut scratch[..x.len()]);
+            &scratch[..x.len()]
+        });
+        let steps = [step, Recurrence { current: 0.0, previous: 1.0, ..step }];
+        for (layer, &step) in steps[..self.graph.layers().len()].iter().enumerate() {
+            Product { entries: self.entries_of(layer), step, x: &x, scaled_x, width }
+                .run(self.owned(), y.values_mut());
         }
     }
 }
@@ -151,19 +176,16 @@ impl<T: Real> Operator<T> for GraphOperator<'_, T> {
     }
 
     fn recur(&self, step: Recurrence, x: &Block<T>, y: &mut Block<T>) {
-        let (width, scale) = (x.width(), self.scale.as_deref());
-        let x = self.context.gather(x.values());
-        // Scaling ahead pays while a row of x is no dearer to fetch than its scale.
-        let mut scratch = self.scratch.try_lock().ok().filter(|_| width * size_of::<T>() <= 32);
-        let scaled_x = scale.zip(scratch.as_deref_mut()).map(|(scale, scratch)| {
-            if scratch.len() < x.len() {
-                *scratch = Buffer::zeroed(x.len());
-            }
-            scale_rows(&x, scale, width, &mut scratch[..x.len()]);
-            &scratch[..x.len()]
+        if self.graph.kind() != Kind::Directed {
+            return self.recur_once(step, x, y);
+        }
+        let (mut image, [current, previous]) =
+            (Block::zeros(x.rows(), x.width()), [step.current, step.previous].map(T::of));
+        self.recur_once(Recurrence::PRODUCT, x, &mut image);
+        y.update_rows(|row, y| {
+            y.iter_mut().zip(x.row(row)).for_each(|(y, &x)| *y = current * x + previous * *y)
         });
-        Product { entries: self.as_entries(), step, x: &x, scaled_x, width }
-            .run(self.owned(), y.values_mut());
+        self.recur_once(Recurrence { product: -step.product, current: 0.0, previous: 1.0 }, &image, y);
     }
 
     fn magnitude(&self) -> Option<f64> {
@@ -171,7 +193,7 @@ impl<T: Real> Operator<T> for GraphOperator<'_, T> {
     }
 
     fn entries(&self) -> Option<Entries<'_, T>> {
-        self.context.team.is_none().then(|| self.as_entries())
+        (self.context.team.is_none() && !self.graph.kind().has_layers()).then(|| self.entries_of(0))
     }
 
     fn nullity(&self) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! The whole method.
 
-use eigencut_graph::{Components, Graph};
+use eigencut_graph::{Components, Graph, Kind};
 use eigencut_runtime::{Context, memory};
 
 use crate::join::{Layout, join};
@@ -17,6 +17,9 @@ use crate::{Choice, Clustering, Error, Method, Options, Step, UNASSIGNED, sign};
 pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Clustering, Error> {
     let (context, recorder) = (&Context { team: graph.team(), ..*context }, Recorder::start());
     options.check()?;
+    if graph.kind() == Kind::Directed && options.method != Method::Auto {
+        return Err(Error::Options("a directed graph needs the method `auto`"));
+    }
     if graph.edge_count() == 0 {
         return Err(Error::NoEdges { nodes: graph.node_count() });
     }
@@ -36,7 +39,7 @@ pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Cl
     Ok(found)
 }
 
-fn by_components(
+pub(crate) fn by_components(
     graph: &Graph,
     options: &Options,
     recorder: &Recorder,

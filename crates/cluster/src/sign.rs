@@ -3,7 +3,7 @@
 use eigencut_eigen::{
     Accuracy, Block, Error as SolverError, Guard, Operator, Real, Request, Solution, Solver, solve_with,
 };
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::Context;
 
 use crate::component::Component;
@@ -130,13 +130,18 @@ impl State {
     }
 }
 
-/// The sign method on a whole graph. The block model only rates the labels.
-pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Result<Part, Error> {
+/// The [`signs`] of the adjacency matrix's second eigenvector. In a signed graph it is the first, as in ℤ₂ synchronisation.
+pub fn signs_of_graph(graph: &Graph, options: &Options, context: &Context) -> Result<Signs, Error> {
     let (single, double) = (
         GraphOperator::new(graph, Matrix::Adjacency, context),
         GraphOperator::new(graph, Matrix::Adjacency, context),
     );
-    let Signs { vector, labels, values, tied } = signs(&single, &double, 2, options, context)?;
+    signs(&single, &double, if graph.kind() == Kind::Signed { 1 } else { 2 }, options, context)
+}
+
+/// The sign method on a whole graph. The block model only rates the labels.
+pub(crate) fn split(graph: &Graph, options: &Options, context: &Context) -> Result<Part, Error> {
+    let Signs { vector, labels, values, tied } = signs_of_graph(graph, options, context)?;
     let (nodes, labels): (Vec<u32>, Vec<u32>) =
         (0..).zip(labels).filter(|&(_, label)| label != UNASSIGNED).unzip();
     let zeros = graph.node_count() - nodes.len();

@@ -111,7 +111,8 @@ fn typical(mut weights: Vec<f64>) -> f64 {
 /// Whether the heavy edges close triangles. The chances of return are traces, which random vectors estimate (Hutchinson).
 pub fn is_transitive(graph: &Graph, context: &Context) -> bool {
     const VECTORS: usize = 8;
-    let (operator, owned) = (GraphOperator::<f64>::new(graph, Matrix::Normalized, context), graph.owned());
+    let (operator, owned) =
+        (GraphOperator::<f64>::new(&graph.undirected(), Matrix::Normalized, context), graph.owned());
     let (mut vectors, mut images) =
         (Block::random(owned.clone(), VECTORS, 0), Block::zeros(owned.len(), VECTORS));
     operator.apply(&vectors, &mut images);

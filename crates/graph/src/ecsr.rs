@@ -11,11 +11,12 @@ use rayon::prelude::*;
 use crate::names::{Order, Table, check_name};
 use crate::rows::{checked, divides};
 use crate::share::Share;
-use crate::{Graph, MAX_NODES, Names};
+use crate::{Graph, Kind, MAX_NODES, Names};
 
 /// How every such file starts.
 pub const MAGIC: [u8; 8] = *b"\x89ECSR\r\n\x1a";
-const VERSION: u32 = 1;
+/// An undirected graph has version 1, and any other version 2.
+const VERSION: u32 = 2;
 const WEIGHTED: u32 = 1;
 const TEXT_NAMES: u32 = 2;
 
@@ -32,6 +33,34 @@ struct Header {
     arcs: u64,
     name_bytes: u64,
     first_name: u64,
+}
+
+/// What follows the header in version 2.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct StoredKind {
+    code: u32,
+    rows: u32,
+}
+
+impl StoredKind {
+    fn of(kind: Kind) -> Option<Self> {
+        match kind {
+            Kind::Undirected => None,
+            Kind::TwoMode { rows } => Some(Self { code: 1, rows: rows as u32 }),
+            Kind::Directed => Some(Self { code: 2, rows: 0 }),
+            Kind::Signed => Some(Self { code: 3, rows: 0 }),
+        }
+    }
+
+    fn get(self) -> Option<Kind> {
+        match (self.code, self.rows) {
+            (1, rows) => Some(Kind::TwoMode { rows: rows as usize }),
+            (2, 0) => Some(Kind::Directed),
+            (3, 0) => Some(Kind::Signed),
+            _ => None,
+        }
+    }
 }
 
 /// The CRC of the sections, one after another. Each member of a team gives its own stretch of each.
@@ -54,18 +83,20 @@ pub fn write(out: &mut dyn Write, graph: &Graph, names: &Names) -> io::Result<()
         Table::Counting { first, .. } => (*first, &[], &[]),
         Table::Text { offsets, bytes, .. } => (0, offsets, bytes),
     };
+    let (kind, nodes, graph) = (StoredKind::of(graph.kind), graph.node_count(), &graph.cover());
     let header = Header {
         magic: MAGIC,
-        version: VERSION,
+        version: 1 + u32::from(kind.is_some()),
         flags: u32::from(graph.weights.is_some()) * WEIGHTED
             + u32::from(!name_offsets.is_empty()) * TEXT_NAMES,
-        nodes: graph.node_count() as u64,
+        nodes: nodes as u64,
         arcs: graph.targets.len() as u64,
         name_bytes: name_bytes.len() as u64,
         first_name: first_name.into(),
     };
     let sections = [
         bytemuck::bytes_of(&header),
+        bytemuck::cast_slice(kind.as_slice()),
         bytemuck::cast_slice(&graph.offsets),
         bytemuck::cast_slice(graph.weights().unwrap_or_default()),
         bytemuck::cast_slice(name_offsets),
@@ -86,33 +117,43 @@ pub fn read(file: Frozen<u8>, team: Option<&'static dyn Team>) -> Result<(Graph,
     if header.magic != MAGIC {
         return Err("this is not an .ecsr file".into());
     }
-    if header.version != VERSION {
+    if !(1..=VERSION).contains(&header.version) {
         return Err(format!(
-            "this .ecsr file has version {}, and this release reads version {VERSION}; upgrade eigencut",
+            "this .ecsr file has version {}, and this release reads up to version {VERSION}; upgrade eigencut",
             header.version
         ));
+    }
+    let start = size_of::<Header>() + usize::from(header.version > 1) * size_of::<StoredKind>();
+    let kind = match file.get(size_of::<Header>()..start).ok_or_else(|| damaged("it is cut off"))? {
+        [] => Kind::Undirected,
+        bytes => bytemuck::pod_read_unaligned::<StoredKind>(bytes)
+            .get()
+            .ok_or_else(|| damaged("its kind is unknown"))?,
+    };
+    if team.is_some() && kind.has_layers() {
+        return Err(format!("a {} graph cannot be divided among ranks", kind.name()));
     }
     let [weighted, text_names] = [WEIGHTED, TEXT_NAMES].map(|flag| header.flags & flag != 0);
     let [rows, arcs] = [u128::from(header.nodes) + 1, header.arcs.into()];
     let sizes = [
-        8 * rows,
+        8 * (rows + u128::from(header.nodes) * u128::from(kind.has_layers())),
         8 * arcs * u128::from(weighted),
         8 * rows * u128::from(text_names),
         4 * arcs,
         header.name_bytes.into(),
     ];
-    let expected = size_of::<Header>() as u128 + sizes.iter().sum::<u128>() + 4;
+    let expected = start as u128 + sizes.iter().sum::<u128>() + 4;
     if expected != file.len() as u128 {
         return Err(damaged(&format!(
             "it has {} bytes where its header promises {expected}, so it may be cut off",
             file.len()
         )));
     }
-    let mut sections = Sections { file: Arc::new(file.clone()), position: size_of::<Header>() };
+    let mut sections = Sections { file: Arc::new(file.clone()), position: start };
     let (offsets, weights, name_offsets) =
         (sections.next(sizes[0]), sections.next(sizes[1]), sections.next(sizes[2]));
     let (targets, name_bytes): (Frozen<u32>, _) = (sections.next(sizes[3]), sections.next(sizes[4]));
-    let not_a_graph = || damaged("its rows are not those of an undirected graph");
+    let not_a_graph = || damaged(&format!("its rows are not those of any {} graph", kind.name()));
     let is_divided = divides(&offsets, targets.len());
     if team.is_some() && !is_divided {
         return Err(not_a_graph());
@@ -122,7 +163,7 @@ pub fn read(file: Frozen<u8>, team: Option<&'static dyn Team>) -> Result<(Graph,
 
     let common = |bytes| if team.is_none_or(|team| team.rank() == 0) { bytes } else { &[][..] };
     let own = [
-        common(&file[..size_of::<Header>() + sizes[0] as usize]),
+        common(&file[..start + sizes[0] as usize]),
         bytemuck::cast_slice(weights.as_deref().unwrap_or_default()),
         common(bytemuck::cast_slice(&name_offsets)),
         bytemuck::cast_slice(&targets),
@@ -135,13 +176,15 @@ pub fn read(file: Frozen<u8>, team: Option<&'static dyn Team>) -> Result<(Graph,
     // A checksum vouches for the transfer, and not for the program that wrote the file.
     let nodes = header.nodes as usize;
     if header.flags > WEIGHTED + TEXT_NAMES
-        || nodes > MAX_NODES
+        || offsets.len() - 1 > MAX_NODES
         || header.first_name.saturating_add(header.nodes) > 1 << 32
     {
         return Err(damaged("its header is impossible"));
     }
-    let graph =
-        is_divided.then(|| Graph::assemble(share, own_offsets, targets, weights, 0)).and_then(checked);
+    let graph = is_divided
+        .then(|| Graph::assemble(share, own_offsets, targets, weights, 0))
+        .and_then(checked)
+        .and_then(|cover| cover.uncover(kind));
     let names = if text_names {
         checked_names(name_offsets, name_bytes)
     } else {

@@ -1,16 +1,18 @@
 //! The graph itself.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use eigencut_runtime::{Buffer, Csr, Frozen, parallel, vectorized};
 use rayon::prelude::*;
 
+use crate::Kind;
 use crate::share::Share;
 
 /// The most nodes that a graph may have. Indices are `u32`, with one value to spare.
 pub const MAX_NODES: usize = u32::MAX as usize - 1;
 
-/// An undirected graph on the nodes `0..n`. Cloning it shares the arrays.
+/// A graph on the nodes `0..n`, which is undirected unless it has another [`Kind`]. Cloning it shares the arrays.
 ///
 /// An edge is stored as an arc in the rows of both its ends, and a self-loop once. Rows ascend without
 /// repeats. Weights are positive and finite.
@@ -23,6 +25,8 @@ pub struct Graph {
     pub(crate) arcs: usize,
     pub(crate) loops: usize,
     pub(crate) share: Share,
+    pub(crate) kind: Kind,
+    pub(crate) layers: Option<Arc<[Graph; 2]>>,
     pub(crate) has_unit_mean: Memo,
 }
 
@@ -57,9 +61,9 @@ impl Graph {
         self.offsets.len() - 1
     }
 
-    /// The number of edges, self-loops aside.
+    /// The number of edges, self-loops aside. Opposite directions or signs count as two.
     pub fn edge_count(&self) -> usize {
-        (self.arcs - self.loops) / 2
+        self.layers().iter().map(|layer| layer.arcs - layer.loops).sum::<usize>() / 2
     }
 
     /// The number of arcs: two for an edge, and one for a self-loop.
@@ -116,7 +120,7 @@ impl Graph {
 
     /// The same edges without weights.
     pub fn unweighted(&self) -> Self {
-        Self { weights: None, ..self.clone() }
+        self.in_all_layers(|layer| Self { weights: None, ..layer.clone() })
     }
 
     /// The same edges with weights scaled to mean 1, or none if they are all equal.
@@ -126,7 +130,8 @@ impl Graph {
 
     /// `None` if all weights are equal.
     pub fn mean_weight(&self) -> Option<MeanWeight> {
-        let weights = self.weights()?;
+        self.weights()?;
+        let layers = || self.layers().iter().flat_map(Self::weights);
         if self.has_unit_mean.0 {
             return Some(MeanWeight { largest: 1.0, share: 1.0 });
         }
@@ -139,16 +144,16 @@ impl Graph {
             )
         };
         let none = || [f64::MAX.to_bits(), 0];
-        let [least, largest] = weights
-            .par_chunks(1 << 14)
-            .map(extremes)
-            .reduce(none, |a, b| [a[0].min(b[0]), a[1].max(b[1])])
-            .map(f64::from_bits);
+        let both = |a: [u64; 2], b: [u64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let of_layer = |weights: &[f64]| weights.par_chunks(1 << 14).map(extremes).reduce(none, both);
+        let [least, largest] = layers().map(of_layer).fold(none(), both).map(f64::from_bits);
         let team = self.share.context();
         let largest = team.largest(largest);
         (largest > -team.largest(-least)).then(|| {
-            let total = team.total(parallel::sum(0..weights.len(), |arc| weights[arc] / largest));
-            MeanWeight { largest, share: total / self.arcs as f64 }
+            let total =
+                layers().map(|weights| parallel::sum(0..weights.len(), |arc| weights[arc] / largest)).sum();
+            let arcs: usize = self.layers().iter().map(Self::arc_count).sum();
+            MeanWeight { largest, share: team.total(total) / arcs as f64 }
         })
     }
 
@@ -158,12 +163,18 @@ impl Graph {
             true => old.clone(),
             false => Buffer::from_fn(old.len(), |arc| mean.relative(old[arc])).into(),
         };
-        Self { weights: self.weights.as_ref().map(scaled), has_unit_mean: Memo(true), ..self.clone() }
+        let graph =
+            self.in_all_layers(|layer| Self { weights: layer.weights.as_ref().map(scaled), ..layer.clone() });
+        Self { has_unit_mean: Memo(true), ..graph }
     }
 
     /// The same edges with the weights `new(u, v, weight)`, where u ≤ v. They are clamped to be positive and finite.
     /// A graph without weights stays so.
     pub fn map_weights(&self, new: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
+        self.in_all_layers(|layer| layer.with_own_weights(&new))
+    }
+
+    fn with_own_weights(&self, new: impl Fn(usize, usize, f64) -> f64 + Sync) -> Self {
         let weights = self.weights().map(|old| {
             let (mut weights, spans) = (Buffer::zeroed(old.len()), self.csr().spans(self.owned()));
             let parts = parallel::split(

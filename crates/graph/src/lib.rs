@@ -1,4 +1,4 @@
-//! Undirected graphs in compressed sparse rows.
+//! Graphs in compressed sparse rows.
 //!
 //! ```
 //! use eigencut_graph::{Components, Graph};
@@ -15,6 +15,7 @@ mod components;
 mod convert;
 pub mod ecsr;
 mod graph;
+mod kind;
 mod links;
 pub mod names;
 mod quotient;
@@ -22,8 +23,12 @@ mod rows;
 mod share;
 mod subgraph;
 
-pub use build::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build, build_shared};
+pub use build::{
+    BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build, build_directed, build_shared,
+    build_signed,
+};
 pub use components::Components;
 pub use graph::{Graph, MAX_NODES, MeanWeight};
+pub use kind::Kind;
 pub use names::{Name, Names};
 pub use quotient::Quotient;

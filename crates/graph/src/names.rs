@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Deref;
 
 use eigencut_runtime::Frozen;
+use rayon::prelude::*;
 
 /// Distinct byte strings in the order of their nodes: as numbers if all are integers, and otherwise, or
 /// between equal numbers, as bytes.
@@ -63,6 +64,27 @@ impl Names {
             offsets.push(bytes.len() as u64);
         }
         Self(Table::Text { offsets: offsets.into(), bytes: bytes.into(), order })
+    }
+
+    /// Those names that `occur` on each side of a two-mode graph, with `L` or `R` in front, and for each side their new nodes.
+    pub fn with_sides(&self, occurs: impl Fn(usize, usize) -> bool) -> (Self, [Vec<u32>; 2]) {
+        let keyed = |node: usize| (Order::Bytes.key(&self.get(node), 0), node as u32);
+        let mut sorted: Vec<_> = (0..self.len()).into_par_iter().map(keyed).collect();
+        sorted.par_sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| self.get(a.1 as usize).cmp(&self.get(b.1 as usize)))
+        });
+        let (mut offsets, mut bytes) = (vec![0], Vec::new());
+        let nodes = [0, 1].map(|side| {
+            let mut nodes = vec![0; self.len()];
+            for node in sorted.iter().map(|own| own.1 as usize).filter(|&node| occurs(side, node)) {
+                nodes[node] = offsets.len() as u32 - 1;
+                bytes.push(b"LR"[side]);
+                bytes.extend_from_slice(&self.get(node));
+                offsets.push(bytes.len() as u64);
+            }
+            nodes
+        });
+        (Self(Table::Text { offsets: offsets.into(), bytes: bytes.into(), order: Order::Bytes }), nodes)
     }
 
     /// The number of names.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use eigencut_runtime::{Context, Frozen, Team};
 
-use crate::Graph;
+use crate::{Graph, Kind};
 
 /// One process's part of a graph.
 #[derive(Clone)]
@@ -49,7 +49,17 @@ impl Graph {
         loops: usize,
     ) -> Self {
         let [arcs, loops] = [targets.len(), loops].map(|count| share.context().count(count));
-        Self { offsets, targets, weights, arcs, loops, share, has_unit_mean: Default::default() }
+        Self {
+            offsets,
+            targets,
+            weights,
+            arcs,
+            loops,
+            share,
+            kind: Kind::Undirected,
+            layers: None,
+            has_unit_mean: Default::default(),
+        }
     }
 
     /// The nodes whose rows this process holds: all of them, unless the graph was read by a [`Team`].

@@ -4,9 +4,9 @@ use bytemuck::Pod;
 use eigencut_runtime::{Buffer, parallel};
 use rayon::prelude::*;
 
-use crate::Graph;
 use crate::graph::offsets_of;
 use crate::share::Share;
+use crate::{Graph, Kind};
 
 impl Graph {
     /// The subgraph induced by `nodes`, in which `nodes[i]` is node `i`.
@@ -45,6 +45,17 @@ impl Graph {
 
     /// The rows of `nodes`, with each arc (node, target) renumbered or dropped by `rename`.
     fn filtered(&self, nodes: &[u32], rename: impl Fn(u32, u32) -> Option<u32> + Sync) -> Self {
+        let two_mode = self
+            .kind
+            .rows()
+            .map(|rows| Kind::TwoMode { rows: nodes.partition_point(|&node| (node as usize) < rows) });
+        Self {
+            kind: two_mode.unwrap_or(self.kind),
+            ..self.in_all_layers(|layer| layer.own_rows(nodes, &rename))
+        }
+    }
+
+    fn own_rows(&self, nodes: &[u32], rename: impl Fn(u32, u32) -> Option<u32> + Sync) -> Self {
         let rename = &rename;
         let kept = |node: u32| {
             self.edges(node as usize)

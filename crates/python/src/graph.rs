@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use bytemuck::Pod;
 use eigencut::graph::read::{Loaded, read_graph, read_graph_from};
-use eigencut::graph::{Edges, Names, build};
+use eigencut::graph::{Edges, Kind, Names, build, build_directed, build_signed};
 use eigencut::runtime::{Buffer, memory};
-use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates};
+use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates, Ties};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -51,6 +51,29 @@ impl Graph {
         self.0.weights().is_some()
     }
 
+    /// Its name, and the number of rows if it is two-mode.
+    #[getter]
+    fn kind(&self) -> (&'static str, usize) {
+        (self.0.kind().name(), self.0.kind().rows().unwrap_or(0))
+    }
+
+    /// The undirected graph that holds the layers side by side.
+    fn cover(&self, py: Python) -> Self {
+        Self(py.detach(|| self.0.cover()))
+    }
+
+    fn uncover(&self, py: Python, name: &str, rows: usize) -> PyResult<Self> {
+        let kind = [Kind::Undirected, Kind::TwoMode { rows }, Kind::Directed, Kind::Signed]
+            .into_iter()
+            .find(|kind| kind.name() == name);
+        let graph = py.detach(|| self.0.clone().uncover(kind?));
+        graph.map(Self).ok_or_else(|| invalid(format!("these are not the edges of a {name} graph")))
+    }
+
+    fn unweighted(&self) -> Self {
+        Self(self.0.unweighted())
+    }
+
     /// The weights, targets and offsets, in the order that SciPy takes them.
     fn rows<'py>(&self, py: Python<'py>) -> PyResult<Rows<'py>> {
         memory::require((12 * self.0.arc_count() + 8 * self.0.node_count()) as u64)
@@ -85,10 +108,17 @@ pub fn from_edges(
 ) -> PyResult<Graph> {
     let (ends, weights) =
         (room_for(ends.as_slice()?)?.as_chunks().0.to_vec(), weights.as_ref().map(copy).transpose()?);
-    let merging = options.merging()?;
+    let options = options.reading()?;
     job::run(py, threads, move |_| {
         let edges = Edges { ends: &ends, weights: weights.as_deref() };
-        Ok(Graph(build(nodes, edges, merging).map_err(errors::of_building)?.0))
+        let build = if options.directed {
+            build_directed
+        } else if options.signed {
+            build_signed
+        } else {
+            build
+        };
+        Ok(Graph(build(nodes, edges, options.merging).map_err(errors::of_building)?.0))
     })
 }
 
@@ -145,16 +175,29 @@ pub struct Model {
     rates: Option<Vec<Vec<f64>>>,
     power_law: Option<(f64, f64)>,
     shuffle: bool,
+    directed: bool,
+    flips: Option<f64>,
+    columns: Option<usize>,
 }
 
 #[pyfunction]
 pub fn sbm(py: Python<'_>, model: Model, seed: u64, threads: usize) -> PyResult<(Graph, Array<'_, u32>)> {
     let Model { nodes, shuffle, .. } = model;
     let blocks = model.sizes.map_or(Blocks::Equal(model.blocks), Blocks::Sizes);
+    let ties = match (model.directed, model.flips, model.columns) {
+        (false, None, None) => Ties::Undirected,
+        (true, None, None) => Ties::Directed,
+        (false, Some(flips), None) => Ties::Signed { flips },
+        (false, None, Some(columns)) => Ties::TwoMode { columns },
+        _ => return Err(invalid("give only one of directed, signed and columns")),
+    };
+    let far = model.columns.unwrap_or(nodes);
     let rates = match (model.probabilities, model.logarithmic, model.degrees, model.rates) {
         (Some((p, q)), None, None, None) => Ok(Rates::Planted { p, q }),
-        (None, Some((a, b)), None, None) => Rates::logarithmic(a, b, nodes),
-        (None, None, Some((inside, outside)), None) => Rates::from_degrees(inside, outside, nodes, &blocks),
+        (None, Some((a, b)), None, None) => Rates::logarithmic(a, b, far),
+        (None, None, Some((inside, outside)), None) => {
+            Rates::from_degrees(inside, outside, far, &blocks.scaled(far))
+        }
         (None, None, None, Some(matrix)) => Ok(Rates::Matrix(matrix)),
         _ => {
             return Err(invalid(
@@ -164,8 +207,9 @@ pub fn sbm(py: Python<'_>, model: Model, seed: u64, threads: usize) -> PyResult<
     };
     let power_law = model.power_law.map(|(exponent, range)| PowerLaw { exponent, range });
     let (graph, blocks) = job::run(py, threads, move |_| {
-        let sample =
-            rates.and_then(|rates| BlockModel { nodes, blocks, rates, power_law, shuffle }.sample(seed));
+        let sample = rates.and_then(|rates| {
+            BlockModel { nodes, blocks, rates, power_law, shuffle }.sample_with(ties, seed)
+        });
         sample.and_then(|sample| Ok((sample.graph()?, sample.blocks()))).map_err(errors::of_generating)
     })?;
     Ok((Graph(graph), blocks.into_pyarray(py)))

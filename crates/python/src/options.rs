@@ -37,7 +37,7 @@ impl<'py> Keywords<'py> {
         self.get::<String>(key)?.map(|text| T::from_str(&text, false).map_err(|_| refusal(&text))).transpose()
     }
 
-    pub fn merging(&self) -> PyResult<Merging> {
+    fn merging(&self) -> PyResult<Merging> {
         Ok(Merging {
             symmetrize: self.choice("symmetrize")?.unwrap_or_default(),
             keep_self_loops: self.flag("keep_self_loops")?,
@@ -46,7 +46,7 @@ impl<'py> Keywords<'py> {
 
     pub fn reading(&self) -> PyResult<ReadOptions> {
         let separator = self.get::<String>("separator")?.map(|text| text.parse()).transpose();
-        Ok(ReadOptions {
+        let options = ReadOptions {
             format: self.choice("format")?,
             unweighted: self.flag("unweighted")?,
             merging: self.merging()?,
@@ -56,7 +56,10 @@ impl<'py> Keywords<'py> {
             decimal: self.choice("decimal")?,
             no_comments: self.flag("no_comments")?,
             bipartite: self.get("bipartite")?,
-        })
+            directed: self.flag("directed")?,
+            signed: self.flag("signed")?,
+        };
+        options.check().map(|()| options).map_err(invalid)
     }
 
     pub fn neighbors(&self) -> PyResult<NeighborOptions> {

@@ -15,7 +15,7 @@ mod model;
 mod sample;
 pub mod theory;
 
-pub use model::{BlockModel, Blocks, Error, PowerLaw, Rates};
+pub use model::{BlockModel, Blocks, Error, PowerLaw, Rates, Ties};
 pub use sample::Sample;
 
 /// A seed for stream number `stream`, unrelated to those of other streams and other seeds.

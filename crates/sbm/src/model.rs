@@ -17,6 +17,16 @@ pub enum Blocks {
 }
 
 impl Blocks {
+    /// The same proportions of another number of nodes.
+    pub fn scaled(&self, nodes: usize) -> Self {
+        let Self::Sizes(sizes) = self else { return self.clone() };
+        let total = sizes.iter().map(|&size| size as u128).sum::<u128>().max(1);
+        let before = |block: usize| {
+            (sizes[..block].iter().map(|&size| size as u128).sum::<u128>() * nodes as u128 / total) as usize
+        };
+        Self::Sizes((0..sizes.len()).map(|block| before(block + 1) - before(block)).collect())
+    }
+
     /// The number of blocks.
     pub fn count(&self) -> usize {
         match self {
@@ -36,7 +46,7 @@ pub enum Rates {
         /// Between blocks.
         q: f64,
     },
-    /// One for each pair of blocks, as the rows of a symmetric matrix.
+    /// One for each pair of blocks, as the rows of a matrix, which is symmetric unless the [`Ties`] have two kinds of end.
     Matrix(Vec<Vec<f64>>),
 }
 
@@ -94,6 +104,32 @@ pub struct PowerLaw {
     pub range: f64,
 }
 
+/// What the edges of a sample mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Ties {
+    /// Each pair of nodes is drawn once.
+    #[default]
+    Undirected,
+    /// Each ordered pair is, so the rates need not be symmetric.
+    Directed,
+    /// The model's nodes are rows, and each is drawn with each of some columns, which have blocks in the same proportions.
+    TwoMode {
+        /// How many.
+        columns: usize,
+    },
+    /// An edge is positive within a block and negative between two, unless its sign is flipped.
+    Signed {
+        /// The chance of that.
+        flips: f64,
+    },
+}
+
+impl Ties {
+    pub(crate) fn are_ordered(self) -> bool {
+        matches!(self, Self::Directed | Self::TwoMode { .. })
+    }
+}
+
 /// A distribution over graphs, in which each pair of nodes is an independent draw.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BlockModel {
@@ -137,14 +173,30 @@ impl BlockModel {
 
     /// Draws the nodes, in O(n). The edges follow from the seed whenever they are asked for.
     pub fn sample(&self, seed: u64) -> Result<Sample, Error> {
-        self.check()?;
+        self.sample_with(Ties::Undirected, seed)
+    }
+
+    /// The same for a graph of any kind.
+    pub fn sample_with(&self, ties: Ties, seed: u64) -> Result<Sample, Error> {
+        self.check_with(ties)?;
+        let columns = if let Ties::TwoMode { columns } = ties { Some(columns) } else { None };
+        let columns = columns.map(|nodes| Self { nodes, blocks: self.blocks.scaled(nodes), ..self.clone() });
+        columns.iter().try_for_each(|columns| columns.check_with(ties))?;
+        let nodes = self.nodes + columns.as_ref().map_or(0, |columns| columns.nodes);
+        if nodes > MAX_NODES {
+            return Err(BuildError::TooManyNodes.into());
+        }
         let per_node = if self.power_law.is_some() { 48 } else { 8 };
-        memory::require(per_node * self.nodes as u64 + 64 * self.blocks.count() as u64)?;
-        Ok(Sample::new(self, seed))
+        memory::require(per_node * nodes as u64 + 64 * self.blocks.count() as u64)?;
+        Ok(Sample::new(self, columns.as_ref(), ties, seed))
     }
 
     /// Fails if the parameters describe no model.
     pub fn check(&self) -> Result<(), Error> {
+        self.check_with(Ties::Undirected)
+    }
+
+    fn check_with(&self, ties: Ties) -> Result<(), Error> {
         let (n, k) = (self.nodes, self.blocks.count());
         let require = |holds: bool, message: &dyn Fn() -> String| {
             if holds { Ok(()) } else { Err(Error::Impossible(message())) }
@@ -164,6 +216,9 @@ impl BlockModel {
                 format!("the sizes must be positive and add up to the {n} nodes, not to {total}")
             })?;
         }
+        if let Ties::Signed { flips } = ties {
+            probability(&|| "the chance of a flip".into(), flips)?;
+        }
         match &self.rates {
             Rates::Planted { p, q } => {
                 probability(&|| "p".into(), *p).and(probability(&|| "q".into(), *q))?
@@ -174,7 +229,7 @@ impl BlockModel {
                 })?;
                 for (r, s) in (0..k).flat_map(|r| (0..k).map(move |s| (r, s))) {
                     probability(&|| format!("the rate between blocks {r} and {s}"), rows[r][s])?;
-                    require(rows[r][s] == rows[s][r], &|| {
+                    require(ties.are_ordered() || rows[r][s] == rows[s][r], &|| {
                         format!(
                             "the rates between blocks {r} and {s} differ, but the matrix must be symmetric"
                         )

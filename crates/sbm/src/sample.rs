@@ -1,13 +1,13 @@
 //! Drawing the edges.
 //!
-//! The upper triangle of the adjacency matrix is cut into tiles of consecutive rows, each with a seed of its own.
+//! The adjacency matrix, or its upper triangle, is cut into tiles of consecutive rows, each with a seed of its own.
 //! A tile is a few rectangles of constant probability p. Within one, the distance to the next edge is geometric,
 //! so the work follows the edges and not the pairs (Batagelj and Brandes).
 
 use std::io::{self, Write};
 use std::ops::Range;
 
-use eigencut_graph::{EdgeSource, Graph, Merging, build};
+use eigencut_graph::{EdgeSource, Graph, Kind, Merging, build, build_directed, build_signed};
 use eigencut_runtime::write_rows;
 use eigencut_runtime::{Context, memory, prefetch};
 use rand::{RngExt, SeedableRng};
@@ -15,7 +15,7 @@ use rand_distr::{Distribution, Exp1};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::layout::Layout;
-use crate::{BlockModel, Error, Rates, derive_seed};
+use crate::{BlockModel, Error, Rates, Ties, derive_seed};
 
 /// About how many candidate edges a tile has at most, unless one row has more.
 const TILE: f64 = 65_536.0;
@@ -25,6 +25,9 @@ const BATCH: usize = 2048;
 #[derive(Clone, Debug)]
 pub struct Sample {
     layout: Layout,
+    /// That of the columns, if they are other nodes.
+    columns: Option<Layout>,
+    ties: Ties,
     rates: Rates,
     tiles: Vec<Tile>,
     /// The expected number of candidate edges. Without degree correction, all of them are edges.
@@ -44,21 +47,31 @@ struct Tile {
 struct Rectangle {
     columns: Range<usize>,
     rate: f64,
+    is_within: bool,
     bound: f64,
 }
 
 impl Sample {
-    pub(crate) fn new(model: &BlockModel, seed: u64) -> Self {
+    pub(crate) fn new(model: &BlockModel, columns: Option<&BlockModel>, ties: Ties, seed: u64) -> Self {
         let layout = Layout::new(model, derive_seed(seed, u64::MAX));
-        let mut sample =
-            Self { layout, rates: model.rates.clone(), tiles: Vec::new(), candidates: 0.0, seed };
+        let columns = columns.map(|model| Layout::new(model, derive_seed(seed, u64::MAX - 1)));
+        let mut sample = Self {
+            layout,
+            columns,
+            ties,
+            rates: model.rates.clone(),
+            tiles: Vec::new(),
+            candidates: 0.0,
+            seed,
+        };
         for (class, block, rows) in sample.layout.groups().filter(|group| !group.2.is_empty()) {
             let (mut per_row, mut candidates, whole) = (0.0, 0.0, Tile { class, block, rows: rows.clone() });
             sample.rectangles(&whole, |Rectangle { columns, bound, .. }| {
                 per_row += bound * columns.len() as f64;
                 candidates += bound
                     * rows.len() as f64
-                    * (columns.len() as f64 - f64::from(columns == rows) * (rows.len() + 1) as f64 / 2.0);
+                    * (columns.len() as f64
+                        - f64::from(columns == rows && !ties.are_ordered()) * (rows.len() + 1) as f64 / 2.0);
             });
             sample.candidates += candidates;
             let height = (TILE / per_row).clamp(1.0, rows.len() as f64) as usize;
@@ -71,16 +84,24 @@ impl Sample {
         sample
     }
 
-    /// The block of each node.
+    /// The block of each node. In a two-mode graph, the columns follow the rows.
     pub fn blocks(&self) -> Vec<u32> {
-        let mut blocks = vec![0; self.layout.nodes.len()];
-        for (_, block, positions) in self.layout.groups() {
-            self.layout.nodes[positions].iter().for_each(|&node| blocks[node as usize] = block as u32);
-        }
-        blocks
+        let of = |layout: &Layout| {
+            let mut blocks = vec![0; layout.nodes.len()];
+            for (_, block, positions) in layout.groups() {
+                layout.nodes[positions].iter().for_each(|&node| blocks[node as usize] = block as u32);
+            }
+            blocks
+        };
+        [&self.layout].into_iter().chain(&self.columns).flat_map(of).collect()
     }
 
-    /// The propensity θ of each node.
+    /// The layout of the edges' second ends, and the number of the first of those nodes.
+    fn far(&self) -> (&Layout, u32) {
+        self.columns.as_ref().map_or((&self.layout, 0), |columns| (columns, self.layout.nodes.len() as u32))
+    }
+
+    /// The propensity θ of each node, or of each row.
     pub fn propensities(&self) -> Vec<f64> {
         let mut propensities = vec![1.0; self.layout.nodes.len()];
         self.layout
@@ -95,32 +116,46 @@ impl Sample {
     pub fn graph(&self) -> Result<Graph, Error> {
         let kept = if self.layout.propensities.is_empty() { 1.0 } else { 0.4 };
         memory::require((13.0 * (kept * self.candidates + self.layout.nodes.len() as f64)) as u64)?;
-        Ok(build(self.layout.nodes.len(), self, Merging::default())?.0)
+        let (rows, merging) = (self.layout.nodes.len(), Merging::default());
+        Ok(match self.ties {
+            Ties::Undirected => build(rows, self, merging)?.0,
+            Ties::Directed => build_directed(rows, self, merging)?.0,
+            Ties::Signed { .. } => build_signed(rows, self, merging)?.0,
+            Ties::TwoMode { columns } => build(rows + columns, self, merging)?
+                .0
+                .to_kind(Kind::TwoMode { rows })
+                .expect("edges join rows to columns"),
+        })
     }
 
-    /// Writes a line `u v` for each edge, in memory that does not grow with their number.
+    /// Writes a line `u v` for each edge, with any sign after it, in memory that does not grow with their number. Rows and
+    /// columns both count from 0.
     pub fn write_edges(&self, out: &mut dyn Write, separator: u8, context: &Context) -> io::Result<()> {
         context.begin("generating", Some(self.tiles.len() as u64));
         let run =
             (self.tiles.len() as f64 * TILE / self.candidates.max(TILE) / 2.0).clamp(1.0, 256.0) as usize;
         write_rows(out, self.tiles.len(), run, |tile, text| {
             let mut digits = itoa::Buffer::new();
-            self.visit(tile, |u, v, _| {
+            self.visit(tile, |u, v, sign| {
                 text.extend_from_slice(digits.format(u).as_bytes());
                 text.push(separator);
-                text.extend_from_slice(digits.format(v).as_bytes());
+                text.extend_from_slice(digits.format(v - self.far().1).as_bytes());
+                if self.weighted() {
+                    text.push(separator);
+                    text.extend_from_slice(digits.format(sign as i8).as_bytes());
+                }
                 text.push(b'\n');
             });
             context.advance(1);
         })
     }
 
-    /// Hands over the edges of one tile in batches, as pairs of positions.
-    fn draw(&self, index: usize, take: &mut dyn FnMut(&mut [[u32; 2]])) {
-        let (tile, propensities) = (&self.tiles[index], &self.layout.propensities[..]);
+    /// Hands over the edges of one tile in batches, as two positions and whether the edge is negative.
+    fn draw(&self, index: usize, take: &mut dyn FnMut(&mut [[u32; 3]])) {
+        let (tile, propensities, far) = (&self.tiles[index], &self.layout.propensities[..], self.far().0);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(derive_seed(self.seed, index as u64));
         let mut batch = Vec::new();
-        self.rectangles(tile, |Rectangle { columns, rate, bound }| {
+        self.rectangles(tile, |Rectangle { columns, rate, bound, is_within }| {
             if bound == 0.0 {
                 return;
             }
@@ -137,12 +172,19 @@ impl Sample {
                     }
                 }
                 let (u, v) = (row as usize, columns.start + column as usize);
-                if u < v
+                let is_pair = match self.ties {
+                    Ties::TwoMode { .. } => true,
+                    Ties::Directed => u != v,
+                    _ => u < v,
+                };
+                if is_pair
                     && (propensities.is_empty()
-                        || random.random::<f64>() * bound < rate * propensities[u] * propensities[v])
+                        || random.random::<f64>() * bound < rate * propensities[u] * far.propensities[v])
                 {
-                    prefetch(&self.layout.nodes, v);
-                    batch.push([u as u32, v as u32]);
+                    prefetch(&far.nodes, v);
+                    let is_negative =
+                        matches!(self.ties, Ties::Signed { flips } if is_within == random.random_bool(flips));
+                    batch.push([u as u32, v as u32, is_negative.into()]);
                     if batch.len() == BATCH {
                         take(&mut batch);
                         batch.clear();
@@ -154,20 +196,19 @@ impl Sample {
         take(&mut batch);
     }
 
-    /// Covers the columns from the tile's first row on.
+    /// Covers all columns or, in a symmetric matrix, those from the tile's first row on.
     fn rectangles(&self, tile: &Tile, mut visit: impl FnMut(Rectangle)) {
-        let (layout, own, k) = (&self.layout, tile.block, self.layout.blocks);
-        for class in tile.class..layout.bounds.len() {
+        let (far, own, k) = (self.far().0, tile.block, self.layout.blocks);
+        let (first_class, first_column) =
+            if self.ties.are_ordered() { (0, 0) } else { (tile.class, tile.rows.start) };
+        for class in first_class..far.bounds.len() {
             let mut add = |blocks: Range<usize>| {
-                let columns = layout.group(class, blocks.clone());
-                let columns = columns.start.max(tile.rows.start)..columns.end;
+                let columns = far.group(class, blocks.clone());
+                let columns = columns.start.max(first_column)..columns.end;
                 if !columns.is_empty() {
                     let rate = self.rates.between(own, blocks.start);
-                    visit(Rectangle {
-                        columns,
-                        rate,
-                        bound: (rate * layout.bounds[tile.class] * layout.bounds[class]).min(1.0),
-                    });
+                    let bound = (rate * self.layout.bounds[tile.class] * far.bounds[class]).min(1.0);
+                    visit(Rectangle { columns, rate, is_within: blocks.start == own, bound });
                 }
             };
             match self.rates {
@@ -188,15 +229,17 @@ impl EdgeSource for &Sample {
     }
 
     fn weighted(&self) -> bool {
-        false
+        matches!(self.ties, Ties::Signed { .. })
     }
 
     fn visit(&self, piece: usize, mut edge: impl FnMut(u32, u32, f64)) {
-        let nodes = &self.layout.nodes[..];
+        let (nodes, (far, first)) = (&self.layout.nodes[..], self.far());
         self.draw(piece, &mut |batch| {
             // Renaming is a random read. In a loop of its own, many are in flight.
-            batch.as_flattened_mut().iter_mut().for_each(|end| *end = nodes[*end as usize]);
-            batch.iter().for_each(|&[u, v]| edge(u, v, 1.0));
+            batch
+                .iter_mut()
+                .for_each(|[u, v, _]| (*u, *v) = (nodes[*u as usize], first + far.nodes[*v as usize]));
+            batch.iter().for_each(|&[u, v, is_negative]| edge(u, v, 1.0 - 2.0 * f64::from(is_negative)));
         });
     }
 }

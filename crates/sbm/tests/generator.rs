@@ -2,7 +2,7 @@
 
 use eigencut_graph::Graph;
 use eigencut_sbm::theory::{oracle_exact, standing};
-use eigencut_sbm::{BlockModel, Blocks, PowerLaw, Rates};
+use eigencut_sbm::{BlockModel, Blocks, PowerLaw, Rates, Ties};
 
 fn graph(model: &BlockModel, seed: u64) -> Graph {
     model.sample(seed).unwrap().graph().unwrap()
@@ -193,4 +193,34 @@ fn the_oracle_curve_matches_scipy() {
             );
         }
     }
+}
+
+#[test]
+fn each_kind_has_its_expected_flows() {
+    let rates = vec![vec![0.02, 0.05], vec![0.001, 0.01]];
+    let model = BlockModel {
+        blocks: Blocks::Sizes(vec![200, 600]),
+        rates: Rates::Matrix(rates.clone()),
+        ..BlockModel::planted(800, 2, 0.0, 0.0)
+    };
+    let symmetric = BlockModel { rates: Rates::Planted { p: 0.04, q: 0.04 }, ..model.clone() };
+    let count = |model: &BlockModel, ties: Ties, wanted: &dyn Fn([u32; 2], f64) -> bool| {
+        let sample = model.sample_with(ties, 5).unwrap();
+        let (graph, blocks) = (sample.graph().unwrap(), sample.blocks());
+        (0..blocks.len())
+            .map(|u| graph.listed(u).filter(|&(v, sign)| wanted([blocks[u], blocks[v]], sign)).count())
+            .sum()
+    };
+    for (r, s) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let (mean, is_pair) =
+            (rates[r][s] * [200.0, 600.0][r], |pair: [u32; 2], _| pair == [r as u32, s as u32]);
+        assert_likely(
+            count(&model, Ties::Directed, &is_pair),
+            mean * ([200.0, 600.0][s] - f64::from(r == s)),
+        );
+        assert_likely(count(&model, Ties::TwoMode { columns: 2000 }, &is_pair), mean * [500.0, 1500.0][s]);
+    }
+    let signed = Ties::Signed { flips: 0.1 };
+    assert_likely(count(&symmetric, signed, &|[r, s], sign| r != s && sign < 0.0), 0.9 * 0.04 * 120_000.0);
+    assert_likely(count(&symmetric, signed, &|[r, s], sign| r == s && sign < 0.0), 0.1 * 0.04 * 199_600.0);
 }

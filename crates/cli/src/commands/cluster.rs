@@ -28,6 +28,7 @@ Examples:
   eigencut cluster edges.txt --max-size 500 --levels levels.tsv
   eigencut cluster edges.csv -k 12 --truth truth.tsv --report report.json --html report.html
   eigencut cluster embeddings.npy --points --metric cosine
+  eigencut cluster payments.csv --directed
   zcat edges.txt.gz | eigencut cluster - -k 2 --method sign";
 
 /// Find the groups in a graph, or among points

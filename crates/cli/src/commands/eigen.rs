@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use eigencut::clustering::{GraphOperator, Matrix};
-use eigencut::eigen::{Accuracy, Error, Request, Solution, Which, solve_with};
+use eigencut::eigen::{Accuracy, Block, Error, Request, Solution, Which, solve_with};
+use eigencut::graph::Kind;
 use eigencut_lab::parse::count;
 use serde_json::json;
 
@@ -20,7 +21,8 @@ Examples:
 
 /// Compute eigenvalues and eigenvectors of a graph's matrix
 ///
-/// Every copy of a repeated eigenvalue is found, and each residual ‖Av − λv‖ is measured on the matrix itself.
+/// Every copy of a repeated eigenvalue is found, and each residual ‖Av − λv‖ is measured on the matrix itself. With
+/// --bipartite or --directed, the largest eigenvalues are the singular values.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -146,7 +148,12 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     }
     let found = result?;
     if let Some((to, path)) = vectors_to.as_ref().zip(args.vectors.as_ref()) {
-        outputs.write(to, |out| write_vectors(out, path, &loaded.names, &found.vectors))?;
+        let vectors = if loaded.graph.kind() == Kind::Directed {
+            singular_vectors(&found.vectors)
+        } else {
+            found.vectors
+        };
+        outputs.write(to, |out| write_vectors(out, path, &loaded.names, &vectors))?;
     }
     outputs.commit()?;
     let solving = seconds.last().map_or(0.0, |stage| stage.1);
@@ -157,4 +164,13 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         summary::thousands(products)
     ));
     Ok(())
+}
+
+/// The left singular vectors and then the right ones, from the eigenvectors of a directed graph's cover.
+fn singular_vectors(cover: &Block<f64>) -> Block<f64> {
+    let nodes = cover.rows() / 2;
+    Block::from_rows(nodes, 2 * cover.width(), |node, row| {
+        let entries = cover.row(node).iter().chain(cover.row(nodes + node));
+        row.iter_mut().zip(entries).for_each(|(to, entry)| *to = std::f64::consts::SQRT_2 * entry);
+    })
 }

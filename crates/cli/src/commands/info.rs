@@ -55,6 +55,7 @@ pub fn describe(loaded: &Loaded) -> Value {
     json!({
         "nodes": loaded.graph.node_count(),
         "edges": loaded.graph.edge_count(),
+        "kind": loaded.graph.kind().name(),
         "weighted": loaded.graph.weights().is_some(),
         "self_loops_dropped": loaded.merged.self_loops_dropped,
         "duplicates_merged": loaded.merged.duplicates_merged,

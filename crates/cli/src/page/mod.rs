@@ -41,7 +41,7 @@ impl Page<'_> {
             each(pictures(&loaded.graph, &loaded.names, found)?, |Picture { name, svg, caption }| {
                 format!("<figure id=\"{name}\">{svg}<figcaption>{}</figcaption></figure>\n", escape(caption))
             });
-        let table = self.table();
+        let table = self.table() + &self.flows();
         Ok(format!(
             r#"<!DOCTYPE html>
 <html lang="en">
@@ -106,6 +106,17 @@ impl Page<'_> {
             "<div class=\"scroll\"><table>\n<thead><tr><th>cluster</th>{head}<th>stability</th><th>nodes of highest degree</th></tr></thead>\n\
              <tbody>\n{whole}{clusters}</tbody></table></div>\n{rest}"
         )
+    }
+
+    fn flows(&self) -> String {
+        let names = Vec::from_iter((0..ROWS).map(|cluster| cluster.to_string()));
+        each(self.metrics.and_then(|metrics| summary::flows(metrics, &names)), |rows| {
+            let rows =
+                each(rows, |cells| format!("<tr>{}</tr>\n", each(cells, |cell| format!("<td>{cell}</td>"))));
+            format!(
+                "<h2>Flows between the largest clusters</h2>\n<div class=\"scroll\"><table id=\"flows\">\n{rows}</table></div>\n"
+            )
+        })
     }
 
     /// For each cluster in the table, the names of its nodes of highest degree, as HTML.

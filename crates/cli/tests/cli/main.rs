@@ -5,6 +5,7 @@ mod eigen;
 mod experiments;
 mod formats;
 mod generate;
+mod kinds;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod outputs;

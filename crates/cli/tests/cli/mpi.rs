@@ -248,3 +248,12 @@ fn mpi_a_killed_rank_ends_the_job() {
     lines.for_each(drop);
     assert_eq!((job.wait().unwrap().code(), folder.names()), (Some(128 + 9), vec!["g.txt".into()]));
 }
+
+#[test]
+fn mpi_takes_two_modes_and_refuses_layers() {
+    let folder = Folder::with(&[]);
+    folder.ok("generate sbm --nodes 6000 --columns 900 --blocks 4 --degree-in 9 --degree-out 2 --bipartite -o g.ecsr");
+    folder.agrees("g.ecsr", &[3]);
+    folder.agrees("g.ecsr -k 4 --method normalized", &[2]);
+    folder.fails_on_ranks(2, "cluster g.ecsr --directed", 2, "--directed does not work with --mpi");
+}

@@ -172,9 +172,6 @@ impl Level {
     /// The log-likelihood ratio of a degree-corrected planted partition into the pieces to no partition, in nats a node.
     pub fn likelihood(&self, noise: Noise) -> f64 {
         let total = self.volume();
-        let gain = |seen: f64, expected: f64| {
-            if seen.min(expected) > 0.0 { seen * (seen / expected).ln() } else { 0.0 }
-        };
         let by_chance = |volume: &f64| volume * volume / total;
         let within: f64 = self
             .inside
@@ -203,6 +200,11 @@ impl Level {
     pub fn saving(&self, noise: Noise) -> f64 {
         self.likelihood(noise) - self.entropy()
     }
+}
+
+/// What a weight adds to a log-likelihood ratio, if its rate is fitted instead of being as `expected`.
+pub fn gain(seen: f64, expected: f64) -> f64 {
+    if seen.min(expected) > 0.0 { seen * (seen / expected).ln() } else { 0.0 }
 }
 
 /// The scale from which parts of a piece merge, given the sum of the `products` of their volumes and the `weight` between

@@ -16,7 +16,7 @@ use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
 pub use self::batches::Batches;
-pub use self::level::Level;
+pub use self::level::{Level, gain};
 pub use self::lumps::part_lumps;
 pub use self::moves::{Clusters, Rules};
 pub use self::reduce::{absorb_tails, reduce};

@@ -1,19 +1,24 @@
 //! Measures of a graph, of its clusters, and of their agreement with known groups.
 //!
-//! Self-loops never count. Weights count in modularity and conductance only.
+//! Self-loops never count. Weights count in modularity and conductance only. Conductance and clustering coefficients ignore
+//! sides, directions and signs.
 
 mod agreement;
+mod flows;
+mod halves;
 mod labels;
 mod matching;
 mod triangles;
 mod wedges;
 
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::agreement::{Agreement, agreement, misclassified};
+pub use self::flows::{Flow, flows};
+use self::halves::Halves;
 pub use self::labels::number_clusters;
 pub use self::triangles::{Triangles, triangles};
 use self::wedges::sampled_clustering;
@@ -26,7 +31,7 @@ pub struct Group {
     pub nodes: usize,
     /// The number of edges among them.
     pub edges: usize,
-    /// The share of their pairs that are joined; 0 for a single node.
+    /// The edges over those that could exist; 0 if none could.
     pub density: f64,
     /// The mean over the nodes of the share of their neighbours' pairs that are joined, 0 below degree 2.
     pub average_clustering: f64,
@@ -48,8 +53,14 @@ pub struct Metrics {
     pub clusters: Vec<Group>,
     /// The number of nodes in no cluster.
     pub unassigned: usize,
-    /// Newman's modularity, with each unassigned node as a group of its own.
+    /// The modularity for the graph's kind, with each unassigned node as a group of its own.
     pub modularity: f64,
+    /// In a signed graph, the share of the edges that are negative within a cluster, or positive between two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frustration: Option<f64>,
+    /// Unless the graph is undirected, the weight between the clusters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flows: Option<Vec<Flow>>,
 }
 
 /// Measures the partition in which node i belongs to cluster `labels[i]`, or to none if that is [`UNASSIGNED`].
@@ -60,14 +71,36 @@ pub struct Metrics {
 /// Unless there is one label for each node.
 pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Result<Metrics, Stopped> {
     assert_eq!(labels.len(), graph.node_count(), "one label for each node");
-    let (graph, context) =
-        (graph.without_loops().with_unit_mean_weight(), &Context { team: graph.team(), ..*context });
+    let (graph, context) = (graph.without_loops(), &Context { team: graph.team(), ..*context });
+    let mut metrics = measure_undirected(graph.undirected().with_unit_mean_weight(), labels, context)?;
+    if graph.kind() != Kind::Undirected {
+        let halves = Halves::of(&graph.with_unit_mean_weight(), labels, context);
+        let groups = metrics.clusters.iter_mut().chain([&mut metrics.graph]);
+        for (group, (edges, pairs)) in groups.zip(halves.edges_and_pairs()) {
+            (group.edges, group.density) = (edges as usize, edges / pairs.max(1.0));
+            group.mean_internal_degree = 2.0 * edges / group.nodes.max(1) as f64;
+        }
+        (metrics.modularity, metrics.frustration) = (halves.modularity(), halves.frustration());
+        metrics.flows = Some(flows(&graph, labels, metrics.clusters.len()));
+    }
+    Ok(metrics)
+}
+
+/// That of a graph which is not undirected, and has no self-loops.
+pub(crate) fn modularity(graph: &Graph, labels: &[u32], context: &Context) -> f64 {
+    Halves::of(graph, labels, context).modularity()
+}
+
+fn cluster_count(labels: &[u32]) -> usize {
+    labels.iter().filter(|&&label| label != UNASSIGNED).max().map_or(0, |&label| label as usize + 1)
+}
+
+fn measure_undirected(graph: Graph, labels: &[u32], context: &Context) -> Result<Metrics, Stopped> {
     let triangles = context.team.is_none().then(|| triangles(&graph, labels, context)).transpose()?;
     let tally = |node: usize| Tally::of(&graph, labels, node, triangles.as_ref());
     let nodes: Vec<[Tally; 2]> = graph.owned().into_par_iter().map(tally).collect();
 
-    let count =
-        labels.iter().filter(|&&label| label != UNASSIGNED).max().map_or(0, |&label| label as usize + 1);
+    let count = cluster_count(labels);
     // The clusters, and then the whole graph.
     let (mut groups, mut stray_squares) = (vec![Tally::default(); count + 1], 0.0);
     for ([inside, all], &label) in nodes.iter().zip(&labels[graph.owned()]) {
@@ -95,7 +128,14 @@ pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Result<Metri
         }
     }
     let unassigned = labels.len() - sizes.iter().sum::<usize>();
-    Ok(Metrics { graph: groups.remove(count), clusters: groups, unassigned, modularity })
+    Ok(Metrics {
+        graph: groups.remove(count),
+        clusters: groups,
+        unassigned,
+        modularity,
+        frustration: None,
+        flows: None,
+    })
 }
 
 fn coefficient(triangles: u64, degree: usize) -> f64 {

@@ -3,8 +3,8 @@
 use super::lanes::{Lanes, add_products, zip};
 use super::model::Model;
 
-/// Up to this many clusters, all of c is applied.
-const FEW: usize = 16;
+/// Up to this many clusters, all of c is applied. So is that of two layers, which has no outline.
+pub const FEW: usize = 16;
 
 pub struct Affinities {
     /// c_rs at r·k + s, just as the form has it.
@@ -23,12 +23,17 @@ enum Form {
 }
 
 impl Affinities {
-    pub fn of(model: &Model) -> Self {
-        let (k, single) = (model.k(), |values: &[f64]| values.iter().map(|&value| value as f32).collect());
-        if k <= FEW {
-            let matrix = model.affinities();
-            return Self { form: Form::Full(single(&matrix)), matrix };
+    /// Those of each layer.
+    pub fn of(model: &Model) -> Vec<Self> {
+        let full = |matrix: Vec<f64>| Self { form: Form::Full(single(&matrix)), matrix };
+        match model.k() <= FEW || !model.firsts.is_empty() {
+            true => model.layer_affinities().into_iter().map(full).collect(),
+            false => vec![Self::outline(model)],
         }
+    }
+
+    fn outline(model: &Model) -> Self {
+        let k = model.k();
         let (partners, volumes) = (model.partners(), model.volumes());
         let ((within, leaks), total) = (model.outline(&partners), volumes.iter().sum::<f64>());
         let mut matrix: Vec<f64> = (0..k * k).map(|at| leaks[at / k] * leaks[at % k]).collect();
@@ -94,9 +99,7 @@ impl Affinities {
     pub fn flows(&self, tallies: &[f64], volumes: &[f64]) -> Vec<f64> {
         let (k, matrix) = (volumes.len(), &self.matrix);
         let Form::Outline { excesses, .. } = &self.form else {
-            return (0..k * k)
-                .map(|at| matrix[at] * tallies[at].midpoint(tallies[at % k * k + at / k]))
-                .collect();
+            return matrix.iter().zip(tallies).map(|(c, tally)| c * tally).collect();
         };
         let flow = |(&([r, s], _), tally): (&([usize; 2], f32), &f64)| {
             (r, s, (matrix[r * k + s] * tally).min(volumes[r]))
@@ -112,6 +115,10 @@ impl Affinities {
         known.into_iter().for_each(|(r, s, flow)| flows[r * k + s] = flow);
         flows
     }
+}
+
+fn single(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| value as f32).collect()
 }
 
 /// Σ shares_r·values_r.

@@ -11,6 +11,7 @@ use eigencut_graph::Graph;
 use eigencut_runtime::{Context, Stopped, parallel};
 use rayon::prelude::*;
 
+use super::affinities::FEW;
 use super::assigned::Assigned;
 use super::climb::Fit;
 use super::network::Network;
@@ -45,7 +46,9 @@ pub fn propagate(graph: &Graph, fit: Fit, may_move: bool, context: &Context) -> 
         return Ok(Beliefs { labels, confidence, ..own });
     }
     context.begin("weighing confidence", None);
-    let (active, is_complete) = uncertain_nodes(graph, &fit.margins, MAX_MESSAGES / k, context);
+    // With two layers, the work on a message grows as k squared.
+    let dearness = if graph.kind().has_layers() { k.div_ceil(FEW) } else { 1 };
+    let (active, is_complete) = uncertain_nodes(graph, &fit.margins, MAX_MESSAGES / (k * dearness), context);
     let posteriors = Network::new(graph, &fit, &active, context).settle()?;
     let of_row = |row: usize| crate::argmax(posteriors.row(row).iter().map(|&p| p.into()));
     let likeliest: Vec<usize> = (0..active.len()).into_par_iter().with_min_len(4096).map(of_row).collect();

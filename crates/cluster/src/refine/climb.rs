@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::assigned::Assigned;
 use super::lanes::{LANES, Lanes, largest, padded};
 use super::model::{Model, Noise, Shape, field};
-use super::neighbors::Neighborhoods;
+use super::neighbors::{Links, Neighborhoods};
 use crate::random::keyed_uniform;
 
 pub const MAX_ROUNDS: u64 = 20;
@@ -30,6 +30,20 @@ impl Fit {
     /// The shape of the model.
     pub fn shape(&self) -> Shape {
         self.model.shape
+    }
+
+    /// A cluster that most of its nodes would rather leave, if there is one, with any other. They ascend.
+    pub(crate) fn deserted(&self) -> Option<[usize; 2]> {
+        let mut leaving = vec![0.0; self.model.k()];
+        self.labels
+            .iter()
+            .zip(&self.margins)
+            .for_each(|(&label, &margin)| leaving[label as usize] += f64::from(margin < 0.0));
+        leaving
+            .iter()
+            .zip(&self.model.sizes)
+            .position(|(leaving, size)| 2.0 * leaving > *size)
+            .map(|cluster| [0, cluster.max(1)])
     }
 }
 
@@ -103,33 +117,38 @@ fn assess(
     noise: Noise,
     context: &Context,
 ) -> (Vec<f32>, Vec<[u32; 2]>) {
-    let (k, affinities) = (model.k(), model.affinities());
-    let field = field(&affinities, &model.volumes());
-    // Row r is the evidence for each cluster that an edge into cluster r gives.
-    let entry = |r: usize, s: usize| noise.evidence * (affinities[r * k + s].ln() + field[s]);
-    let evidence: Vec<Vec<Lanes>> = (0..k).map(|r| padded((0..k).map(|s| entry(r, s)), 0.0)).collect();
+    let (k, field) = (model.k(), field(&model.affinities(), &model.volumes()));
+    // In each layer, row r is the evidence for each cluster that an edge into cluster r gives.
+    let row =
+        |own: &[f64]| padded(own.iter().zip(&field).map(|(own, field)| own + noise.evidence * field), 0.0);
+    let evidence =
+        Vec::from_iter(model.evidence(noise).iter().map(|layer| Vec::from_iter(layer.chunks(k).map(row))));
     // The size of a union of groups says nothing about a node, and would outweigh its light edges.
     let priors = if model.shape == Shape::Planted { vec![0.0; k] } else { model.log_priors() };
     let priors = padded(priors, f32::NEG_INFINITY);
-    let neighborhoods = Neighborhoods::new(graph, labels, k);
+    let neighborhoods =
+        Vec::from_iter(graph.layers().iter().map(|layer| Neighborhoods::new(layer, labels, k)));
     let owned = graph.owned();
     let mut margins = vec![0.0; owned.len()];
     let wishes = graph.csr().map_spans(owned, &mut margins, 1, |span, margins| {
         let (mut wishes, mut scores) = (Vec::new(), priors.clone());
-        neighborhoods.for_each(
+        let mut second = Vec::new();
+        if let Some(layer) = neighborhoods.get(1) {
+            layer.for_each(
+                span.clone(),
+                #[inline(always)]
+                |_, links| {
+                    score(&links, &evidence[1], &priors, &mut scores);
+                    second.extend_from_slice(&scores);
+                },
+            );
+        }
+        neighborhoods[0].for_each(
             span.clone(),
             #[inline(always)]
             |node, links| {
-                for (run, score) in scores.iter_mut().enumerate() {
-                    let mut sum = priors[run];
-                    let mut add = |cluster: usize, weight: f64| {
-                        let terms = evidence[cluster][run];
-                        (0..LANES).for_each(|lane| sum.0[lane] += weight as f32 * terms[lane]);
-                    };
-                    add(links.own, links.inside);
-                    links.for_each_outside(add);
-                    *score = sum;
-                }
+                let so_far = second.get((node - span.start) * priors.len()..).filter(|rest| !rest.is_empty());
+                score(&links, &evidence[0], so_far.unwrap_or(&priors), &mut scores);
                 let own =
                     std::mem::replace(&mut scores[links.own / LANES].0[links.own % LANES], f32::NEG_INFINITY);
                 let rival = largest(&scores);
@@ -145,4 +164,19 @@ fn assess(
         wishes
     });
     (context.gather_vec(margins), wishes.concat())
+}
+
+/// scores ← `so_far` + the `evidence` of a node's links.
+#[inline(always)]
+fn score(links: &Links, evidence: &[Vec<Lanes>], so_far: &[Lanes], scores: &mut [Lanes]) {
+    for (run, score) in scores.iter_mut().enumerate() {
+        let mut sum = so_far[run];
+        let mut add = |cluster: usize, weight: f64| {
+            let terms = evidence[cluster][run];
+            (0..LANES).for_each(|lane| sum.0[lane] += weight as f32 * terms[lane]);
+        };
+        add(links.own, links.inside);
+        links.for_each_outside(add);
+        *score = sum;
+    }
 }

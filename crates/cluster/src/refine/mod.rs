@@ -12,7 +12,9 @@ mod lanes;
 mod model;
 mod neighbors;
 mod network;
+mod profiles;
 mod sample;
+mod shorten;
 mod sweep;
 
 pub use belief::{Beliefs, propagate};
@@ -20,4 +22,5 @@ pub use climb::{Fit, climb, rate};
 pub(crate) use climb::{MAX_ROUNDS, climb_from};
 pub use model::Shape;
 pub(crate) use model::{Model, Noise};
+pub(crate) use profiles::by_profiles;
 pub(crate) use sample::{Consensus, sample};

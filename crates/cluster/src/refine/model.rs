@@ -2,8 +2,11 @@
 //!
 //! The expected weight between nodes i and j in clusters r and s is c_rs·d_i·d_j/2m. The affinity c_rs is 1
 //! where clusters make no difference. A node's evidence for cluster r is then Σ_j w_ij·ln c_{r,z_j}.
+//!
+//! In a graph with two layers each edge also has a direction or a sign, with a chance that depends on r and s alone (as in the
+//! labelled model of Heimlicher, Lelarge and Massoulié). So each layer has its share of c_rs.
 
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, parallel};
 use rayon::prelude::*;
 
@@ -13,6 +16,8 @@ use crate::random::keyed_uniform;
 /// The affinity between two clusters leans toward what their total leakage suggests, by the worth of this many
 /// edges. With many clusters, most pairs share too few edges to be judged alone.
 const PRIOR_EDGES: f64 = 100.0;
+/// Likewise the share of a layer leans toward that of all pairs.
+const PRIOR_SIGNS: f64 = 4.0;
 /// The most [partners](Model::partners) of an average cluster.
 const MOST_PARTNERS: usize = 8;
 /// The dispersion of a larger graph is measured on a sample of the nodes, with about this many arcs.
@@ -36,10 +41,26 @@ pub struct Model {
     pub sizes: Vec<f64>,
     /// The weight of the arcs from cluster r to cluster s, at r·k + s.
     pub flows: Vec<f64>,
+    /// The part of that which is in the first of two layers. It is empty if there is only one.
+    pub firsts: Vec<f64>,
 }
 
 impl Model {
     pub fn of(graph: &Graph, labels: &[u32], k: usize, shape: Shape, context: &Context) -> Self {
+        let totals = |layer: &Graph| Self::totals(layer, labels, k, context);
+        let (layers, mut sizes): (_, Vec<_>) = graph.layers().iter().map(totals).unzip();
+        Self::of_flows(layers, sizes.swap_remove(0), shape)
+    }
+
+    /// The model with these flows in each layer.
+    pub fn of_flows(mut layers: Vec<Vec<f64>>, sizes: Vec<f64>, shape: Shape) -> Self {
+        let (mut flows, firsts) = (layers.pop().expect("there is a layer"), layers.pop().unwrap_or_default());
+        flows.iter_mut().zip(&firsts).for_each(|(flow, first)| *flow += first);
+        Self { shape, sizes, flows, firsts }
+    }
+
+    /// The flows of one layer, and the sizes.
+    fn totals(graph: &Graph, labels: &[u32], k: usize, context: &Context) -> (Vec<f64>, Vec<f64>) {
         let neighborhoods = Neighborhoods::new(graph, labels, k);
         let owned = graph.owned();
         let run = (owned.len() / 64).max(256).max(4 * k);
@@ -57,7 +78,8 @@ impl Model {
             );
         });
         context.sum(&mut totals);
-        Self { shape, sizes: totals.split_off(k * k), flows: totals }
+        let sizes = totals.split_off(k * k);
+        (totals, sizes)
     }
 
     pub fn k(&self) -> usize {
@@ -66,12 +88,16 @@ impl Model {
 
     /// The model in which the clusters with the same parent are one. Parents are below `k`.
     pub fn merged(&self, parents: &[u32], k: usize) -> Self {
-        let (mut sizes, mut flows) = (vec![0.0; k], vec![0.0; k * k]);
-        for ((&r, size), row) in parents.iter().zip(&self.sizes).zip(self.flows.chunks(self.k())) {
-            sizes[r as usize] += size;
-            parents.iter().zip(row).for_each(|(&s, flow)| flows[r as usize * k + s as usize] += flow);
-        }
-        Self { shape: self.shape, sizes, flows }
+        let merged = |all: &[f64]| {
+            let mut flows = vec![0.0; all.len().min(k * k)];
+            for (&r, row) in parents.iter().zip(all.chunks(self.k())) {
+                parents.iter().zip(row).for_each(|(&s, flow)| flows[r as usize * k + s as usize] += flow);
+            }
+            flows
+        };
+        let mut sizes = vec![0.0; k];
+        parents.iter().zip(&self.sizes).for_each(|(&r, size)| sizes[r as usize] += size);
+        Self { shape: self.shape, sizes, flows: merged(&self.flows), firsts: merged(&self.firsts) }
     }
 
     /// Makes each move [node, cluster] in turn, unless it would take the node's cluster below its `least` size.
@@ -83,7 +109,7 @@ impl Model {
         least: &[f64],
         context: &Context,
     ) {
-        let (k, mut changes) = (self.k(), vec![0.0; self.flows.len()]);
+        let (k, mut changes) = (self.k(), vec![0.0; graph.layers().len() * self.flows.len()]);
         for &[node, to] in moves {
             let (node, from) = (node as usize, labels[node as usize] as usize);
             if self.sizes[from] <= least[from] {
@@ -92,14 +118,18 @@ impl Model {
             labels[node] = to;
             for (cluster, sign) in [(from, -1.0), (to as usize, 1.0)] {
                 self.sizes[cluster] += sign;
-                for (neighbor, weight) in graph.edges(node) {
-                    changes[cluster * k + labels[neighbor] as usize] += sign * weight;
-                    changes[labels[neighbor] as usize * k + cluster] += sign * weight;
+                for (layer, arcs) in graph.layers().iter().enumerate() {
+                    let reverse = graph.kind().reverse(layer);
+                    for (neighbor, weight) in arcs.edges(node) {
+                        changes[(layer * k + cluster) * k + labels[neighbor] as usize] += sign * weight;
+                        changes[(reverse * k + labels[neighbor] as usize) * k + cluster] += sign * weight;
+                    }
                 }
             }
         }
         context.sum(&mut changes);
-        self.flows.iter_mut().zip(changes).for_each(|(flow, change)| *flow += change);
+        self.firsts.iter_mut().zip(&changes).for_each(|(flow, change)| *flow += change);
+        changes.iter().enumerate().for_each(|(at, change)| self.flows[at % (k * k)] += change);
     }
 
     /// The total weight at each cluster. Half an edge is added inside it and outside, so that nothing is impossible.
@@ -116,7 +146,7 @@ impl Model {
     pub fn explains_degrees(&self, graph: &Graph, labels: &[u32], noise: Noise, context: &Context) -> bool {
         let means = self.mean_degrees();
         let spread = |node: usize| {
-            (graph.degree(node) - means[labels[node] as usize]).powi(2) / means[labels[node] as usize]
+            (graph.strength(node) - means[labels[node] as usize]).powi(2) / means[labels[node] as usize]
         };
         context.total(parallel::sum(graph.owned(), spread)) * noise.evidence < 1.5 * labels.len() as f64
     }
@@ -175,6 +205,37 @@ impl Model {
         (0..k * k).map(|at| affinity(at / k, at % k)).collect()
     }
 
+    /// For each layer, its share of the [affinities](Self::affinities).
+    pub fn layer_affinities(&self) -> Vec<Vec<f64>> {
+        let (k, affinities) = (self.k(), self.affinities());
+        if self.firsts.is_empty() {
+            return vec![affinities];
+        }
+        let is_within = |at: usize| at / k == at % k;
+        let usual = [false, true].map(|within| {
+            let total = |flows: &[f64]| {
+                (0..k * k).filter(|&at| is_within(at) == within).map(|at| flows[at]).sum::<f64>()
+            };
+            (total(&self.firsts) + 0.5) / (total(&self.flows) + 1.0)
+        });
+        let share = |at: usize| match (self.shape, usual[usize::from(is_within(at))]) {
+            (Shape::Planted, usual) => usual,
+            (Shape::Free, usual) => (self.firsts[at] + PRIOR_SIGNS * usual) / (self.flows[at] + PRIOR_SIGNS),
+        };
+        let shares = (0..k * k).map(|at| share(at).clamp(1e-6, 1.0 - 1e-6));
+        let (first, second) =
+            affinities.into_iter().zip(shares).map(|(c, share)| (c * share, c * (1.0 - share))).unzip();
+        vec![first, second]
+    }
+
+    /// For each layer, what a unit of weight into cluster r adds to a node's log-odds of cluster s, at r·k + s.
+    pub fn evidence(&self, noise: Noise) -> Vec<Vec<f64>> {
+        let k = self.k();
+        let of_layer =
+            |c: Vec<f64>| (0..k * k).map(|at| noise.evidence * c[at % k * k + at / k].ln()).collect();
+        self.layer_affinities().into_iter().map(of_layer).collect()
+    }
+
     /// The logarithm of each cluster's share of the nodes.
     pub fn log_priors(&self) -> Vec<f64> {
         let total: f64 = self.sizes.iter().sum();
@@ -187,9 +248,19 @@ impl Model {
         let affinities = Self { shape: Shape::Free, ..self.clone() }.affinities();
         let of_edges: f64 =
             self.flows.iter().zip(affinities).map(|(flow, affinity)| flow * affinity.ln() / 2.0).sum();
+        let sides = |first: f64, all: f64| x_ln_x(first) + x_ln_x(all - first) - x_ln_x(all);
+        let of_layers =
+            self.firsts.iter().zip(&self.flows).map(|(&first, &all)| sides(first, all)).sum::<f64>()
+                - sides(self.firsts.iter().sum(), self.flows.iter().sum());
+        let of_edges = of_edges + of_layers / 2.0;
         let of_labels: f64 = self.sizes.iter().zip(self.log_priors()).map(|(size, prior)| size * prior).sum();
         (of_edges * noise.evidence + of_labels) / self.sizes.iter().sum::<f64>()
     }
+}
+
+/// It is 0 at 0, and wherever rounding has left a total below that.
+pub fn x_ln_x(x: f64) -> f64 {
+    if x > 0.0 { x * x.ln() } else { 0.0 }
 }
 
 /// For each cluster, the log-odds per unit of degree that stand for all the edges that a node does not have.
@@ -217,7 +288,13 @@ impl Noise {
     pub fn of(graph: &Graph, context: &Context) -> Self {
         let (n, arcs) = (graph.node_count() as f64, graph.arc_count().max(1) as f64);
         let mean_square = if graph.weights().is_some() { dispersion(graph, context).max(1.0) } else { 1.0 };
-        let variance = (mean_square - arcs / (n * n)).max(0.02);
+        // Signs and directions vary as much in a dense graph as in a sparse one.
+        let pairs = match graph.kind() {
+            Kind::Undirected => n * n,
+            Kind::TwoMode { rows } => (2.0 * rows as f64 * (n - rows as f64)).max(1.0),
+            Kind::Directed | Kind::Signed => f64::INFINITY,
+        };
+        let variance = (mean_square - arcs / pairs).max(0.02);
         Self { evidence: variance.recip(), own_share: variance / mean_square }
     }
 }

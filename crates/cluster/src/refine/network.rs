@@ -41,7 +41,8 @@ pub struct Network<'a> {
     /// For each owned node, its belief as log-odds, and room for the next.
     beliefs: Buffer<f32>,
     next: Buffer<f32>,
-    messages: Buffer<Messages>,
+    /// Those of each layer.
+    messages: Vec<Buffer<Messages>>,
     priors: Vec<f32>,
     field: Vec<f32>,
     context: &'a Context<'a>,
@@ -70,21 +71,27 @@ impl<'a> Network<'a> {
             .into_par_iter()
             .for_each(|(&node, belief)| belief[fit.labels[node as usize] as usize] = odds);
         if !learns {
-            let evidence: Vec<f32> =
-                fit.model.affinities().iter().map(|c| (fit.noise.evidence * c.ln()) as f32).collect();
+            let evidence = fit.model.evidence(fit.noise);
             let mut is_active = vec![false; whole.node_count()];
             active.iter().for_each(|&node| is_active[node as usize] = true);
             (nodes, fixed.par_chunks_mut(k)).into_par_iter().for_each(|(&node, fixed)| {
-                for (neighbor, weight) in whole.edges(node as usize).filter(|edge| !is_active[edge.0]) {
-                    let row = &evidence[fit.labels[neighbor] as usize * k..][..k];
-                    fixed.iter_mut().zip(row).for_each(|(sum, evidence)| *sum += weight as f32 * evidence);
+                for (layer, evidence) in whole.layers().iter().zip(&evidence) {
+                    for (neighbor, weight) in layer.edges(node as usize).filter(|edge| !is_active[edge.0]) {
+                        let row = &evidence[fit.labels[neighbor] as usize * k..][..k];
+                        fixed
+                            .iter_mut()
+                            .zip(row)
+                            .for_each(|(sum, evidence)| *sum += (weight * evidence) as f32);
+                    }
                 }
             });
         }
         let spans = graph.csr().spans_of(graph.owned(), (1 << 17) / k.clamp(4, 64));
+        let messages =
+            |layer: &Graph| Buffer::zeroed(spans.iter().map(|span| messages_in(layer, span, k)).sum());
         Self {
-            degrees: nodes.par_iter().map(|&node| whole.degree(node as usize) as f32).collect(),
-            messages: Buffer::zeroed(spans.iter().map(|span| messages_in(&graph, span, k)).sum()),
+            degrees: nodes.par_iter().map(|&node| whole.strength(node as usize) as f32).collect(),
+            messages: graph.layers().iter().map(messages).collect(),
             model: fit.model.clone(),
             noise: fit.noise,
             priors: vec![0.0; k],
@@ -108,7 +115,7 @@ impl<'a> Network<'a> {
         for sweep in 0..(EFFORT / work.max(1)).clamp(SWEEPS.start, SWEEPS.end) {
             self.context.proceed()?;
             // The field follows the present volumes. Were it to lag, all nodes would swing to one cluster and back.
-            let flows = self.sweep(
+            let layers = self.sweep(
                 &if self.learns { census.volumes } else { self.model.volumes() },
                 if sweep == 0 { 0.0 } else { DAMPING },
             );
@@ -117,7 +124,7 @@ impl<'a> Network<'a> {
                 break;
             }
             if self.learns {
-                self.model = Model { flows, sizes: std::mem::take(&mut census.sizes), ..self.model };
+                self.model = Model::of_flows(layers, std::mem::take(&mut census.sizes), self.model.shape);
             }
         }
         drop(self.messages);
@@ -185,12 +192,14 @@ impl<'a> Network<'a> {
     }
 
     /// Updates every message and belief from the previous ones. If the model is being learnt, returns the
-    /// expected weight between each pair of clusters.
-    fn sweep(&mut self, volumes: &[f64], damping: f32) -> Vec<f64> {
+    /// expected weight between each pair of clusters in each layer.
+    fn sweep(&mut self, volumes: &[f64], damping: f32) -> Vec<Vec<f64>> {
         let (k, graph, first) = (self.model.k(), &self.graph, self.graph.owned().start);
         let previous = self.context.gather(&self.beliefs);
         let affinities = &Affinities::of(&self.model);
-        let (mut priors, mut field) = (self.model.log_priors(), field(&affinities.matrix, volumes));
+        let whole =
+            Vec::from_iter((0..k * k).map(|at| affinities.iter().map(|layer| layer.matrix[at]).sum()));
+        let (mut priors, mut field) = (self.model.log_priors(), field(&whole, volumes));
         if self.degrees_tell {
             // The Poisson log-likelihood of a degree d is d·ln μ − μ.
             for (r, mean) in self.model.mean_degrees().into_iter().enumerate() {
@@ -203,36 +212,40 @@ impl<'a> Network<'a> {
         self.field.iter_mut().zip(field).for_each(|(old, new)| damp(old, self.noise.evidence * new));
         self.priors.iter_mut().zip(priors).for_each(|(old, new)| damp(old, new));
 
-        let sweep = Sweep {
-            k,
-            affinities,
-            beliefs: &previous,
-            graph,
-            noise: self.noise,
-            learns: self.learns,
-            damping,
-        };
-        let messages =
-            parallel::split(&mut self.messages, self.spans.iter().map(|span| messages_in(graph, span, k)));
-        let outputs = parallel::split(&mut self.next, self.spans.iter().map(|span| span.len() * k));
-        let (degrees, fixed, priors, field) =
-            (&self.degrees, &self.fixed, &self.priors[..k], &self.field[..k]);
-        let of_span = |(span, messages, beliefs): (&Range<usize>, &mut [Messages], &mut [f32])| {
-            let owned = span.start - first..span.end - first;
-            beliefs.copy_from_slice(&fixed[owned.start * k..owned.end * k]);
-            for cluster in 0..k {
-                let own = beliefs[cluster..].iter_mut().step_by(k).zip(&degrees[owned.clone()]);
-                own.for_each(|(belief, degree)| *belief += priors[cluster] + degree * field[cluster]);
-            }
-            sweep.span(span.clone(), messages, beliefs)
-        };
-        let parts = (&self.spans, messages, outputs).into_par_iter().map(of_span).collect();
+        let mut parts = Vec::new();
+        for (layer, (arcs, messages)) in graph.layers().iter().zip(&mut self.messages).enumerate() {
+            let sweep = Sweep {
+                k,
+                affinities: &affinities[layer],
+                reverse: &affinities[graph.kind().reverse(layer)],
+                beliefs: &previous,
+                graph: arcs,
+                noise: self.noise,
+                learns: self.learns,
+                damping,
+            };
+            let messages =
+                parallel::split(messages, self.spans.iter().map(|span| messages_in(arcs, span, k)));
+            let outputs = parallel::split(&mut self.next, self.spans.iter().map(|span| span.len() * k));
+            let (degrees, fixed, priors, field) =
+                (&self.degrees, &self.fixed, &self.priors[..k], &self.field[..k]);
+            let of_span = |(span, messages, beliefs): (&Range<usize>, &mut [Messages], &mut [f32])| {
+                let owned = span.start - first..span.end - first;
+                if layer == 0 {
+                    beliefs.copy_from_slice(&fixed[owned.start * k..owned.end * k]);
+                    for cluster in 0..k {
+                        let own = beliefs[cluster..].iter_mut().step_by(k).zip(&degrees[owned.clone()]);
+                        own.for_each(|(belief, degree)| *belief += priors[cluster] + degree * field[cluster]);
+                    }
+                }
+                sweep.span(span.clone(), messages, beliefs)
+            };
+            parts.push((&self.spans, messages, outputs).into_par_iter().map(of_span).collect());
+        }
         drop(previous);
         std::mem::swap(&mut self.beliefs, &mut self.next);
-        if self.learns {
-            affinities.flows(&self.added(affinities.tallies(), parts), volumes)
-        } else {
-            Vec::new()
-        }
+        let flows =
+            |(layer, parts): (&Affinities, _)| layer.flows(&self.added(layer.tallies(), parts), volumes);
+        affinities.iter().zip(parts).filter(|_| self.learns).map(flows).collect()
     }
 }

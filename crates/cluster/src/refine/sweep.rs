@@ -45,7 +45,9 @@ impl Messages {
 /// What one sweep reads. Beliefs are logarithms, with `k` for each node.
 pub struct Sweep<'a> {
     pub k: usize,
+    /// Those of this layer's arcs, and of their reverses.
     pub affinities: &'a Affinities,
+    pub reverse: &'a Affinities,
     pub beliefs: &'a [f32],
     pub graph: &'a Graph,
     pub noise: Noise,
@@ -122,7 +124,7 @@ impl Sweep<'_> {
                 }
                 softmax(beliefs);
             }
-            self.affinities.apply(ours, to_them);
+            self.reverse.apply(ours, to_them);
             self.affinities.apply(theirs, to_us);
             if self.learns {
                 // The ends are in clusters r and s with probability ours_r·c_rs·theirs_s, once normalised.

@@ -16,7 +16,7 @@ mod remainder;
 mod walk;
 
 use eigencut_eigen::Block;
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
@@ -26,6 +26,7 @@ pub use self::remainder::leaves_only_noise;
 use self::walk::{Walk, WalkInputs, gain};
 use crate::assign::{FEW_STARTS, Sample};
 use crate::embed::Coordinates;
+use crate::layers::{Size, fit_layers};
 use crate::merge::compose;
 use crate::refine::{Fit, MAX_ROUNDS, Model, Noise, Shape, climb_from};
 use crate::ritz::Ritz;
@@ -43,7 +44,7 @@ const CHECKED: usize = 4;
 const UNLUCKY: f64 = 0.05;
 const MOST_CHECKS: usize = 7;
 
-/// Clusters that passed the test.
+/// Clusters that passed the test, unless the graph has two layers.
 pub struct Sketch {
     pub fit: Fit,
     pub coordinates: Option<Block<f32>>,
@@ -86,7 +87,7 @@ pub struct Sketcher<'a> {
 }
 
 fn degrees(graph: &Graph) -> Vec<f32> {
-    graph.owned().into_par_iter().map(|node| graph.degree(node) as f32).collect()
+    graph.owned().into_par_iter().map(|node| graph.strength(node) as f32).collect()
 }
 
 /// The steps in which one group of the least gain would come clear.
@@ -98,7 +99,7 @@ impl Sketcher<'_> {
     /// Groups that stand well clear of the noise. `observe` hears what the vectors show on the way.
     pub fn plain(self, wanted: Wanted, observe: &dyn Fn(Probe)) -> Result<Option<Sketch>, Error> {
         self.context.begin(if wanted == Wanted::Nothing { "probing" } else { "sketching" }, None);
-        match wanted.width() {
+        match wanted.width() << usize::from(self.graph.kind() == Kind::Directed) {
             CHECKED => self.plain_with::<CHECKED>(wanted, observe),
             8 => self.plain_with::<8>(wanted, observe),
             16 => self.plain_with::<16>(wanted, observe),
@@ -141,8 +142,17 @@ impl Sketcher<'_> {
             return Ok(None);
         }
 
+        if graph.kind().rows().is_some() {
+            walk.align_sides(sigma);
+        }
         let scales = [((expected - 1) as f64 / (W as f64 * walk.energy())).sqrt(); W];
         let all = walk.coordinates(&scales);
+        // Here eigenvalues do not tell the number of groups, so the caller checks the remainder instead.
+        if graph.kind().has_layers() {
+            let size = if is_given { Size::Exactly(expected) } else { Size::Between(2, expected) };
+            let fit = fit_layers(graph, &all, size, self.noise, options.seed, context)?;
+            return Ok(Some(Sketch { fit, coordinates: options.keep_embedding.then(|| all.rows()) }));
+        }
         let Some((labels, model)) = self.partition(&all, expected, is_given, probe.noise_edge)? else {
             return Ok(None);
         };

@@ -49,7 +49,8 @@ impl Probe {
         // Each outlier adds its gain squared to the energy, and no eigenvalue exceeds 1.
         let (steps, growth) = (walk.steps(), walk.growth());
         let excess = |step: usize| walk.energies[step] - walk.energies[0];
-        let count_at = |value: f64| (excess(steps) / gain(value, sigma, steps).powi(2)) as usize;
+        let copies = if graph.kind().rows().is_some() { 2.0 } else { 1.0 };
+        let count_at = |value: f64| (excess(steps) / copies / gain(value, sigma, steps).powi(2)) as usize;
         let ratio = (excess(steps) / excess(steps - 1).abs()).sqrt();
         let (at_least, guess) = (count_at(1.0), count_at((sigma * (ratio + ratio.recip())).min(1.0)));
         let would_show = gain(1.0, sigma, steps).powi(2) > MARGIN * CLEAR * walk.energies[0];

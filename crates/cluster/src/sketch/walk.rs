@@ -4,10 +4,14 @@
 //! polynomials p₊ = λ·p/σ − p₋ are orthonormal under it: noise keeps its energy, and an eigenvector outside grows
 //! geometrically. Rounding only adds noise, so 16 bits an entry are enough, and a cache line
 //! holds twice as many.
+//!
+//! In a signed graph A has the signs. In a directed one, the first half of the vectors walk on A + Aᵀ, which shows communities. The
+//! others are the real and imaginary parts of walks on i·(A − Aᵀ), which shows cycles and ranks (Cucuringu, Li, Sun and Zanetti).
+//! All have the same noise.
 
 use bytemuck::{Pod, Zeroable};
 use eigencut_eigen::product::{BATCH, neighbor_sums};
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Buffer, Context, one_at_a_time, parallel, vectorized};
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
@@ -58,6 +62,17 @@ fn add<const W: usize>(sums: &mut [f32; W], term: impl Fn(usize) -> f32) {
     one_at_a_time();
 }
 
+/// The sums over a node's neighbours, from those in its two layers.
+#[inline(always)]
+fn combined<const W: usize>(kind: Kind, first: [f32; W], second: [f32; W]) -> [f32; W] {
+    std::array::from_fn(|j| match kind {
+        Kind::Signed => first[j] - second[j],
+        _ if j < W / 2 => first[j] + second[j],
+        _ if j % 2 == 0 => second[j + 1] - first[j + 1],
+        _ => first[j - 1] - second[j - 1],
+    })
+}
+
 /// What every walk on one graph shares. All arrays and rows are those of this process's nodes.
 #[derive(Clone, Copy)]
 pub struct WalkInputs<'a> {
@@ -68,7 +83,7 @@ pub struct WalkInputs<'a> {
     pub context: &'a Context<'a>,
 }
 
-/// `W` vectors whose means, weighted by degree, are held at zero in every cluster.
+/// `W` vectors whose means, weighted by degree, are held at zero in every cluster, and on each side of a two-mode graph.
 pub struct Walk<'a, const W: usize> {
     inputs: WalkInputs<'a>,
     /// The cluster of each row, and their number. Without labels, all rows are one cluster.
@@ -98,11 +113,14 @@ impl<'a, const W: usize> Walk<'a, W> {
     }
 
     /// Takes the first step, and returns σ. In a sparse graph σ² is less than the mean square m of the eigenvalues: it is
-    /// m·(1 − m) in the law of Kesten and McKay.
+    /// m·(1 − m) in the law of Kesten and McKay. Each side of a two-mode graph has half of the squares, however small it is,
+    /// and the noise ends as in the law of Marchenko and Pastur.
     pub fn first_step(&mut self) -> f64 {
         self.step(1.0);
-        let mean_square = self.growth();
-        let sigma = (mean_square * (1.0 - mean_square)).sqrt();
+        let graph = self.inputs.graph;
+        let share = graph.kind().rows().map_or(0.5, |rows| rows as f64 / graph.node_count() as f64);
+        let [a, b] = [share, 1.0 - share].map(|share| (self.growth() / (2.0 * share)).min(1.0));
+        let sigma = (a * (1.0 - b)).sqrt().midpoint((b * (1.0 - a)).sqrt());
         let scale = sigma.recip() as f32;
         self.current
             .par_iter_mut()
@@ -111,6 +129,17 @@ impl<'a, const W: usize> Walk<'a, W> {
         self.energies[1] /= sigma * sigma;
         self.overlaps[1] /= sigma;
         sigma
+    }
+
+    /// In a two-mode graph, each eigenvector has a twin with the opposite sign on one side and the opposite eigenvalue. This all
+    /// but cancels the twins, so that rows and columns have the same coordinates.
+    pub fn align_sides(&mut self, sigma: f64) {
+        let gain = (self.energy() / self.energies[self.steps() - 2]).powf(0.25);
+        (&mut self.previous[..], &self.current[..])
+            .into_par_iter()
+            .with_min_len(RUN)
+            .for_each(|(to, row)| *to = row.map(|x| Half::of(-x.get())));
+        self.step(sigma * (gain + gain.recip()));
     }
 
     /// A new walk from what these clusters leave unexplained of the first `V` vectors.
@@ -154,23 +183,24 @@ impl<'a, const W: usize> Walk<'a, W> {
         let (owned, sigma) = (graph.owned(), sigma as f32);
         let whole = context.gather(&self.current);
         graph.csr().map_spans(owned.clone(), &mut self.previous, 1, |span, rows| {
-            let mut sums = [[0.0; W]; BATCH];
+            let mut layers = [[[0.0; W]; BATCH]; 2];
             for (first, rows) in span.step_by(BATCH).zip(rows.chunks_mut(BATCH)) {
-                let (nodes, entries) = (first..first + rows.len(), whole.as_flattened());
-                neighbor_sums::<_, _, W>(
-                    graph.csr(),
-                    nodes,
-                    entries,
-                    || W,
-                    None,
-                    Half::get,
-                    sums.as_flattened_mut(),
-                );
+                for (layer, sums) in graph.layers().iter().zip(&mut layers) {
+                    let (nodes, entries, sums) =
+                        (first..first + rows.len(), whole.as_flattened(), sums.as_flattened_mut());
+                    neighbor_sums::<_, _, W>(layer.csr(), nodes, entries, || W, None, Half::get, sums);
+                }
+                let [sums, seconds] = &mut layers;
                 vectorized(
                     #[inline(always)]
                     || {
+                        if graph.kind().has_layers() {
+                            sums.iter_mut()
+                                .zip(&*seconds)
+                                .for_each(|(sum, &second)| *sum = combined(graph.kind(), *sum, second));
+                        }
                         for ((row, sum), mass) in
-                            rows.iter_mut().zip(&sums).zip(&masses[first - owned.start..])
+                            rows.iter_mut().zip(&*sums).zip(&masses[first - owned.start..])
                         {
                             let (old, share) = (*row, (sigma * mass).recip());
                             for j in 0..W {
@@ -189,16 +219,24 @@ impl<'a, const W: usize> Walk<'a, W> {
 
     /// Subtracts the clusters' means, and records the energy that remains.
     fn center(&mut self) {
-        let (WalkInputs { degrees, context, .. }, labels) = (self.inputs, self.labels);
+        let (WalkInputs { graph, degrees, context, .. }, labels) = (self.inputs, self.labels);
         let (rows, previous) = (&self.current[..], &self.previous[..]);
-        let cluster = |row: usize| labels.get(row).map_or(0, |&label| label as usize);
+        let first_column =
+            graph.kind().rows().map_or(usize::MAX, |rows| rows.saturating_sub(graph.owned().start));
+        let cluster = |row: usize| {
+            labels.get(row).map_or(0, |&label| label as usize)
+                + self.clusters * usize::from(row >= first_column)
+        };
+        let clusters = self.clusters << usize::from(graph.kind().rows().is_some());
+        // Arcs that lead from the first ranks to the last lean on the constant vector, so under directions that one stays.
+        let centered = if graph.kind() == Kind::Directed && labels.is_empty() { W / 2 } else { W };
         // For each cluster Σ d·x of each vector and Σ d, and at the end Σ d·x² and Σ d·x·x₋.
-        let mut totals = parallel::sums(0..rows.len(), RUN, self.clusters * (W + 1) + 2, &|run, totals| {
+        let mut totals = parallel::sums(0..rows.len(), RUN, clusters * (W + 1) + 2, &|run, totals| {
             vectorized(
                 #[inline(always)]
                 || {
                     let (mut sums, mut volumes) =
-                        (vec![[0f32; W]; TURNS * self.clusters], vec![0f32; TURNS * self.clusters]);
+                        (vec![[0f32; W]; TURNS * clusters], vec![0f32; TURNS * clusters]);
                     let [mut squares, mut overlaps] = [(); 2].map(|()| vec![[0f32; W]; TURNS]);
                     for row in run {
                         let (degree, at) = (degrees[row], TURNS * cluster(row) + row % TURNS);
@@ -208,7 +246,7 @@ impl<'a, const W: usize> Walk<'a, W> {
                         add(&mut squares[row % TURNS], |j| degree * x[j] * x[j]);
                         add(&mut overlaps[row % TURNS], |j| degree * x[j] * old[j]);
                     }
-                    let (totals, rest) = totals.split_at_mut(self.clusters * (W + 1));
+                    let (totals, rest) = totals.split_at_mut(clusters * (W + 1));
                     rest.copy_from_slice(
                         &[squares, overlaps].map(|lanes| lanes.into_iter().flatten().map(f64::from).sum()),
                     );
@@ -223,12 +261,15 @@ impl<'a, const W: usize> Walk<'a, W> {
         context.sum(&mut totals);
         let (totals, &[squares, overlap]) = totals.split_last_chunk().expect("they were added");
         let of_clusters = || totals.chunks_exact(W + 1);
-        let explained = |of: &[f64]| of[..W].iter().map(|sum| sum * sum / of[W]).sum::<f64>();
+        let explained = |of: &[f64]| {
+            of[..centered].iter().map(|sum| sum * sum / of[W].max(f64::MIN_POSITIVE)).sum::<f64>()
+        };
         self.energies.push((squares - of_clusters().map(explained).sum::<f64>()) / W as f64);
         self.overlaps.push(overlap / W as f64);
 
-        let means: Vec<[f32; W]> =
-            of_clusters().map(|of| std::array::from_fn(|j| (of[j] / of[W]) as f32)).collect();
+        let means: Vec<[f32; W]> = of_clusters()
+            .map(|of| std::array::from_fn(|j| if j < centered { (of[j] / of[W]) as f32 } else { 0.0 }))
+            .collect();
         self.current.par_chunks_mut(RUN).enumerate().for_each(|(run, rows)| {
             vectorized(
                 #[inline(always)]

@@ -1,6 +1,7 @@
 //! From edges in any order to sorted rows.
 
 mod buckets;
+mod cover;
 mod exchange;
 mod merge;
 
@@ -11,6 +12,7 @@ use eigencut_runtime::memory::{self, OutOfMemory};
 use rayon::prelude::*;
 
 use self::buckets::{Buckets, Tally};
+pub use self::cover::{build_directed, build_signed};
 use self::merge::{Arc, Weighted};
 use crate::graph::offsets_of;
 use crate::{Graph, MAX_NODES};

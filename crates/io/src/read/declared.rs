@@ -6,10 +6,11 @@ use eigencut_runtime::Context;
 
 use super::error::{Fault, printable};
 use super::input::{Input, lines};
+use super::kinds::{build_as_asked, lost_directions, with_sides};
 use super::sides::{Sides, TWO_MODE};
 use super::table::number::{Decimal, weight};
 use super::{Loaded, ReadOptions};
-use eigencut_graph::{BuildError, Edges, MAX_NODES, Merging, Names, Symmetrize, build};
+use eigencut_graph::{BuildError, Edges, MAX_NODES, Names, Symmetrize};
 
 /// The deepest nesting of lists or elements.
 pub const MAX_NESTING: usize = 256;
@@ -35,15 +36,24 @@ pub struct EdgeBuffer<'a> {
     pub weights: Vec<f64>,
     /// What the entries are from each position on.
     kinds: Vec<(usize, Entry)>,
+    /// Whether the file has said so, and they are not arcs by default.
+    is_declared: bool,
 }
 
 impl<'a> EdgeBuffer<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
-        Self { options, ends: Vec::new(), weights: Vec::new(), kinds: vec![(0, Entry::Arc)] }
+        Self {
+            options,
+            ends: Vec::new(),
+            weights: Vec::new(),
+            kinds: vec![(0, Entry::Arc)],
+            is_declared: false,
+        }
     }
 
     /// Says what the following entries are.
     pub fn expect(&mut self, kind: Entry) {
+        self.is_declared = true;
         self.kinds.pop_if(|last| last.0 == self.ends.len());
         if self.kinds.last().is_none_or(|last| last.1 != kind) {
             self.kinds.push((self.ends.len(), kind));
@@ -52,13 +62,17 @@ impl<'a> EdgeBuffer<'a> {
 
     /// Says what all the entries are.
     pub fn take_all_as(&mut self, kind: Entry) {
-        self.kinds = vec![(0, kind)];
+        (self.kinds, self.is_declared) = (vec![(0, kind)], true);
     }
 
     pub fn push(&mut self, ends: [u32; 2], written: Option<&[u8]>) -> Result<(), String> {
         if let Some(text) = written.filter(|_| !self.options.unweighted) {
             self.weights.resize(self.ends.len(), 1.0);
-            self.weights.push(weight(text, self.options.decimal.unwrap_or(Decimal::Point))?);
+            self.weights.push(weight(
+                text,
+                self.options.decimal.unwrap_or(Decimal::Point),
+                self.options.signed,
+            )?);
         }
         self.ends.push(ends);
         Ok(())
@@ -95,7 +109,9 @@ impl<'a> EdgeBuffer<'a> {
     ) -> Result<Loaded, Fault> {
         let pieces = &mut [self.ends.as_flattened_mut()];
         let names = Sides::of(pieces, names.len(), context).separate(pieces, names, declared)?;
+        self.is_declared = false;
         let mut loaded = self.finish(names, format, context)?;
+        loaded.graph = with_sides(loaded.graph, &loaded.names);
         loaded.reading.push(TWO_MODE.into());
         Ok(loaded)
     }
@@ -106,22 +122,24 @@ impl<'a> EdgeBuffer<'a> {
         check_nodes(names.len(), listed)?;
         self.pad_weights();
         self.kinds.pop_if(|last| last.0 == listed && listed > 0);
-        let symmetrize = match self.kinds[..] {
-            [(_, Entry::Edge)] => Symmetrize::Sum,
-            [(_, Entry::Mirrored)] => Symmetrize::Max,
-            _ => self.options.merging.symmetrize,
+        let undirected = match self.kinds[..] {
+            [(_, Entry::Edge)] => Some(Symmetrize::Sum),
+            [(_, Entry::Mirrored)] => Some(Symmetrize::Max),
+            _ => None,
         };
         // Among arcs, an edge is an arc each way.
-        if self.kinds.len() > 1 && weighted {
+        if self.kinds.len() > 1 && (weighted || self.options.directed) {
             let kinds = std::mem::take(&mut self.kinds);
             for (index, &(first, _)) in kinds.iter().enumerate().filter(|run| run.1.1 == Entry::Edge) {
                 self.mirror(first..kinds.get(index + 1).map_or(listed, |next| next.0));
             }
         }
         let edges = Edges { ends: &self.ends, weights: weighted.then_some(&self.weights) };
-        let (graph, mut merged) = build(names.len(), edges, Merging { symmetrize, ..self.options.merging })?;
-        merged.duplicates_merged -= self.ends.len() - listed;
-        Ok(Loaded { graph, names, merged, reading: vec![format.into()] })
+        let (graph, mut merged) =
+            build_as_asked(names.len(), edges, undirected, self.options, &context.alone())?;
+        let remark = lost_directions(&graph, &merged).filter(|_| self.is_declared && undirected.is_none());
+        merged.duplicates_merged = merged.duplicates_merged.saturating_sub(self.ends.len() - listed);
+        Ok(Loaded { graph, names, merged, reading: [format.into()].into_iter().chain(remark).collect() })
     }
 
     fn pad_weights(&mut self) {

@@ -13,6 +13,7 @@ mod gexf;
 mod gml;
 mod graphml;
 mod input;
+mod kinds;
 mod labels;
 mod matrix_market;
 mod metis;
@@ -67,6 +68,10 @@ pub struct ReadOptions {
     /// Whether the two columns of a table, or the rows and the columns of a matrix, number different nodes. Their ids
     /// then get `L` and `R` in front.
     pub bipartite: Option<bool>,
+    /// Whether edges keep their directions.
+    pub directed: bool,
+    /// Whether weights may be negative. With `unweighted`, only their signs are kept.
+    pub signed: bool,
 }
 
 /// A graph with what else its file had to tell.
@@ -115,6 +120,14 @@ fn display_name(path: &Path) -> String {
 }
 
 fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    options.check().map_err(Fault::new)?;
+    if options.signed && options.unweighted {
+        let loaded = parse(input, name, &ReadOptions { unweighted: false, ..options.clone() }, context)?;
+        return Ok(Loaded { graph: loaded.graph.unweighted(), ..loaded });
+    }
+    if context.team.is_some() && options.layers().is_some() {
+        return Err(Fault::new("directed and signed graphs cannot be divided among ranks"));
+    }
     context.begin("reading", input.len());
     let (wrapping, member) = (input.wrapping(), input.member.take());
     let name = member.as_deref().map_or(name, Path::new);
@@ -147,6 +160,7 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
         Format::MatrixMarket,
         Format::Npz,
         Format::AdjacencyList,
+        Format::Ecsr,
     ];
     if options.bipartite == Some(true) && !has_sides.contains(&format) {
         return Err(Fault::new(format!(
@@ -188,6 +202,7 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
 
 fn read_ecsr(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     let (graph, names) = eigencut_graph::ecsr::read(input.into_bytes()?, context.team).map_err(Fault::new)?;
+    let graph = kinds::as_asked(graph, options)?;
     Ok(Loaded { graph, names, merged: Merged::default(), reading: vec![".ecsr".into()] }
         .with_options(options.unweighted, options))
 }

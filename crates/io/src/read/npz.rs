@@ -48,8 +48,10 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
             }
             // A symmetric matrix that is in order is a graph as it stands.
             let starts = Frozen::from(starts);
-            let is_whole =
-                shape == [starts.len() - 1; 2] && options.bipartite != Some(true) && count == minor.len();
+            let is_whole = shape == [starts.len() - 1; 2]
+                && options.bipartite != Some(true)
+                && options.layers().is_none()
+                && count == minor.len();
             let keeps_weights = !has_weights || options.merging.symmetrize != Symmetrize::Sum;
             if is_whole
                 && keeps_weights
@@ -82,9 +84,10 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
     let mut edges = EdgeBuffer::new(options);
     let each = (0..count).map(|entry| values.as_ref().map_or(1.0, |values| values[entry]));
     for ((&row, &column), value) in rows.iter().zip(columns).zip(each).filter(|entry| entry.1 != 0.0) {
-        if !(options.unweighted || value > 0.0 && value.is_finite()) {
+        if !(options.unweighted || (value > 0.0 || options.signed) && value.is_finite()) {
             return Err(Fault::new(format!(
-                "entry ({row}, {column}) is {value}, which is no weight; --unweighted ignores weights"
+                "entry ({row}, {column}) is {value}, which is no weight; {}--unweighted ignores weights",
+                if value < 0.0 { "--signed reads negative edges; " } else { "" }
             )));
         }
         edges.ends.push([row, column]);

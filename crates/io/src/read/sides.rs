@@ -2,12 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use eigencut_graph::{BuildError, Names};
+use eigencut_graph::{BuildError, MAX_NODES, Names};
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
 use super::numbering::{set_bit, union};
-use super::vocabulary::Vocabulary;
 
 pub const TWO_MODE: &str = "bipartite, so ids get L or R in front";
 
@@ -54,20 +53,16 @@ impl Sides {
         names: &Names,
         declared: [usize; 2],
     ) -> Result<Names, BuildError> {
-        let (mut words, mut sided) =
-            ([(); 2].map(|()| Vocabulary::default()), [(); 2].map(|()| vec![0; names.len()]));
-        for (side, prefix) in [b"L", b"R"].into_iter().enumerate() {
-            let occurs =
-                |&node: &usize| node < declared[side] || self.bits[side][node / 64] >> (node % 64) & 1 == 1;
-            for node in (0..names.len()).filter(occurs) {
-                sided[side][node] = words[side].insert(&[prefix, &names.get(node)[..]].concat())?;
-            }
+        let (names, nodes) = names.with_sides(|side, node| {
+            node < declared[side] || self.bits[side][node / 64] >> (node % 64) & 1 == 1
+        });
+        if names.len() > MAX_NODES {
+            return Err(BuildError::TooManyNodes);
         }
-        let (names, nodes) = Vocabulary::merge(&words)?;
         pieces.par_iter_mut().for_each(|piece| {
-            for (index, end) in piece.iter_mut().enumerate() {
-                *end = nodes[index % 2][sided[index % 2][*end as usize] as usize];
-            }
+            piece.as_chunks_mut().0.iter_mut().for_each(|[row, column]| {
+                (*row, *column) = (nodes[0][*row as usize], nodes[1][*column as usize])
+            });
         });
         Ok(names)
     }

@@ -7,7 +7,7 @@ use quick_xml::escape::escape;
 
 use super::{as_text, push, push_field, write_rows};
 use crate::{Format, extensions};
-use eigencut_graph::{Graph, Names, ecsr};
+use eigencut_graph::{Graph, Kind, Names, ecsr};
 
 /// The nodes whose edges go into one buffer.
 const RUN: usize = 1024;
@@ -68,24 +68,26 @@ impl Writer {
     }
 }
 
-/// Calls `edge(row, u, v, weight)` for each edge, with u ≤ v.
+/// Whether the edges have a number, if only for their sign.
+fn has_values(graph: &Graph) -> bool {
+    graph.weights().is_some() || graph.kind() == Kind::Signed
+}
+
+/// Calls `edge(row, u, v, weight)` for each edge, with u ≤ v unless it is directed.
 fn write_edges(
     out: &mut dyn Write,
     graph: &Graph,
     edge: impl Fn(&mut Vec<u8>, usize, usize, Option<f64>) + Sync,
 ) -> io::Result<()> {
     write_rows(out, graph.node_count(), RUN, |u, row| {
-        graph
-            .edges(u)
-            .filter(|&(v, _)| u <= v)
-            .for_each(|(v, weight)| edge(row, u, v, graph.weights().map(|_| weight)));
+        graph.listed(u).for_each(|(v, weight)| edge(row, u, v, has_values(graph).then_some(weight)));
     })
 }
 
 /// The shortest text that reads back as the same number.
 fn push_weight(row: &mut Vec<u8>, before: u8, weight: Option<f64>) {
     match weight {
-        Some(weight) if (1e-4..1e16).contains(&weight) => {
+        Some(weight) if (1e-4..1e16).contains(&weight.abs()) => {
             push(row, format_args!("{}{weight}", char::from(before)))
         }
         Some(weight) => push(row, format_args!("{}{weight:e}", char::from(before))),
@@ -96,7 +98,7 @@ fn push_weight(row: &mut Vec<u8>, before: u8, weight: Option<f64>) {
 fn edge_list(out: &mut dyn Write, graph: &Graph, names: &Names, separator: u8) -> io::Result<()> {
     // Readers of blank-separated lists, such as igraph's, take neither a header nor a comment.
     if separator != b' ' {
-        let titles = &["source", "target", "weight"][..2 + usize::from(graph.weights().is_some())];
+        let titles = &["source", "target", "weight"][..2 + usize::from(has_values(graph))];
         writeln!(out, "{}", titles.join(&char::from(separator).to_string()))?;
     }
     write_edges(out, graph, |row, u, v, weight| {
@@ -109,20 +111,30 @@ fn edge_list(out: &mut dyn Write, graph: &Graph, names: &Names, separator: u8) -
 }
 
 fn matrix_market(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
-    let (n, field) = (graph.node_count(), if graph.weights().is_some() { "real" } else { "pattern" });
-    writeln!(
-        out,
-        "%%MatrixMarket matrix coordinate {field} symmetric\n{n} {n} {}",
-        graph.edge_count() + graph.loop_count()
-    )?;
+    let (n, field) = (graph.node_count(), if has_values(graph) { "real" } else { "pattern" });
+    let (is_symmetric, first_column) =
+        (matches!(graph.kind(), Kind::Undirected | Kind::Signed), graph.kind().rows());
+    let (rows, columns) = first_column.map_or((n, n), |rows| (rows, n - rows));
+    let loops = if graph.kind() == Kind::Signed {
+        graph.layers().iter().map(Graph::loop_count).sum()
+    } else {
+        graph.loop_count()
+    };
+    let (symmetry, entries) =
+        (if is_symmetric { "symmetric" } else { "general" }, graph.edge_count() + loops);
+    writeln!(out, "%%MatrixMarket matrix coordinate {field} {symmetry}\n{rows} {columns} {entries}")?;
     write_edges(out, graph, |row, u, v, weight| {
-        push(row, format_args!("{} {}", v + 1, u + 1));
+        let (i, j) = if is_symmetric { (v, u) } else { (u, v - first_column.unwrap_or(0)) };
+        push(row, format_args!("{} {}", i + 1, j + 1));
         push_weight(row, b' ', weight);
         row.push(b'\n');
     })
 }
 
 fn metis(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
+    if graph.kind().has_layers() {
+        return Err(io::Error::other(format!("METIS cannot hold a {} graph", graph.kind().name())));
+    }
     if let Some(weight) = graph
         .weights()
         .unwrap_or_default()
@@ -164,10 +176,14 @@ pub fn write_graphml(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">"
     )?;
     let keys = attributes.iter().map(|attribute| ("node", attribute.name, attribute.kind));
-    for (domain, name, kind) in keys.chain(graph.weights().map(|_| ("edge", "weight", "double"))) {
+    for (domain, name, kind) in keys.chain(has_values(graph).then_some(("edge", "weight", "double"))) {
         writeln!(out, "<key id=\"{name}\" for=\"{domain}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>")?;
     }
-    writeln!(out, "<graph edgedefault=\"undirected\">")?;
+    writeln!(
+        out,
+        "<graph edgedefault=\"{}directed\">",
+        if graph.kind() == Kind::Directed { "" } else { "un" }
+    )?;
     let id = |node: usize| escape(as_text(&names.get(node)));
     write_rows(out, graph.node_count(), RUN, |node, row| {
         push(row, format_args!("<node id=\"{}\">", id(node)));

@@ -1,12 +1,14 @@
-//! ℤ₂ synchronisation.
+//! ℤ₂ synchronisation, which is the sign method on a complete signed graph.
 
 use eigencut::Context;
+use eigencut::clustering::signs_of_graph;
+use eigencut::graph::{Edges, build_signed};
 use eigencut::metrics::misclassified;
 use eigencut::sbm::theory::spiked_error;
 
 use crate::Error;
 use crate::experiment::{Experiment, Files, Measured, Point, csv};
-use crate::matrix::{Random, Symmetric};
+use crate::matrix::Random;
 use crate::parse::{amount, count};
 use crate::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
 use crate::statistics::{Estimate, exact};
@@ -48,7 +50,11 @@ impl Experiment for Z2 {
         Ok(self
             .ratios
             .iter()
-            .map(|&setting| Point { setting, trials: self.trials, entries: (self.nodes as f64).powi(2) })
+            .map(|&setting| Point {
+                setting,
+                trials: self.trials,
+                entries: 4.0 * (self.nodes as f64).powi(2),
+            })
             .collect())
     }
 
@@ -56,9 +62,15 @@ impl Experiment for Z2 {
         let (mut random, sigma) = (Random::new(seed), self.sigma(ratio));
         let sign =
             |i: usize| if eigencut::sbm::derive_seed(seed, i as u64).is_multiple_of(2) { 1.0 } else { -1.0 };
-        let matrix = Symmetric::new(self.nodes, |i, j| sign(i) * sign(j) + sigma * random.normal())?;
+        let ends = Vec::from_iter((0..self.nodes as u32).flat_map(|i| (0..i).map(move |j| [j, i])));
+        let weights = Vec::from_iter(
+            ends.iter().map(|&[i, j]| sign(i as usize) * sign(j as usize) + sigma * random.normal()),
+        );
+        let edges = Edges { ends: &ends, weights: Some(&weights) };
+        let (graph, _) =
+            build_signed(self.nodes, edges, Default::default()).map_err(eigencut::sbm::Error::from)?;
         let truth: Vec<u32> = (0..self.nodes).map(|i| u32::from(sign(i) < 0.0)).collect();
-        Ok(vec![misclassified(&matrix.signs(1, context)?.labels, &truth) as f64])
+        Ok(vec![misclassified(&signs_of_graph(&graph, &Default::default(), context)?.labels, &truth) as f64])
     }
 
     fn report(&self, measured: &[Measured<f64>]) -> Result<Files, Error> {

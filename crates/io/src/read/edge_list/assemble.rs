@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard};
 
 use eigencut_graph::names::plain_number;
-use eigencut_graph::{EdgeSource, Edges, Merging, Names, Symmetrize, build_shared};
+use eigencut_graph::{EdgeSource, Edges, Names, Symmetrize};
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
@@ -14,6 +14,7 @@ use super::modes::Modes;
 use super::{Ids, Passed, Piece};
 use crate::read::declared::check_nodes;
 use crate::read::error::Fault;
+use crate::read::kinds::{build_as_asked, lost_directions, with_sides};
 use crate::read::numbering::{rank_numbers, rename};
 use crate::read::sides::{Sides, TWO_MODE};
 use crate::read::vocabulary::Vocabulary;
@@ -44,7 +45,8 @@ pub fn assemble(
     let ends = &mut Vec::from_iter(pieces.iter_mut().map(|piece| piece.ends[..piece.len].as_flattened_mut()));
     let declared =
         banner.nodes.map(|counts| declare(ends, &mut names, counts, rows)).transpose()?.unwrap_or_default();
-    if let Some(sides) = two_modes(ends, &names, layout, context).map_err(with_rows)? {
+    let sides = two_modes(ends, &names, layout, context).map_err(with_rows)?;
+    if let Some(sides) = &sides {
         names = sides.separate(ends, &names, declared)?;
         reading.push(TWO_MODE.into());
     }
@@ -54,10 +56,11 @@ pub fn assemble(
         }
         pieces = vec![remaining(pieces, banner.undirected)];
     }
-    let symmetrize = if banner.undirected { Symmetrize::Sum } else { options.merging.symmetrize };
-    let (graph, merged) =
-        build_shared(names.len(), Pieces::new(pieces), Merging { symmetrize, ..options.merging }, context)?;
+    let undirected = banner.undirected.then_some(Symmetrize::Sum);
+    let (graph, merged) = build_as_asked(names.len(), Pieces::new(pieces), undirected, options, context)?;
+    let graph = if sides.is_some() { with_sides(graph, &names) } else { graph };
 
+    reading.extend(lost_directions(&graph, &merged).filter(|_| banner.directed));
     reading.extend((passed.comments > 0).then(|| format!("comment lines: {}", passed.comments)));
     reading.extend((passed.headers > 0).then(|| format!("repeats of the header: {}", passed.headers)));
     if let Some(first_row) = &layout.first_row {

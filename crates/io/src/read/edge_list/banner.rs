@@ -11,6 +11,7 @@ pub struct Banner {
     pub is_konect: bool,
     pub bipartite: bool,
     pub undirected: bool,
+    pub directed: bool,
     pub meaning: Meaning,
     /// The declared number of rows, and the line that declares it.
     pub rows: Option<(usize, u64)>,
@@ -50,6 +51,7 @@ impl Banner {
                 {
                     (banner.is_konect, banner.bipartite) = (true, kind.starts_with("bip"));
                     banner.undirected = matches!(kind, "sym" | "undirected");
+                    banner.directed = matches!(kind, "asym" | "directed");
                     banner.meaning = match weights {
                         "unweighted" => Meaning::Unweighted,
                         "positive" => Meaning::Counts,
@@ -64,6 +66,7 @@ impl Banner {
                         .map(|(sources, targets)| [sources.0, targets.0]);
                 }
                 ["#", "Nodes:", _, "Edges:", rows] => banner.rows = count(rows, row),
+                ["#", "Directed", "graph" | "graph:", ..] => banner.directed = true,
                 _ => {}
             }
         }

@@ -46,7 +46,7 @@ pub fn read_columns(table: &Table, options: &ReadOptions, context: &Context) -> 
                         printable(table.schema.field(columns[index]).name().as_bytes())
                     ))
                 };
-                append(&mut pieces, piece(arrays, &mut vocabulary, thread).map_err(explain)?);
+                append(&mut pieces, piece(arrays, layout.signed, &mut vocabulary, thread).map_err(explain)?);
                 Ok(true)
             })?;
             parts.push((part, pieces));
@@ -90,10 +90,15 @@ fn append(pieces: &mut Vec<Piece>, mut batch: Piece) {
 }
 
 /// The edges of sources, targets and perhaps weights. An error says which of those is at fault.
-fn piece(arrays: &[&ArrayRef], vocabulary: &mut Vocabulary, thread: usize) -> Result<Piece, (usize, String)> {
+fn piece(
+    arrays: &[&ArrayRef],
+    signed: bool,
+    vocabulary: &mut Vocabulary,
+    thread: usize,
+) -> Result<Piece, (usize, String)> {
     let weights = arrays
         .get(2)
-        .map(|array| weights(array))
+        .map(|array| weights(array, signed))
         .transpose()
         .map_err(|message| (2, message))?
         .unwrap_or_default();
@@ -127,13 +132,13 @@ fn numbers(array: &dyn Array, ends: &mut [[u32; 2]], side: usize) -> Option<u32>
     downcast_integer_array!(array => copy(array.values(), ends, side).filter(|_| array.null_count() == 0), _ => None)
 }
 
-fn weights(array: &dyn Array) -> Result<Vec<f64>, String> {
-    if let Some(weights) =
-        reals(array).filter(|weights| weights.iter().all(|weight| (0.0..f64::INFINITY).contains(weight)))
+fn weights(array: &dyn Array, signed: bool) -> Result<Vec<f64>, String> {
+    if let Some(weights) = reals(array)
+        .filter(|weights| weights.iter().all(|weight| weight.is_finite() && (signed || *weight >= 0.0)))
     {
         return Ok(weights);
     }
     let mut weights = Vec::with_capacity(array.len());
-    for_each_text(array, |text| weight(text, Decimal::Point).map(|weight| weights.push(weight)))?;
+    for_each_text(array, |text| weight(text, Decimal::Point, signed).map(|weight| weights.push(weight)))?;
     Ok(weights)
 }

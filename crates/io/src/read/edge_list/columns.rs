@@ -251,6 +251,14 @@ pub fn unnamed_weight(data: &[Row], wanted: bool) -> Result<Option<usize>, Fault
     Ok(wanted.then_some(2))
 }
 
+/// The column of a signed graph's weights, whatever its name: one with negative numbers, or else the only other.
+pub fn sign_column(data: &[Row], ends: [usize; 2], width: usize) -> Option<usize> {
+    let is_numeric =
+        |&column: &usize| !ends.contains(&column) && data.iter().all(|row| is_number(row.field(column)));
+    let has_negatives = |&column: &usize| data.iter().any(|row| row.field(column).starts_with(b"-"));
+    (0..width).filter(is_numeric).find(|column| width == 3 || has_negatives(column))
+}
+
 pub fn chosen_columns(
     columns: &[String],
     names: &[Vec<u8>],

@@ -47,7 +47,7 @@ pub fn parse(
         };
         if let Some((text, decimal)) = written {
             weights.resize(edges, 1.0);
-            weights.push(weight(text, decimal).map_err(|message| row.fault(message))?);
+            weights.push(weight(text, decimal, layout.signed).map_err(|message| row.fault(message))?);
         }
         edges += 1;
     }

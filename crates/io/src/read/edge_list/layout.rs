@@ -3,7 +3,7 @@
 use super::banner::{Banner, Meaning};
 use super::columns::{
     chosen_columns, differs_from_data, has_known_words, known_ends, named_columns, names_columns, owned,
-    refuse_matrix, refuse_ragged, refuse_unlike_first_row, refuse_weights_as_nodes, says_more,
+    refuse_matrix, refuse_ragged, refuse_unlike_first_row, refuse_weights_as_nodes, says_more, sign_column,
     unnamed_weight,
 };
 use super::doubts::{FirstRow, Rival, refuse_neighbor_table, refuse_points};
@@ -44,6 +44,8 @@ pub struct Layout {
     pub banner: Banner,
     /// Whether the user named the columns.
     pub is_chosen: bool,
+    /// Whether weights may be negative.
+    pub signed: bool,
     pub rival: Option<Rival>,
     pub first_row: Option<FirstRow>,
     /// The first rows, to show with a refusal.
@@ -115,6 +117,8 @@ impl Layout {
             ([], _) => ([0, 1], unnamed_weight(data, !options.unweighted)?),
             (columns, names) => chosen_columns(columns, names.as_deref().unwrap_or_default(), width)?,
         };
+        let weight =
+            weight.or_else(|| sign_column(data, ends, width).filter(|_| options.signed && !is_chosen));
         let has_node_words = names
             .as_ref()
             .is_some_and(|names| known_ends(names).is_some() && !names[ends[0]].ends_with(b"1"));
@@ -163,6 +167,7 @@ impl Layout {
             modes,
             banner,
             is_chosen,
+            signed: options.signed,
             rival: Rival::of(data, width, ends, is_spare).filter(|_| is_guessed),
             first_row: FirstRow::of(data, ends, separator).filter(|_| is_unsure && commented.is_none()),
             shown: sample.shown(),

@@ -61,7 +61,8 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
                         let start = after_separator(end)?;
                         let (number, digits) = fast_float2::parse_partial::<f64, _>(&text[start..]).ok()?;
                         if Some(column) == weight_column {
-                            weights.push(Some(number).filter(|number| *number > 0.0 && number.is_finite())?);
+                            let size = if layout.signed { number.abs() } else { number };
+                            weights.push((size > 0.0 && size.is_finite()).then_some(number)?);
                         }
                         end = start + digits;
                     }

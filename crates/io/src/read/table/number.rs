@@ -80,7 +80,7 @@ pub fn is_spreadsheet_error(text: &[u8]) -> bool {
 
 /// A valid weight, or what is wrong with it.
 #[inline]
-pub fn weight(text: &[u8], decimal: Decimal) -> Result<f64, String> {
+pub fn weight(text: &[u8], decimal: Decimal, signed: bool) -> Result<f64, String> {
     let refuse =
         |why: &str| Err(format!("the weight `{}` {why}; --unweighted ignores weights", printable(text)));
     let written_as_zero =
@@ -89,7 +89,7 @@ pub fn weight(text: &[u8], decimal: Decimal) -> Result<f64, String> {
         None if text.is_empty() => Err("the weight is missing; --unweighted ignores weights".into()),
         None => refuse("is not a number"),
         Some(weight) if !weight.is_finite() => refuse("is not finite"),
-        Some(weight) if weight < 0.0 => refuse("is negative"),
+        Some(weight) if weight < 0.0 && !signed => refuse("is negative; --signed reads negative edges"),
         Some(0.0) if !written_as_zero() => refuse("is too small to represent"),
         Some(weight) => Ok(weight),
     }
