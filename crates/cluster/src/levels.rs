@@ -68,6 +68,7 @@ pub fn levels(
     for index in distinct(&above, 1..above.levels.len(), entropy, context)? {
         levels.insert(0, partition(compose(&labels, &above.labels(index)), &above.levels[index], false));
     }
+    levels.retain(|level| level.chosen || level.k > 1);
     if found.trace.route == Route::Merging {
         let below = Hierarchy::within(&finest, &found.labels, &rules, context)?;
         let is_real = |&index: &usize| {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use eigencut_graph::Kind;
 use eigencut_runtime::Context;
 
 use crate::component::Component;
@@ -58,12 +59,14 @@ impl<'a> Plan<'a> {
     pub fn without_k(self) -> Result<Parts, Error> {
         let totals = &self.prepared.totals;
         let (mut counts, mut parts, mut reason) = (vec![1; totals.len()], Vec::new(), Reason::Component);
-        let needs_work =
-            |own: &Totals| !own.is_small || self.options.max_size.is_some_and(|most| own.nodes > most);
+        let is_signed = self.prepared.graph.kind() == Kind::Signed;
+        let needs_work = |own: &Totals| {
+            !own.is_small || is_signed || self.options.max_size.is_some_and(|most| own.nodes > most)
+        };
         for (index, own) in totals.iter().enumerate().filter(|own| needs_work(own.1)) {
             let component = self.component(index);
             let (groups, why) = if own.is_small {
-                (component.whole(), Reason::Component)
+                (component.tied_pieces(), Reason::Component)
             } else {
                 component.choose(self.has_peers(index))?
             };

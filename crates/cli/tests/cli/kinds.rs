@@ -120,6 +120,8 @@ fn small_and_odd_graphs() {
     }
     assert!(folder.read("r.html").contains("<td>0</td><td>3</td><td>-4</td>"));
     assert_eq!(labels("cluster enemies.txt --signed -k 2"), "0011");
+    let beside = folder.feed("cluster - --signed", camps.to_owned() + "p q -1\n").stdout;
+    assert!(beside.contains("p\t2") && beside.contains("q\t3"), "{beside}");
     for kind in ["directed", "signed", "bipartite"] {
         assert_eq!(
             [
@@ -129,4 +131,16 @@ fn small_and_odd_graphs() {
             ["00", "01"]
         );
     }
+}
+
+#[test]
+fn the_southern_women_form_their_two_circles() {
+    let text = std::fs::read_to_string(crate::repository().join("datasets/southern-women.csv")).unwrap();
+    let folder =
+        Folder::with(&[("women.csv", &text), ("unknown.csv", &text.replace("person,event", "woman,party"))]);
+    let labels = folder.ok("cluster women.csv --bipartite");
+    let label = |name: &str| labels.split_once(name).unwrap().1.split('\t').nth(1).unwrap().to_owned();
+    assert_eq!([label("Evelyn"), label("Nora")], [label("RE3"), label("RE12")]);
+    assert_ne!(label("Evelyn"), label("Nora"));
+    folder.fails("cluster unknown.csv --bipartite", 1, "--header");
 }

@@ -8,7 +8,7 @@ mod evidence;
 mod fit;
 mod subspace;
 
-use eigencut_graph::{Components, Graph, Kind};
+use eigencut_graph::{Components, Kind};
 
 pub use self::fit::{Size, fit_layers};
 use crate::assign::assign;
@@ -123,7 +123,7 @@ impl Component<'_> {
         let ties = if graph.kind() == Kind::Signed { graph.layers()[0].clone() } else { graph.undirected() };
         let tied = (0..ties.node_count()).filter(|&node| !ties.arcs(node).is_empty()).count();
         if tied < k.unwrap_or(1) {
-            return self.without_ties(&ties, k);
+            return Ok((self.without_ties(k)?, Reason::Component));
         }
         let options = Options { k, ..*self.options };
         let found = by_components(&ties, &options, &self.recorder, context)?;
@@ -157,16 +157,23 @@ impl Component<'_> {
         Ok((self.proposed(groups, None), found.choice.map_or(Reason::Component, |choice| choice.reason)))
     }
 
-    /// Where next to all edges are negative, each piece that the others leave is a camp.
-    fn without_ties(&self, ties: &Graph, k: Option<usize>) -> Result<Chosen, Error> {
-        let Components { labels, sizes } = Components::of(ties);
-        let count = k.unwrap_or(sizes.len());
-        let labels =
-            if k.is_some() { (0..labels.len()).map(|node| (node % count) as u32).collect() } else { labels };
-        let groups = match k.is_some() && count <= MOST_GROUPS {
-            true => self.as_camps(labels, count, Route::Merging)?,
-            false => Groups::new(labels, count, Route::Merging, Basis::Chance),
-        };
-        Ok((groups, Reason::Component))
+    /// Where next to all edges are negative, the nodes are dealt out in turn before they move.
+    fn without_ties(&self, k: Option<usize>) -> Result<Groups, Error> {
+        let Some(k) = k else { return Ok(self.tied_pieces()) };
+        let labels = (0..self.nodes.len()).map(|node| (node % k) as u32).collect();
+        if k <= MOST_GROUPS {
+            self.as_camps(labels, k, Route::Merging)
+        } else {
+            Ok(Groups::new(labels, k, Route::Merging, Basis::Chance))
+        }
+    }
+
+    /// The whole component, except that nodes which only negative edges join stay apart.
+    pub fn tied_pieces(&self) -> Groups {
+        if self.graph.kind() != Kind::Signed {
+            return self.whole();
+        }
+        let Components { labels, sizes } = Components::of(&self.graph.layers()[0]);
+        Groups::new(labels, sizes.len(), Route::Whole, Basis::Certain)
     }
 }

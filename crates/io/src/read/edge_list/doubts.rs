@@ -266,10 +266,13 @@ impl FirstRow {
         rows: usize,
         team: &Context,
     ) -> Result<Option<String>, Fault> {
-        let is_leaf = |name: &Vec<u8>| {
-            names.find(name).is_some_and(|node| team.count(graph.neighbors(node).len()) == 1)
+        let is_leaf = |&(name, side): &(&Vec<u8>, &[u8; 1])| {
+            let side: &[u8] = if graph.kind().rows().is_some() { side } else { b"" };
+            names
+                .find(&[side, name].concat())
+                .is_some_and(|node| team.count(graph.neighbors(node).len()) == 1)
         };
-        let leaves = self.ends.iter().filter(|name| is_leaf(name)).count();
+        let leaves = self.ends.iter().zip([b"L", b"R"]).filter(is_leaf).count();
         if let [Some(first), Some(second)] =
             self.ends.each_ref().map(|name| plain_number(name).map(|number| number as usize))
         {
