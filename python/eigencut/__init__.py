@@ -14,21 +14,27 @@ from ._native import VERSION, ConvergenceError
 
 if TYPE_CHECKING:
     from ._coclustering import SpectralCoclustering
+    from ._compare import compare
     from ._eigsh import eigsh
     from ._embedding import SpectralEmbedding, spectral_embedding
     from ._estimator import SpectralClustering, spectral_clustering
+    from ._extract import extract
     from ._graph import Graph, read_graph
     from ._metrics import metrics
+    from ._report import Report
     from ._sbm import sbm
 
 __all__ = [
     "ConvergenceError",
     "EigencutWarning",
     "Graph",
+    "Report",
     "SpectralClustering",
     "SpectralCoclustering",
     "SpectralEmbedding",
+    "compare",
     "eigsh",
+    "extract",
     "metrics",
     "read_graph",
     "sbm",
@@ -51,6 +57,7 @@ if not TYPE_CHECKING:
         "SpectralEmbedding": "embedding",
         "spectral_embedding": "embedding",
         "Graph": "graph",
+        "Report": "report",
         "read_graph": "graph",
     }
 

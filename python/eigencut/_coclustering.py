@@ -5,8 +5,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, BiclusterMixin
+from sklearn.utils.validation import check_is_fitted
 
-from . import _affinity, _arguments
+from . import _affinity, _arguments, _report
 from ._estimator import SpectralClustering
 from ._graph import Graph
 
@@ -71,6 +72,16 @@ class SpectralCoclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
         self.row_labels_, self.column_labels_ = np.split(model.labels_, [rows])
         self.row_confidence_, self.column_confidence_ = np.split(model.confidence_, [rows])
         return self
+
+    def summary(self, nodes: _report.NodeTable = None) -> list[dict[str, Any]]:
+        """That of `clustering_`."""
+        check_is_fitted(self)
+        return self.clustering_.summary(nodes)
+
+    def report(self, nodes: _report.NodeTable = None, *, title: str | None = None) -> _report.Report:
+        """That of `clustering_`."""
+        check_is_fitted(self)
+        return self.clustering_.report(nodes, title=title)
 
     @property
     def rows_(self) -> NDArray[np.bool_]:

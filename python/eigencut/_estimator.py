@@ -1,6 +1,7 @@
 """Spectral clustering, with scikit-learn's names."""
 
 import json
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any, Literal, overload
 
@@ -10,8 +11,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from . import _affinity, _arguments, _native
+from . import _affinity, _arguments, _labels, _native, _report
 from ._affinity import PRECOMPUTED, Affinities, Affinity
+from ._compare import compare
+from ._extract import extract
+from ._graph import Graph
 
 
 class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -152,16 +156,16 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         affinities = self._to_graph(X)
         found = _native.cluster(affinities.neighbors or affinities.graph._core, settings, threads)
 
-        self.labels_ = found["labels"].view(np.int32)
+        self.labels_ = found["labels"].astype(np.int32)
         self.confidence_ = found["confidence"]
         self.stability_ = found["stability"]
-        self.levels_ = np.stack(found["levels"]).view(np.int32).T
+        self.levels_ = np.stack([level[0] for level in found["levels"]]).view(np.int32).T
         self.report_ = json.loads(found["account"])
         self.eigenvalues_ = found["eigenvalues"]
         self.embedding_ = found["embedding"]
         self.n_clusters_ = len(self.stability_)
         self.nodes_ = affinities.graph.nodes
-        self._affinities = affinities
+        self._affinities, self._found = affinities, found
         if self.verbose:
             print(*self.report_["trace"]["steps"], sep="\n")
         for notice in found["notices"]:
@@ -189,6 +193,35 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         new = _affinity.dense(_affinity.checked(self, X, reset=False))
         labels, confidence = _native.predict(known, new, self._affinities.search, _arguments.threads(self.n_jobs))
         return (labels.view(np.int32), confidence) if return_confidence else labels.view(np.int32)
+
+    def summary(self, nodes: _report.NodeTable = None) -> list[dict[str, Any]]:
+        """A row for each cluster, which `pandas.DataFrame` takes as it is.
+
+        It has the metrics, the ids of the "central" members, and the share of the weight that goes to the "closest"
+        clusters. `nodes` is a data frame or a file with the nodes' ids and attributes, as for the command's `--nodes`.
+        It adds "central_names", if it has names, and the values that the cluster is "rich_in".
+        """
+        check_is_fitted(self)
+        return _report.summary(self._affinities.graph, self._found, nodes, _arguments.threads(self.n_jobs))
+
+    def report(self, nodes: _report.NodeTable = None, *, title: str | None = None) -> _report.Report:
+        """The page to explore the clusters on. A notebook shows it, and it has `save(path)`. See `summary` for `nodes`."""
+        check_is_fitted(self)
+        graph, points = self._affinities.graph, self._affinities.points
+        places = _affinity.dense(points) if points is not None and points.shape[1] == 2 else None
+        title = title or ("a graph" if points is None else "points")
+        return _report.page(graph, self._found, nodes, places, title, _arguments.threads(self.n_jobs))
+
+    def extract(self, clusters: Iterable[int] | int | None = None, *, quotient: bool = False) -> Graph:
+        """`eigencut.extract` on the graph and the labels that were fitted."""
+        check_is_fitted(self)
+        return extract(self._affinities.graph, self.labels_, clusters, quotient=quotient, n_jobs=self.n_jobs)
+
+    def compare(self, labels: _labels.Given) -> dict[str, Any]:
+        """`eigencut.compare` of `labels_` with other labels, which are in the order of `nodes_` or go by id."""
+        check_is_fitted(self)
+        other = _labels.of("labels", labels, self.nodes_)
+        return compare(self.labels_, other.names[other.positions], n_jobs=self.n_jobs)
 
     @property
     def affinity_matrix_(self) -> Any:

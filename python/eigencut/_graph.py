@@ -296,7 +296,7 @@ def read_graph(
         "directed": directed,
         "signed": signed,
     }
-    source = _to_arrow(path) if isinstance(path, Table) else os.fsdecode(path)
+    source = to_arrow(path) if isinstance(path, Table) else os.fsdecode(path)
     core, names, reading = _native.read(source, options, _arguments.threads(n_jobs))
     if isinstance(names, bytes):
         return Graph._of(core, _ids.objects(names.decode(errors="surrogateescape").split("\n")[:-1]), reading)
@@ -309,7 +309,7 @@ def names_edges(table: Any) -> bool:
     return any(pair <= columns for pair in ({"source", "target"}, {"from", "to"}, {"src", "dst"}))
 
 
-def _to_arrow(table: Any) -> bytes:
+def to_arrow(table: Any) -> bytes:
     """As an IPC stream."""
     if is_a(table, "polars", "DataFrame"):
         return bytes(table.write_ipc_stream(None).getvalue())

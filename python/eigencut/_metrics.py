@@ -1,20 +1,16 @@
 """Measures of a clustering."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from . import _arguments, _ids, _native
+from . import _arguments, _labels, _native
 from ._graph import Graph
 
 
 def metrics(
     graph: Any,
-    labels: ArrayLike | Mapping[Any, Any],
-    truth: ArrayLike | Mapping[Any, Any] | None = None,
+    labels: _labels.Given,
+    truth: _labels.Given | None = None,
     *,
     directed: bool = False,
     signed: bool = False,
@@ -42,40 +38,10 @@ def metrics(
         "unassigned" and "modularity", and "truth" with "misclassified", "ari", "nmi" and "ami".
     """
     graph = Graph(graph, directed=directed, signed=signed, bipartite=bipartite, n_jobs=n_jobs)
-    names, groups = _groups("labels", labels, graph)
-    spelled = [str(name).encode(errors="replace") for name in names.tolist()]
-    known = None if truth is None else _groups("truth", truth, graph)[1].astype(np.uint32)
-    text, order = _native.measure(graph._core, groups.astype(np.uint32), spelled, known, _arguments.threads(n_jobs))
+    own = _labels.of("labels", labels, graph.nodes)
+    known = None if truth is None else _labels.of("truth", truth, graph.nodes).native
+    text, order = _native.measure(graph._core, own.native, known, _arguments.threads(n_jobs))
     report: dict[str, Any] = json.loads(text)
-    for cluster, name in zip(report["clusters"], names[order].tolist(), strict=True):
+    for cluster, name in zip(report["clusters"], own.names[order].tolist(), strict=True):
         cluster["label"] = name
     return report
-
-
-def _groups(name: str, labels: Any, graph: Graph) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    if _arguments.is_a(labels, "pandas", "Series"):
-        labels = _unpack_series(name, labels, graph)
-    if isinstance(labels, set | frozenset) or isinstance(next(iter(labels), None), set | frozenset | list):
-        raise TypeError(
-            f"{name} needs a label for each node; for groups, pass {{node: i for i, g in enumerate(groups) for node in g}}"
-        )
-    if isinstance(labels, Mapping):
-        if lacking := set(graph.nodes.tolist()).difference(labels):
-            raise ValueError(f"{name} has no entry for the node {lacking.pop()!r}")
-        labels = list(map(labels.__getitem__, graph.nodes.tolist()))
-    column = _ids.column(name, labels)
-    if len(column) != graph.n_nodes:
-        raise ValueError(f"{name} has {len(column)} entries, and the graph has {graph.n_nodes} nodes")
-    return _ids.number(column)
-
-
-def _unpack_series(name: str, labels: Any, graph: Graph) -> Any:
-    """By id, unless the index merely counts the rows."""
-    nodes, counting = graph.nodes.tolist(), list(range(graph.n_nodes))
-    if not labels.index.is_unique:
-        raise ValueError(f"the index of {name} has repeats")
-    if labels.index.tolist() != counting:
-        return labels.to_dict()
-    if nodes != counting and set(nodes) == set(counting):
-        raise ValueError(f"the index of {name} could be positions or ids; pass .to_numpy() or .to_dict()")
-    return labels.to_numpy()

@@ -6,13 +6,16 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use eigencut::eigen::{AnyPrecision, Lanczos, Request};
 use eigencut::graph::read::{Decimal, Loaded, ReadOptions, Separator};
+use eigencut::graph::write::Writer;
 use eigencut::graph::{Format, Merging, Symmetrize};
-use eigencut::points::{LoadedPoints, Metric, NeighborGraph, NeighborOptions, neighbor_graph, read_points};
+use eigencut::points::{
+    LoadedPoints, Metric, NeighborGraph, NeighborOptions, Points, neighbor_graph, read_points,
+};
 use eigencut::{Context, read_graph};
 use eigencut_lab::parse::count;
+use eigencut_report::text;
 
 use crate::status::Usage;
-use crate::summary;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the graph")]
@@ -90,20 +93,54 @@ pub struct GraphArgs {
     metric: Metric,
 }
 
+/// The attributes that are read with a graph.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keep {
+    Nothing,
+    Nodes,
+    All,
+}
+
+impl Keep {
+    /// Those that this format would write.
+    pub fn for_writer(writer: Writer) -> Self {
+        if writer.has_attributes() { Self::All } else { Self::Nothing }
+    }
+}
+
+/// A graph's origin in points, with those if they can be drawn.
+pub struct FromPoints {
+    pub neighbors: NeighborGraph,
+    pub plane: Option<Points>,
+}
+
 impl GraphArgs {
+    pub fn keeps_self_loops(&self) -> bool {
+        self.keep_self_loops
+    }
+
     pub fn load(&self, context: &Context) -> anyhow::Result<Loaded> {
-        Ok(self.load_with_neighbors(context)?.0)
+        Ok(self.load_keeping(Keep::Nothing, context)?.0)
     }
 
     /// With `--points`, the graph is that of the nearest neighbours.
-    pub fn load_with_neighbors(&self, context: &Context) -> anyhow::Result<(Loaded, Option<NeighborGraph>)> {
+    pub fn load_keeping(
+        &self,
+        keep: Keep,
+        context: &Context,
+    ) -> anyhow::Result<(Loaded, Option<FromPoints>)> {
         if let Some(option) = self.directed.then_some("--directed").or(self.signed.then_some("--signed"))
             && context.team.is_some()
         {
             return Err(Usage(format!("{option} does not work with --mpi")).into());
         }
         if !self.points {
-            return Ok((read_graph(&self.path, &self.options(), context)?, None));
+            let options = ReadOptions {
+                node_attributes: keep != Keep::Nothing,
+                edge_attributes: keep == Keep::All,
+                ..self.options()
+            };
+            return Ok((read_graph(&self.path, &options, context)?, None));
         }
         if context.team.is_some() {
             return Err(Usage(
@@ -114,11 +151,12 @@ impl GraphArgs {
         let LoadedPoints { points, names, mut reading } = read_points(&self.path, &self.options(), context)?;
         let options =
             NeighborOptions { neighbors: self.neighbors, metric: self.metric, unweighted: self.unweighted };
+        let (plane, attributes) = ((points.dimensions() == 2).then(|| points.clone()), Default::default());
         let (dimensions, neighbors) = (points.dimensions(), neighbor_graph(points, &options, context)?);
-        reading.extend(summary::neighbors(&neighbors, dimensions, self.metric));
+        reading.extend(text::neighbors(&neighbors, dimensions, self.metric));
         Ok((
-            Loaded { graph: neighbors.graph.clone(), names, merged: Default::default(), reading },
-            Some(neighbors),
+            Loaded { graph: neighbors.graph.clone(), names, merged: Default::default(), reading, attributes },
+            Some(FromPoints { neighbors, plane }),
         ))
     }
 
@@ -135,6 +173,7 @@ impl GraphArgs {
             bipartite: (self.bipartite || self.no_bipartite).then_some(self.bipartite),
             directed: self.directed,
             signed: self.signed,
+            ..Default::default()
         }
     }
 }

@@ -6,16 +6,16 @@ use std::path::Path;
 
 use eigencut::clustering::Partition;
 use eigencut::eigen::{Block, Real};
+use eigencut::graph::attributes::Attributes;
 use eigencut::graph::read::Loaded;
-use eigencut::graph::write::{
-    Attribute, Column, as_text, push, push_field, write_columns, write_graphml, write_rows,
-};
+use eigencut::graph::write::{Column, Writer, as_text, push, push_field, write_columns, write_rows};
 use eigencut::graph::{Format, Names, extensions};
 use eigencut::{Clustering, UNASSIGNED};
+use eigencut_report::with_clusters;
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
 /// The extensions that each kind of result can be written as.
-pub const LABELS: [&str; 7] = ["tsv", "csv", "json", "graphml", "parquet", "arrow", "feather"];
+pub const LABELS: [&str; 8] = ["tsv", "csv", "json", "graphml", "gexf", "parquet", "arrow", "feather"];
 pub const LEVELS: [&str; 5] = ["tsv", "csv", "parquet", "arrow", "feather"];
 pub const VECTORS: [&str; 3] = ["tsv", "csv", "npy"];
 
@@ -23,10 +23,24 @@ fn columnar(path: &Path) -> Option<Format> {
     Format::of_path(path).filter(|format| matches!(format, Format::Parquet | Format::Arrow))
 }
 
+/// The format, if labels under this name are written with the whole graph.
+pub fn graph_writer(path: &Path) -> Option<Writer> {
+    Writer::of_path(path).filter(|writer| writer.has_attributes())
+}
+
 /// The extension of `path` chooses the format. Any that is not known gets tab-separated text.
 pub fn write_labels(out: &mut dyn Write, path: &Path, loaded: &Loaded, found: &Clustering) -> io::Result<()> {
     const RUN: usize = 1 << 14;
-    let Loaded { graph, names, .. } = loaded;
+    let Loaded { graph, names, attributes, .. } = loaded;
+    if let Some(writer) = graph_writer(path) {
+        let all = attributes.clone();
+        return writer.write_with(
+            out,
+            graph,
+            names,
+            &Attributes { nodes: with_clusters(all.nodes, found), ..all },
+        );
+    }
     if let Some(format) = columnar(path) {
         let columns = vec![
             ("cluster".into(), cluster_column(&found.labels)),
@@ -37,13 +51,6 @@ pub fn write_labels(out: &mut dyn Write, path: &Path, loaded: &Loaded, found: &C
     let cluster = |node: usize, row: &mut Vec<u8>| push_cluster(row, found.labels[node]);
     let confidence = |node: usize, row: &mut Vec<u8>| push_confidence(row, found.confidence[node]);
     match &*extensions(path).0 {
-        "graphml" => {
-            let attributes = [
-                Attribute { name: "cluster", kind: "int", push: &cluster },
-                Attribute { name: "confidence", kind: "double", push: &confidence },
-            ];
-            write_graphml(out, graph, names, &attributes)
-        }
         "json" => {
             write_rows(out, names.len(), RUN, |node, row| {
                 let name = serde_json::Value::from(as_text(&names.get(node)));

@@ -2,13 +2,12 @@
 
 mod args;
 mod commands;
+mod groups;
 mod labels;
 mod outputs;
-mod page;
 mod progress;
 mod ranks;
 mod status;
-mod summary;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -22,7 +21,6 @@ use eigencut::runtime::memory::on_exhaustion;
 use crate::commands::Command;
 use crate::progress::Progress;
 use crate::ranks::Ranks;
-pub use crate::summary::input as describe_input;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +28,8 @@ Examples:
   eigencut cluster edges.csv.gz -k 16 --report report.json
   eigencut cluster features.npy --points           cluster the rows of a table
   eigencut metrics edges.txt --labels labels.tsv   measure any tool's labels
+  eigencut extract edges.txt --labels labels.tsv --clusters 3 | eigencut cluster -
+  eigencut compare labels.tsv other.tsv            see which clusters match
   eigencut info edges.txt                          see how a file is read
   eigencut generate sbm --nodes 1e6 -a 6 -b 1 | eigencut cluster - -k 2
   eigencut experiment threshold --out runs/threshold

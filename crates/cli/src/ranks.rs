@@ -1,6 +1,7 @@
 //! The processes that run one command: this one alone, or with `--mpi` all the ranks of a job.
 
 use eigencut::runtime::Team;
+use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Default)]
 pub struct Ranks {
@@ -67,4 +68,15 @@ impl Ranks {
     pub fn finish(self, result: anyhow::Result<()>) -> u8 {
         crate::status::conclude(result)
     }
+}
+
+/// What an MPI job has exchanged, as text and as JSON.
+pub fn traffic(ranks: Ranks) -> (String, Value) {
+    ranks.traffic().map_or_else(Default::default, |(ranks, bytes)| {
+        let text = format!(
+            "Ranks: {ranks}; the first received {} from the others\n",
+            indicatif::DecimalBytes(bytes)
+        );
+        (text, json!({ "ranks": ranks, "bytes_received": bytes }))
+    })
 }

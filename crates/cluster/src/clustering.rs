@@ -10,7 +10,7 @@ use crate::{Choice, Notice, Partition, Trace};
 pub const UNASSIGNED: u32 = u32::MAX;
 
 /// The clusters of a graph, and how far to trust them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Clustering {
     /// Each node's cluster, or [`UNASSIGNED`]. Clusters are numbered from the largest down, then by first node.
     pub labels: Vec<u32>,

@@ -28,5 +28,5 @@ pub use eigencut_sbm as sbm;
 /// Graphs, and the files that they come in. The features `arrow` and `npz` add the heavy formats.
 pub mod graph {
     pub use eigencut_graph::*;
-    pub use eigencut_io::{Format, extensions, read, write};
+    pub use eigencut_io::{Format, attributes, extensions, read, write};
 }

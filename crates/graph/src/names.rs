@@ -87,6 +87,15 @@ impl Names {
         (Self(Table::Text { offsets: offsets.into(), bytes: bytes.into(), order: Order::Bytes }), nodes)
     }
 
+    /// Distinct names in any order, sorted, and the node of each.
+    pub fn sorted(names: &[impl Deref<Target = [u8]> + Sync]) -> (Self, Vec<u32>) {
+        let (order, mut nodes) = (Order::of(names.iter().map(|name| &**name)), vec![0; names.len()]);
+        let mut sorted = Vec::from_iter(0..names.len());
+        sorted.par_sort_by(|&a, &b| order.compare(&names[a], &names[b]));
+        sorted.iter().zip(0..).for_each(|(&index, node)| nodes[index] = node);
+        (Self::from_sorted(sorted.iter().map(|&index| &*names[index]), order), nodes)
+    }
+
     /// The number of names.
     pub fn len(&self) -> usize {
         match &self.0 {

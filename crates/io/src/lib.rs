@@ -2,6 +2,7 @@
 //!
 //! The feature `arrow` adds Parquet and Arrow IPC, and `npz` adds SciPy's sparse matrices.
 
+pub mod attributes;
 mod compression;
 mod format;
 pub mod read;

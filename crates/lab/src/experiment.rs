@@ -24,7 +24,7 @@ pub enum Error {
     #[error("{folder}: {problem}")]
     Folder { folder: String, problem: String },
     #[error("cannot draw: {0}")]
-    Plot(String),
+    Plot(#[from] eigencut_report::plot::Error),
     #[error(transparent)]
     Write(#[from] WriteError),
     #[error(transparent)]
@@ -128,4 +128,9 @@ pub fn write_files(folder: &Path, files: Files) -> Result<Vec<&'static str>, Err
 /// A header, then the rows.
 pub fn csv(header: &str, rows: impl IntoIterator<Item = String>) -> String {
     std::iter::once(header.to_owned()).chain(rows).map(|row| row + "\n").collect()
+}
+
+/// How many of these counts of errors are zero.
+pub fn exact(errors: &[f64]) -> usize {
+    errors.iter().filter(|&&errors| errors == 0.0).count()
 }

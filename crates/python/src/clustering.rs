@@ -1,12 +1,11 @@
-//! Finding and measuring clusters.
+//! Finding clusters.
 
-use eigencut::metrics::{agreement, number_clusters};
 use eigencut::points::cluster_points;
-use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 
-use crate::errors::{self, invalid};
-use crate::graph::{Array, Graph, copy};
+use crate::errors;
+use crate::graph::{Array, Graph};
 use crate::job;
 use crate::matrices::to_array;
 use crate::options::Keywords;
@@ -19,7 +18,13 @@ pub struct Found<'py> {
     eigenvalues: Array<'py, f64>,
     embedding: Option<Bound<'py, PyArray2<f32>>>,
     stability: Array<'py, f64>,
-    levels: Vec<Array<'py, u32>>,
+    sizes: Vec<usize>,
+    noise_edge: Option<f64>,
+    cut_into: usize,
+    /// Each has its labels, its k, its modularity, and whether it is the result.
+    levels: Vec<(Array<'py, u32>, usize, f64, bool)>,
+    /// Why there are this many clusters, as text.
+    choice: String,
     /// The levels, the choice and the trace, as JSON.
     account: String,
     notices: Vec<String>,
@@ -47,6 +52,10 @@ pub fn cluster<'py>(
         found.map_err(errors::of_clustering)
     })?;
     Ok(Found {
+        choice: eigencut_report::text::choice(&found),
+        sizes: found.sizes,
+        noise_edge: found.noise_edge,
+        cut_into: found.cut_into,
         labels: found.labels.into_pyarray(py),
         confidence: found.confidence.into_pyarray(py),
         eigenvalues: found.eigenvalues.into_pyarray(py),
@@ -54,29 +63,11 @@ pub fn cluster<'py>(
         stability: found.stability.into_pyarray(py),
         account: serde_json::json!({ "levels": found.levels, "choice": found.choice, "trace": found.trace })
             .to_string(),
-        levels: found.levels.into_iter().map(|level| level.labels.into_pyarray(py)).collect(),
+        levels: found
+            .levels
+            .into_iter()
+            .map(|level| (level.labels.into_pyarray(py), level.k, level.modularity, level.chosen))
+            .collect(),
         notices: found.notices.iter().map(ToString::to_string).collect(),
-    })
-}
-
-/// The metrics as JSON, and the position of each cluster's label among the `names`. `labels` are such positions.
-#[pyfunction]
-pub fn measure(
-    py: Python,
-    graph: &Graph,
-    labels: PyReadonlyArray1<u32>,
-    names: Vec<Vec<u8>>,
-    truth: Option<PyReadonlyArray1<u32>>,
-    threads: usize,
-) -> PyResult<(String, Vec<usize>)> {
-    let (graph, mut labels, truth) = (graph.0.clone(), copy(&labels)?, truth.as_ref().map(copy).transpose()?);
-    job::run(py, threads, move |context| {
-        let order = number_clusters(&mut labels, &names);
-        let mut report =
-            serde_json::json!(eigencut::metrics::measure(&graph, &labels, context).map_err(invalid)?);
-        if let Some(truth) = truth {
-            report["truth"] = serde_json::json!(agreement(&labels, &truth));
-        }
-        Ok((report.to_string(), order))
     })
 }

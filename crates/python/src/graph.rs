@@ -74,6 +74,12 @@ impl Graph {
         Self(self.0.unweighted())
     }
 
+    /// The `nodes` ascend.
+    fn subgraph(&self, py: Python, nodes: PyReadonlyArray1<u32>, threads: usize) -> PyResult<Self> {
+        let (graph, nodes) = (self.0.clone(), copy(&nodes)?);
+        job::run(py, threads, move |_| Ok(Self(graph.subgraph(&nodes))))
+    }
+
     /// The weights, targets and offsets, in the order that SciPy takes them.
     fn rows<'py>(&self, py: Python<'py>) -> PyResult<Rows<'py>> {
         memory::require((12 * self.0.arc_count() + 8 * self.0.node_count()) as u64)
@@ -155,7 +161,7 @@ pub fn read<'py>(
             Source::File(path) => read_graph(&path, &options, context),
         };
         let loaded = loaded.map_err(errors::of_reading)?;
-        let (account, Loaded { graph, names, .. }) = (eigencut_cli::describe_input(&loaded), loaded);
+        let (account, Loaded { graph, names, .. }) = (eigencut_report::text::input(&loaded), loaded);
         Ok((graph, spell(&names), account))
     })?;
     let names = names.map_or_else(Spelled::Lines, |numbers| Spelled::Numbers(numbers.into_pyarray(py)));

@@ -4,9 +4,11 @@ mod clustering;
 mod errors;
 mod graph;
 mod job;
+mod labels;
 mod matrices;
 mod options;
 mod points;
+mod report;
 
 use eigencut::runtime::memory::Guarded;
 use pyo3::prelude::*;
@@ -21,15 +23,19 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::clustering::{cluster, measure};
+    use crate::clustering::cluster;
     #[pymodule_export]
     use crate::errors::ConvergenceError;
     #[pymodule_export]
     use crate::graph::{Graph, from_edges, from_rows, read, sbm};
     #[pymodule_export]
+    use crate::labels::{compare, measure, quotient};
+    #[pymodule_export]
     use crate::matrices::{eigenmap, eigsh};
     #[pymodule_export]
     use crate::points::{Neighbors, predict};
+    #[pymodule_export]
+    use crate::report::describe;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -58,6 +58,7 @@ impl<'py> Keywords<'py> {
             bipartite: self.get("bipartite")?,
             directed: self.flag("directed")?,
             signed: self.flag("signed")?,
+            ..Default::default()
         };
         options.check().map(|()| options).map_err(invalid)
     }

@@ -18,7 +18,7 @@ pub enum Table<'py> {
 
 impl Table<'_> {
     /// The arguments of [`Points::new`].
-    fn copy(&self) -> PyResult<(Coordinates, usize)> {
+    pub fn copy(&self) -> PyResult<(Coordinates, usize)> {
         fn frozen<T: numpy::Element + bytemuck::Pod>(rows: &PyReadonlyArray2<T>) -> PyResult<Frozen<T>> {
             Ok(Buffer::copy_of(room_for(rows.as_slice()?)?).into())
         }

@@ -3,24 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use eigencut::clustering::Error;
-use eigencut::graph::extensions;
-use eigencut::graph::read::printable;
-use eigencut::metrics::{Metrics, measure};
+use eigencut::graph::read::{printable, read_nodes};
+use eigencut::graph::write::as_text;
+use eigencut::metrics::measure;
 use eigencut::points::cluster_points;
-use eigencut::{Clustering, Method, Options, cluster};
+use eigencut::{Method, Options, cluster};
 use eigencut_lab::parse::count;
-use serde_json::{Value, json};
+use eigencut_report::{Faces, Nodes, Report, text};
+use serde_json::json;
 
-use super::metrics::Groups;
 use crate::Session;
-use crate::args::{GraphArgs, SolverArgs};
-use crate::labels::{LABELS, LEVELS, VECTORS, write_labels, write_levels, write_vectors};
+use crate::args::{FromPoints, GraphArgs, Keep, SolverArgs};
+use crate::groups::Groups;
+use crate::labels::{LABELS, LEVELS, VECTORS, graph_writer, write_labels, write_levels, write_vectors};
 use crate::outputs::{self, Outputs, check_extension};
-use crate::page::Page;
-use crate::summary::{self, thousands};
-
-/// The summary shows this many clusters; the report has them all.
-const SHOWN: usize = 20;
+use crate::ranks::traffic;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +26,7 @@ Examples:
   eigencut cluster edges.csv -k 12 --truth truth.tsv --report report.json --html report.html
   eigencut cluster embeddings.npy --points --metric cosine
   eigencut cluster payments.csv --directed
+  eigencut cluster edges.txt --nodes people.csv -o for-gephi.gexf
   zcat edges.txt.gz | eigencut cluster - -k 2 --method sign";
 
 /// Find the groups in a graph, or among points
@@ -42,7 +40,7 @@ pub struct Args {
     #[arg(short, value_name = "N|auto", default_value = "auto", value_parser = clusters)]
     k: ClusterCount,
 
-    /// Where the labels go, as .tsv, .csv, .json, .graphml, .parquet or .arrow [default: standard output]
+    /// Where the labels go, as .tsv, .csv, .json, .parquet or .arrow, or with the graph as .graphml or .gexf [default: standard output]
     #[arg(short, long, value_name = "LABELS")]
     output: Option<PathBuf>,
 
@@ -66,7 +64,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
 
-    /// Write a page with the summary, a table and pictures
+    /// Write a page on which to explore the clusters
     #[arg(long, value_name = "FILE.html")]
     html: Option<PathBuf>,
 
@@ -74,11 +72,15 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     embedding: Option<PathBuf>,
 
+    /// A table of the nodes' names and attributes, with a header. The summary shows what each cluster is rich in
+    #[arg(long, value_name = "FILE")]
+    nodes: Option<PathBuf>,
+
     /// Compare with known groups, given as rows of `node label`
     #[arg(long, value_name = "FILE")]
     truth: Option<PathBuf>,
 
-    /// Skip density, clustering coefficients, conductance and modularity
+    /// Skip density, clustering coefficients, conductance, modularity and central members
     #[arg(long)]
     no_metrics: bool,
 
@@ -98,12 +100,15 @@ fn clusters(text: &str) -> Result<ClusterCount, String> {
 }
 
 impl Args {
+    fn writes_graph(&self) -> bool {
+        self.output.as_deref().and_then(graph_writer).is_some()
+    }
+
     fn options(&self, is_seen: bool) -> anyhow::Result<Options<'static>> {
         let method = self.method;
-        let is_graphml = self.output.as_ref().is_some_and(|path| extensions(path).0 == "graphml");
         self.solver.refuse_with_mpi("--method sign", method == Method::Sign)?;
         self.solver.refuse_with_mpi("--html", self.html.is_some())?;
-        self.solver.refuse_with_mpi("GraphML output, which holds the edges,", is_graphml)?;
+        self.solver.refuse_with_mpi("GraphML or GEXF output, which holds the edges,", self.writes_graph())?;
         let SolverArgs { seed, max_iterations, .. } = self.solver;
         let options = Options {
             k: self.k.0,
@@ -129,7 +134,8 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     check_extension(args.embedding.as_ref(), &VECTORS)?;
     check_extension(args.report.as_ref(), &["json"])?;
     check_extension(args.html.as_ref(), &["html"])?;
-    let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth))?.among(session.ranks);
+    let mut outputs = Outputs::new([&args.graph.path].into_iter().chain(&args.truth).chain(&args.nodes))?
+        .among(session.ranks);
     let labels_path = args.output.as_deref().unwrap_or(Path::new("-"));
     let labels_to = outputs.claim(labels_path)?;
     let report_to = outputs.claim_optional(args.report.as_ref())?;
@@ -137,25 +143,53 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let levels_to = outputs.claim_optional(args.levels.as_ref())?;
     let embedding_to = outputs.claim_optional(args.embedding.as_ref())?;
 
-    let (loaded, neighbors) = args.graph.load_with_neighbors(context)?;
+    let keep = if args.writes_graph() {
+        Keep::All
+    } else if is_seen {
+        Keep::Nodes
+    } else {
+        Keep::Nothing
+    };
+    let (mut loaded, points) = args.graph.load_keeping(keep, context)?;
+    let mut joining = String::new();
+    if let Some(path) = &args.nodes {
+        let file = read_nodes(path, &loaded.names)?;
+        joining = text::joined(&file);
+        file.table.columns.into_iter().for_each(|column| loaded.attributes.nodes.push(column));
+    }
     let truth = args
         .truth
         .as_ref()
         .filter(|_| session.ranks.leads())
         .map(|path| Groups::read(path, &loaded.names))
         .transpose()?;
-    let found = match neighbors {
-        Some(neighbors) => cluster_points(&neighbors, &options, context)?,
-        None => cluster(&loaded.graph, &options, context)?,
+    let (found, plane) = match points {
+        Some(FromPoints { neighbors, plane }) => (cluster_points(&neighbors, &options, context)?, plane),
+        None => (cluster(&loaded.graph, &options, context)?, None),
     };
     let metrics = (is_seen && !args.no_metrics)
         .then(|| measure(&loaded.graph, &found.labels, context))
         .transpose()
         .map_err(Error::from)?;
+    let id = |node: usize| as_text(&loaded.names.get(node));
+    let nodes = Nodes::new(&id, &loaded.attributes.nodes, plane.as_ref());
+    let faces = (is_seen && (!args.no_metrics || args.html.is_some() || args.nodes.is_some()))
+        .then(|| Faces::of(&loaded.graph, &found, &nodes, context));
     if !session.ranks.leads() {
         return Ok(());
     }
     let (agreement_text, agreement) = truth.map(|truth| truth.compare(&found.labels)).unzip();
+
+    let (agreement_text, notices) =
+        (agreement_text.unwrap_or_default(), found.notices.iter().map(ToString::to_string).collect());
+    let result = Report {
+        graph: &loaded.graph,
+        nodes,
+        found: &found,
+        metrics: metrics.as_ref(),
+        faces: faces.as_ref(),
+        notices,
+    };
 
     let html = html_to.as_ref().map(|_| {
         context.begin("drawing", None);
@@ -163,14 +197,8 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
             args.graph.path.file_name().filter(|name| *name != "-").unwrap_or("standard input".as_ref());
         let settings =
             format!("Method: {}; seed: {}\n", json!(args.method).as_str().unwrap_or_default(), options.seed);
-        let lines = [
-            Some(summary::input(&loaded)),
-            Some(settings),
-            Some(summary::choice(&found)),
-            agreement_text.clone(),
-        ];
-        let (title, account) = (printable(title.as_encoded_bytes()), lines.into_iter().flatten().collect());
-        Page { title, loaded: &loaded, found: &found, metrics: metrics.as_ref(), account }.html()
+        let account = text::input(&loaded) + &joining + &settings + &text::choice(&found) + &agreement_text;
+        result.html(&printable(title.as_encoded_bytes()), &account)
     });
 
     session.progress.begin_writing();
@@ -187,56 +215,21 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     if let Some(to) = &report_to {
         let mut report =
             json!({ "input": super::info::describe(&loaded), "method": args.method, "seed": options.seed });
-        outputs::merge(&mut report, describe(&found, metrics.as_ref()));
+        outputs::merge(&mut report, result.json());
         outputs::merge(&mut report, agreement.into_iter().map(|value| ("truth", value)).collect());
-        outputs::merge(&mut report, summary::traffic(session.ranks).1);
+        outputs::merge(&mut report, traffic(session.ranks).1);
         report["seconds"] = session.progress.seconds().into_iter().collect();
         outputs.write(to, |out| out.write_all(outputs::json(&report).as_bytes()))?;
     }
     outputs.commit()?;
+    let notes = String::from_iter(result.notices.iter().map(|notice| format!("Note: {notice}.\n")));
     session.tell(
-        &(summary::input(&loaded)
-            + &summary::traffic(session.ranks).0
-            + &summarize(&found, metrics.as_ref(), agreement_text)),
+        &(text::input(&loaded)
+            + &joining
+            + &traffic(session.ranks).0
+            + &result.text()
+            + &agreement_text
+            + &notes),
     );
     Ok(())
-}
-
-fn describe(found: &Clustering, metrics: Option<&Metrics>) -> Value {
-    let mut report = json!({
-        "k": found.sizes.len(),
-        "choice": found.choice,
-        "levels": found.levels,
-        "trace": found.trace,
-        "eigenvalues": found.eigenvalues,
-        "noise_edge": found.noise_edge,
-        "mean_confidence": found.mean_confidence(),
-        "notices": found.notices.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        "unassigned": found.unassigned(),
-        "clusters": found.sizes.iter().map(|size| json!({ "nodes": size })).collect::<Vec<_>>(),
-    });
-    outputs::merge(&mut report, json!(metrics));
-    for (cluster, &stability) in found.stability.iter().enumerate() {
-        report["clusters"][cluster]["stability"] = stability.into();
-    }
-    report
-}
-
-fn summarize(found: &Clustering, metrics: Option<&Metrics>, agreement: Option<String>) -> String {
-    let mut text = summary::choice(found) + &summary::levels(found);
-    let (k, unassigned, confidence) =
-        (thousands(found.sizes.len()), thousands(found.unassigned()), found.mean_confidence());
-    text += &format!("Clusters: {k}; unassigned nodes: {unassigned}; mean confidence: {confidence:.3}\n");
-    text += &match metrics {
-        Some(metrics) => {
-            summary::metrics(metrics, (0..SHOWN).map(|cluster| cluster.to_string()), Some(&found.stability))
-        }
-        None => {
-            let sizes: Vec<String> = found.sizes.iter().take(SHOWN).map(usize::to_string).collect();
-            format!("Sizes: {}{}\n", sizes.join(", "), if found.sizes.len() > SHOWN { ", …" } else { "" })
-        }
-    };
-    text.extend(agreement);
-    text.extend(found.notices.iter().map(|notice| format!("Note: {notice}.\n")));
-    text
 }

@@ -3,17 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use eigencut::graph::Names;
+use eigencut::graph::read::Loaded;
 use eigencut::graph::write::Writer;
+use eigencut_report::text;
 
-use crate::args::GraphArgs;
+use crate::Session;
+use crate::args::{GraphArgs, Keep};
 use crate::outputs::Outputs;
 use crate::status::Usage;
-use crate::{Session, summary};
 
 /// Write a graph in another format
 ///
-/// The extension chooses it: .ecsr (binary, opened without parsing), .txt, .tsv, .csv, .mtx, .graph (METIS) or
-/// .graphml. Add .gz, .bz2, .zst or .xz to compress.
+/// The extension chooses it: .ecsr (binary, opened without parsing), .txt, .tsv, .csv, .mtx, .graph (METIS),
+/// .graphml or .gexf, of which the last two keep attributes. Add .gz, .bz2, .zst or .xz to compress.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  eigencut convert edges.csv.gz graph.ecsr\n  eigencut convert graph.gml edges.tsv"
@@ -30,7 +32,7 @@ pub struct Args {
 pub fn writer_for(path: &Path) -> Result<Writer, Usage> {
     let refusal = || {
         Usage(format!(
-            "{} has no format that can be written; use .ecsr, .txt, .tsv, .csv, .mtx, .graph or .graphml",
+            "{} has no format that can be written; use .ecsr, .txt, .tsv, .csv, .mtx, .graph, .graphml or .gexf",
             path.display()
         ))
     };
@@ -41,14 +43,19 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let writer = writer_for(&args.output)?;
     let mut outputs = Outputs::new([&args.graph.path])?;
     let to = outputs.claim(&args.output)?;
-    let loaded = args.graph.load(&session.context)?;
+    let loaded = args.graph.load_keeping(Keep::for_writer(writer), &session.context)?.0;
     session.progress.begin_writing();
-    outputs.write(&to, |out| writer.write(out, &loaded.graph, &loaded.names))?;
+    outputs.write(&to, |out| writer.write_with(out, &loaded.graph, &loaded.names, &loaded.attributes))?;
     outputs.commit()?;
+    session.tell(&(text::input(&loaded) + &losses(writer, &loaded)));
+    Ok(())
+}
 
+/// A note on what this format cannot hold of the graph.
+pub fn losses(writer: Writer, loaded: &Loaded) -> String {
     let n = loaded.graph.node_count();
     let isolated = (0..n).filter(|&node| loaded.graph.neighbors(node).is_empty()).count();
-    let note = match writer {
+    match writer {
         Writer::EdgeList(_) if isolated > 0 => {
             format!("Note: an edge list cannot hold nodes without edges. Left out: {isolated}\n")
         }
@@ -57,7 +64,5 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
                 .into()
         }
         _ => String::new(),
-    };
-    session.tell(&(summary::input(&loaded) + &note));
-    Ok(())
+    }
 }

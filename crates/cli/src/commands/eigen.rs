@@ -7,12 +7,14 @@ use eigencut::clustering::{GraphOperator, Matrix};
 use eigencut::eigen::{Accuracy, Block, Error, Request, Solution, Which, solve_with};
 use eigencut::graph::Kind;
 use eigencut_lab::parse::count;
+use eigencut_report::text;
 use serde_json::json;
 
+use crate::Session;
 use crate::args::{GraphArgs, SolverArgs};
 use crate::labels::{VECTORS, write_vectors};
 use crate::outputs::{self, Outputs};
-use crate::{Session, summary};
+use crate::ranks::traffic;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -137,7 +139,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         .map(|((value, residual), index)| format!("{index}\t{value:?}\t{residual:.2e}\n"));
     let table = "index\tvalue\tresidual\n".to_owned() + &rows.collect::<String>();
     let mut json = json!({ "values": values, "residuals": residuals, "converged": result.is_ok(), "products": products });
-    let traffic = summary::traffic(session.ranks);
+    let traffic = traffic(session.ranks);
     outputs::merge(&mut json, traffic.1);
     let json = outputs::json(&json);
 
@@ -159,9 +161,9 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let solving = seconds.last().map_or(0.0, |stage| stage.1);
     session.tell(&format!(
         "{}{}Converged after {} products in {solving:.3} s\n",
-        summary::input(&loaded),
+        text::input(&loaded),
         traffic.0,
-        summary::thousands(products)
+        text::thousands(products)
     ));
     Ok(())
 }

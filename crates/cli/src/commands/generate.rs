@@ -9,12 +9,13 @@ use eigencut::graph::{Graph, Names, extensions};
 use eigencut::sbm::theory::{Standing, standing};
 use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates, Sample, Ties};
 use eigencut_lab::parse::count;
+use eigencut_report::text;
 
 use super::convert::writer_for;
+use crate::Session;
 use crate::labels::separator_for;
 use crate::outputs::{Outputs, check_extension};
 use crate::status::Usage;
-use crate::{Session, summary};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -203,7 +204,7 @@ pub fn run(Args { kind: Kind::Sbm(args) }: &Args, session: &Session) -> anyhow::
         let graph = sample.graph()?;
         session.tell(&format!(
             "Drew {} edges in {:.3} s\n",
-            summary::thousands(graph.edge_count()),
+            text::thousands(graph.edge_count()),
             began.elapsed().as_secs_f64()
         ));
         // Matrix Market numbers rows and columns as they stand.
@@ -241,7 +242,7 @@ fn named_by_side(graph: &Graph, rows: usize) -> anyhow::Result<(Graph, Names)> {
 
 fn describe(model: &BlockModel, ties: Ties, sample: &Sample) -> String {
     let (n, k) = (model.nodes, model.blocks.count());
-    let mut text = format!("Block model: {} nodes, {} blocks", summary::thousands(n), summary::thousands(k));
+    let mut text = format!("Block model: {} nodes, {} blocks", text::thousands(n), text::thousands(k));
     if let Rates::Planted { p, q } = model.rates {
         text += &format!(", p = {p:.4e}, q = {q:.4e}");
     }

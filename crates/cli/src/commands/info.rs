@@ -2,10 +2,10 @@
 
 use eigencut::graph::Components;
 use eigencut::graph::read::Loaded;
+use eigencut_report::text::{self, thousands};
 use serde_json::{Value, json};
 
 use crate::args::GraphArgs;
-use crate::summary::{self, thousands};
 use crate::{Session, outputs};
 
 /// Describe a graph file, and say how it was read
@@ -47,7 +47,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let [components, largest, isolated, most] = [sizes.len(), largest, isolated, most].map(thousands);
     outputs::print(&format!(
         "{}Components: {components}; nodes in the largest: {largest}; isolated nodes: {isolated}\nDegree: mean {mean:.2}, largest {most}\n",
-        summary::input(&loaded)
+        text::input(&loaded)
     ))
 }
 

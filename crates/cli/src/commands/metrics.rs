@@ -1,18 +1,18 @@
 //! `eigencut metrics`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use eigencut::UNASSIGNED;
 use eigencut::clustering::Error;
-use eigencut::graph::Names;
-use eigencut::graph::read::{printable, read_labels};
+use eigencut::graph::read::printable;
 use eigencut::graph::write::as_text;
-use eigencut::metrics::{agreement, measure, number_clusters};
-use serde_json::{Value, json};
+use eigencut::metrics::measure;
+use eigencut_report::text;
+use serde_json::json;
 
+use crate::Session;
 use crate::args::GraphArgs;
+use crate::groups::Groups;
 use crate::outputs::{self, Outputs};
-use crate::{Session, summary};
 
 /// Measure a clustering, made by this or any other tool
 #[derive(clap::Args)]
@@ -57,59 +57,12 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         }
         return outputs::print(&outputs::json(&report));
     }
-    let mut text = summary::input(&loaded) + &clusters.mismatch("label");
-    text += &summary::metrics(&metrics, names.iter().map(|name| printable(name)), None);
+    let mut text = text::input(&loaded) + &clusters.mismatch("label");
+    text += &text::metrics(&metrics, names.iter().map(|name| printable(name)), None);
     text.extend(
         (metrics.unassigned > 0)
-            .then(|| format!("Unassigned nodes: {}\n", summary::thousands(metrics.unassigned))),
+            .then(|| format!("Unassigned nodes: {}\n", text::thousands(metrics.unassigned))),
     );
     text.extend(truth.map(|truth| truth.compare(&clusters.labels).0));
     outputs::print(&text)
-}
-
-/// A label file, matched to a graph.
-pub struct Groups {
-    labels: Vec<u32>,
-    names: Names,
-    unlabelled_nodes: usize,
-    unknown_nodes: usize,
-}
-
-impl Groups {
-    pub fn read(path: &Path, nodes: &Names) -> anyhow::Result<Self> {
-        let file = read_labels(path, nodes)?;
-        Ok(Self {
-            labels: file.of_node.iter().map(|label| label.unwrap_or(UNASSIGNED)).collect(),
-            unlabelled_nodes: file.of_node.iter().filter(|label| label.is_none()).count(),
-            names: file.labels,
-            unknown_nodes: file.unknown_nodes,
-        })
-    }
-
-    /// Numbers the clusters, and returns their labels.
-    fn renumber(&mut self) -> Vec<Vec<u8>> {
-        let names = Vec::from_iter(self.names.iter().map(|name| name.to_vec()));
-        number_clusters(&mut self.labels, &names).into_iter().map(|label| names[label].clone()).collect()
-    }
-
-    fn coverage(&self) -> Value {
-        json!({ "unlabelled_nodes": self.unlabelled_nodes, "unknown_nodes": self.unknown_nodes })
-    }
-
-    fn mismatch(&self, kind: &str) -> String {
-        match [self.unlabelled_nodes, self.unknown_nodes] {
-            [0, 0] => String::new(),
-            [only_graph, only_file] => {
-                format!("Note: nodes only in the graph: {only_graph}; only in the {kind} file: {only_file}\n")
-            }
-        }
-    }
-
-    /// How well `labels` agree with these groups, as text and as JSON.
-    pub fn compare(&self, labels: &[u32]) -> (String, Value) {
-        let agreement = agreement(labels, &self.labels);
-        let mut value = json!(agreement);
-        outputs::merge(&mut value, self.coverage());
-        (summary::agreement(&agreement) + &self.mismatch("truth"), value)
-    }
 }

@@ -1,10 +1,12 @@
 //! The subcommands, one to a file.
 
 mod cluster;
+mod compare;
 mod completions;
 mod convert;
 mod eigen;
 mod experiment;
+mod extract;
 mod generate;
 mod info;
 mod metrics;
@@ -16,6 +18,8 @@ pub enum Command {
     Cluster(cluster::Args),
     Eigen(eigen::Args),
     Metrics(metrics::Args),
+    Compare(compare::Args),
+    Extract(extract::Args),
     Info(info::Args),
     Convert(convert::Args),
     Generate(generate::Args),
@@ -37,6 +41,8 @@ impl Command {
             Self::Cluster(args) => cluster::run(args, session),
             Self::Eigen(args) => eigen::run(args, session),
             Self::Metrics(args) => metrics::run(args, session),
+            Self::Compare(args) => compare::run(args, session),
+            Self::Extract(args) => extract::run(args, session),
             Self::Info(args) => info::run(args, session),
             Self::Convert(args) => convert::run(args, session),
             Self::Generate(args) => generate::run(args, session),

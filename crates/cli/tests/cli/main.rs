@@ -8,6 +8,7 @@ mod generate;
 mod kinds;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod onward;
 mod outputs;
 #[cfg(unix)]
 mod outside;

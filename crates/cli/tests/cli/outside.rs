@@ -115,3 +115,24 @@ fn mpi_on_the_graph_challenge() {
     folder.ok("convert data/labelled/challenge-50k/edges.txt.gz g.txt");
     folder.agrees("g.txt -k 44", &[1, 2, 3, 4]);
 }
+
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
+fn the_tutorial_prints_what_it_shows() {
+    let (folder, tutorial) =
+        (folder(), std::fs::read_to_string(repository().join("docs/tutorial.md")).unwrap());
+    let blocks = |language: &str| {
+        String::from_iter(tutorial.split("```").filter_map(|block| block.strip_prefix(language)))
+    };
+    let setup = r#"set -eo pipefail; exec 2>&1; curl() { cp "data/formats/${2##*/}" .; }; eigencut() { "$BINARY" "$@"; }"#;
+    let mut bash = assert_cmd::Command::new("bash");
+    bash.args(["-c", &format!("{setup}{}", blocks("sh"))])
+        .current_dir(folder.path(""))
+        .env("BINARY", env!("CARGO_BIN_EXE_eigencut"));
+    let (printed, shown) =
+        (String::from_utf8(bash.assert().success().get_output().stdout.clone()).unwrap(), blocks("text"));
+    assert!(shown.lines().count() > 5);
+    shown.lines().for_each(|line| assert!(printed.contains(line), "{line}\nis not in\n{printed}"));
+    assert_eq!(folder.json("info football.gexf --json")["edges"], 613);
+    assert_eq!(folder.json("info clusters.gexf --json")["nodes"], 10);
+}

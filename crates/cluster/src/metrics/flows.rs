@@ -1,6 +1,6 @@
 //! The weight between clusters.
 
-use eigencut_graph::{Graph, Kind, Quotient};
+use eigencut_graph::{BuildError, Edges, Graph, Kind, Quotient};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -49,4 +49,15 @@ pub fn flows(graph: &Graph, labels: &[u32], k: usize) -> Vec<Flow> {
         is_same
     });
     flows
+}
+
+/// The graph of the clusters, with the flows as its edges. Those within a cluster are self-loops.
+pub fn graph_of_clusters(graph: &Graph, labels: &[u32], k: usize) -> Result<Graph, BuildError> {
+    let flows = flows(&graph.without_loops(), labels, k);
+    let edges = flows.iter().flat_map(|flow| {
+        [flow.weight, -flow.negative.unwrap_or(0.0)]
+            .map(|weight| ([flow.from as u32, flow.to as u32], weight))
+    });
+    let (ends, weights): (Vec<_>, Vec<_>) = edges.filter(|edge| edge.1 != 0.0).unzip();
+    Graph::of_kind(graph.kind(), k, Edges { ends: &ends, weights: Some(&weights) })
 }

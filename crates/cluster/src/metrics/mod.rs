@@ -4,6 +4,7 @@
 //! sides, directions and signs.
 
 mod agreement;
+mod compare;
 mod flows;
 mod halves;
 mod labels;
@@ -17,7 +18,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::agreement::{Agreement, agreement, misclassified};
-pub use self::flows::{Flow, flows};
+pub use self::compare::{Comparison, Correspondence, Relation, agreement_with_truth, compare};
+pub use self::flows::{Flow, flows, graph_of_clusters};
 use self::halves::Halves;
 pub use self::labels::number_clusters;
 pub use self::triangles::{Triangles, triangles};

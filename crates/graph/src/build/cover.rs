@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{BuildError, EdgeSource, Merged, Merging, Symmetrize, build};
+use super::{BuildError, EdgeSource, Edges, Merged, Merging, Symmetrize, build};
 use crate::{Graph, Kind};
 
 /// As [`build`], where each edge leads from its source to its target.
@@ -28,6 +28,32 @@ pub fn build_signed(
     };
     let weighted = source.weighted() && (0..source.pieces()).into_par_iter().any(has_weights);
     Cover { kind: Kind::Signed, nodes, weighted, merging, source }.build()
+}
+
+impl Graph {
+    /// A graph of this kind from edges that are listed once each. Two-mode edges may stay on one side, so they make an undirected graph.
+    pub fn of_kind(kind: Kind, nodes: usize, edges: Edges) -> Result<Self, BuildError> {
+        let merging = Merging { symmetrize: Symmetrize::Sum, keep_self_loops: true };
+        let (graph, _) = match kind {
+            Kind::Directed => build_directed(nodes, edges, merging),
+            Kind::Signed => build_signed(nodes, edges, merging),
+            Kind::Undirected | Kind::TwoMode { .. } => build(nodes, edges, merging),
+        }?;
+        Ok(graph)
+    }
+
+    /// The same graph, in which each node has a new `place`. The rows of a two-mode graph must stay first.
+    pub fn renumbered(&self, places: &[u32]) -> Result<Self, BuildError> {
+        if places.is_sorted() {
+            return Ok(self.clone());
+        }
+        let edges = (0..self.node_count())
+            .flat_map(|u| self.listed(u).map(move |(v, weight)| ([places[u], places[v]], weight)));
+        let (ends, weights): (Vec<_>, Vec<_>) = edges.unzip();
+        let graph = Self::of_kind(self.kind, places.len(), Edges { ends: &ends, weights: Some(&weights) })?;
+        let graph = if self.weights.is_some() { graph } else { graph.unweighted() };
+        Ok(Self { kind: self.kind, ..graph })
+    }
 }
 
 struct Cover<S> {

@@ -10,6 +10,7 @@ use super::kinds::{build_as_asked, lost_directions, with_sides};
 use super::sides::{Sides, TWO_MODE};
 use super::table::number::{Decimal, weight};
 use super::{Loaded, ReadOptions};
+use crate::attributes::{Attributes, Table, Type};
 use eigencut_graph::{BuildError, Edges, MAX_NODES, Names, Symmetrize};
 
 /// The deepest nesting of lists or elements.
@@ -34,6 +35,7 @@ pub struct EdgeBuffer<'a> {
     pub ends: Vec<[u32; 2]>,
     /// Empty until an edge has a weight. Edges without one then count 1.
     pub weights: Vec<f64>,
+    attributes: Table,
     /// What the entries are from each position on.
     kinds: Vec<(usize, Entry)>,
     /// Whether the file has said so, and they are not arcs by default.
@@ -46,6 +48,7 @@ impl<'a> EdgeBuffer<'a> {
             options,
             ends: Vec::new(),
             weights: Vec::new(),
+            attributes: Table::default(),
             kinds: vec![(0, Entry::Arc)],
             is_declared: false,
         }
@@ -76,6 +79,13 @@ impl<'a> EdgeBuffer<'a> {
         }
         self.ends.push(ends);
         Ok(())
+    }
+
+    /// Gives the last edge an attribute, if those are kept.
+    pub fn note(&mut self, name: &str, declared: Option<Type>, value: &[u8]) {
+        if self.options.edge_attributes {
+            self.attributes.set(self.ends.len() - 1, name, declared, value);
+        }
     }
 
     /// The graph of a matrix whose rows and columns are numbered from `first`.
@@ -139,7 +149,16 @@ impl<'a> EdgeBuffer<'a> {
             build_as_asked(names.len(), edges, undirected, self.options, &context.alone())?;
         let remark = lost_directions(&graph, &merged).filter(|_| self.is_declared && undirected.is_none());
         merged.duplicates_merged = merged.duplicates_merged.saturating_sub(self.ends.len() - listed);
-        Ok(Loaded { graph, names, merged, reading: [format.into()].into_iter().chain(remark).collect() })
+        let ends = if self.attributes.columns.is_empty() { Vec::new() } else { self.ends };
+        let attributes =
+            Attributes { edges: self.attributes.moved(|row| Some(row as u32)), ends, ..Default::default() };
+        Ok(Loaded {
+            graph,
+            names,
+            merged,
+            reading: [format.into()].into_iter().chain(remark).collect(),
+            attributes,
+        })
     }
 
     fn pad_weights(&mut self) {

@@ -11,6 +11,7 @@ use super::input::Input;
 use super::roster::Roster;
 use super::table::records::trimmed;
 use super::{Loaded, ReadOptions};
+use crate::attributes::Type;
 
 /// The table that is being read, and its columns that matter.
 enum Table {
@@ -19,8 +20,8 @@ enum Table {
 }
 
 pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
-    let (mut table, mut width, mut roster, mut edges) =
-        (None, 0, Roster::default(), EdgeBuffer::new(options));
+    let (mut table, mut declared, mut roster, mut edges) =
+        (None, Vec::new(), Roster::default(), EdgeBuffer::new(options));
     for_each_line(input, context, |text, line| {
         let text = text.trim_ascii();
         let title =
@@ -33,7 +34,11 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
                     tokens(column).next().is_some_and(|own| own.eq_ignore_ascii_case(name.as_bytes()))
                 })
             };
-            width = columns.len();
+            let word = |column: &[u8], at: usize| {
+                tokens(column).nth(at).unwrap_or_default().to_str_lossy().into_owned()
+            };
+            declared =
+                columns.iter().map(|column| (word(column, 0), Some(Type::named(&word(column, 1))))).collect();
             table = Some(match title[0] {
                 b'n' => Table::Nodes { label: column("label") },
                 _ => Table::Edges { weight: column("weight"), directed: column("directed") },
@@ -43,7 +48,9 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         if text.is_empty() {
             return Ok(());
         }
-        let row = fields(text)?;
+        let (row, width) = (fields(text)?, declared.len());
+        let attributes =
+            |first: usize| declared.iter().zip(&row).skip(first).filter(|(_, value)| !value.is_empty());
         let cell =
             |column: Option<usize>| row.get(column?).map(|cell| &cell[..]).filter(|cell| !cell.is_empty());
         match table {
@@ -51,7 +58,12 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
             _ if row.iter().skip(width).any(|cell| !cell.is_empty()) => {
                 Err(format!("there are more than {width} fields; quote those that hold commas"))
             }
-            Some(Table::Nodes { label }) => roster.declare(&row[0], cell(label)),
+            Some(Table::Nodes { label }) => {
+                roster.declare(&row[0], cell(label))?;
+                let kept = attributes(1).filter(|_| options.node_attributes);
+                kept.for_each(|((name, value_type), value)| roster.note(name, *value_type, value));
+                Ok(())
+            }
             Some(Table::Edges { weight, directed }) => {
                 let mut end = |column: usize| roster.mention(cell(Some(column)).unwrap_or_default(), line);
                 let ends = [end(0)?, end(1)?];
@@ -60,7 +72,9 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
                 } else {
                     Entry::Edge
                 });
-                edges.push(ends, cell(weight))
+                edges.push(ends, cell(weight))?;
+                attributes(2).for_each(|((name, value_type), value)| edges.note(name, *value_type, value));
+                Ok(())
             }
         }
     })?;

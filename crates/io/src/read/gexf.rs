@@ -1,5 +1,7 @@
 //! GEXF, the format of Gephi. A dynamic graph is read as all that ever was.
 
+use std::collections::BTreeMap;
+
 use eigencut_runtime::Context;
 
 use super::declared::{EdgeBuffer, Entry};
@@ -8,12 +10,27 @@ use super::input::Input;
 use super::roster::Roster;
 use super::xml::{self, Handler, Tag};
 use super::{Loaded, ReadOptions};
+use crate::attributes::Type;
 
 enum Element {
-    /// The declarations of the edges' attributes.
-    EdgeAttributes,
+    /// The declarations of the attributes of nodes or of edges, and one of those.
+    Attributes {
+        of_edges: bool,
+    },
+    Attribute(Key),
+    Default(String),
+    Node,
     Edge,
     Other,
+}
+
+/// Whether an attribute is of edges, and its id.
+type Key = (bool, String);
+
+struct Declared {
+    title: String,
+    value_type: Type,
+    default: Option<String>,
 }
 
 /// The edge that is open. Its weights over time add up.
@@ -21,12 +38,15 @@ struct Edge {
     ends: [u32; 2],
     weight: Option<String>,
     over_time: Vec<String>,
+    /// The other values, by name.
+    values: Vec<(String, Type, String)>,
 }
 
 struct Parser<'a> {
     /// What the edges are by default, once the graph has begun.
     usual: Option<Entry>,
     weight_id: Option<String>,
+    declared: BTreeMap<Key, Declared>,
     edge: Option<Edge>,
     roster: Roster,
     edges: EdgeBuffer<'a>,
@@ -36,6 +56,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
     let mut parser = Parser {
         usual: None,
         weight_id: None,
+        declared: BTreeMap::new(),
         edge: None,
         roster: Roster::default(),
         edges: EdgeBuffer::new(options),
@@ -59,17 +80,31 @@ impl Handler for Parser<'_> {
             }
             (_, "graph") if self.usual.is_some() => return Err("the file holds more than one graph".into()),
             (_, "graph") => self.usual = Some(tag.get("defaultedgetype")?.map_or(Entry::Edge, kind)),
-            (_, "attributes") if tag.get("class")?.as_deref() == Some("edge") => {
-                return Ok(Element::EdgeAttributes);
+            (_, "attributes") => {
+                return Ok(Element::Attributes { of_edges: tag.get("class")?.as_deref() == Some("edge") });
             }
-            (Some(Element::EdgeAttributes), "attribute")
-                if tag.get("title")?.is_some_and(|title| title.eq_ignore_ascii_case("weight")) =>
-            {
-                self.weight_id = tag.get("id")?
+            (Some(&Element::Attributes { of_edges }), "attribute") => {
+                let (id, title) = (tag.get("id")?.unwrap_or_default(), tag.get("title")?);
+                if of_edges && title.as_ref().is_some_and(|title| title.eq_ignore_ascii_case("weight")) {
+                    self.weight_id = Some(id.clone());
+                }
+                let (title, value_type) =
+                    (title.unwrap_or(id.clone()), Type::named(&tag.get("type")?.unwrap_or_default()));
+                self.declared.insert((of_edges, id.clone()), Declared { title, value_type, default: None });
+                return Ok(Element::Attribute((of_edges, id)));
             }
-            (_, "node") => self
-                .roster
-                .declare(tag.required("id")?.as_bytes(), tag.get("label")?.as_deref().map(str::as_bytes))?,
+            (Some(Element::Attribute(_)), "default") => return Ok(Element::Default(String::new())),
+            (_, "node") => {
+                let label = tag.get("label")?;
+                self.roster.declare(tag.required("id")?.as_bytes(), label.as_deref().map(str::as_bytes))?;
+                label.into_iter().for_each(|label| self.note("label".into(), Type::Text, label));
+                return Ok(Element::Node);
+            }
+            (Some(Element::Node), "position") => {
+                for axis in ["x", "y"] {
+                    tag.get(axis)?.into_iter().for_each(|value| self.note(axis.into(), Type::Real, value));
+                }
+            }
             (_, "edge") if self.edge.is_some() => return Err("an edge stands within another".into()),
             (_, "edge") => {
                 let usual = self.usual.ok_or("an edge stands outside the <graph>")?;
@@ -79,14 +114,18 @@ impl Handler for Parser<'_> {
                     ends: [end("source")?, end("target")?],
                     weight: tag.get("weight")?,
                     over_time: Vec::new(),
+                    values: Vec::new(),
                 });
+                tag.get("label")?.into_iter().for_each(|label| self.note("label".into(), Type::Text, label));
                 return Ok(Element::Edge);
             }
             (_, "attvalue") => {
-                let is_weight =
-                    tag.get("for")?.is_some_and(|id| id == "weight" || self.weight_id == Some(id));
+                let key = (self.edge.is_some(), tag.get("for")?.unwrap_or_default());
+                let is_weight = key.1 == "weight" || self.weight_id.as_ref() == Some(&key.1);
                 if let Some(edge) = self.edge.as_mut().filter(|_| is_weight) {
                     edge.over_time.push(tag.required("value")?);
+                } else if let Some((known, value)) = self.declared.get(&key).zip(tag.get("value")?) {
+                    self.note(known.title.clone(), known.value_type, value);
                 }
             }
             _ => {}
@@ -94,15 +133,52 @@ impl Handler for Parser<'_> {
         Ok(Element::Other)
     }
 
-    fn end(&mut self, element: Element, _: Option<&mut Element>) -> Result<(), String> {
-        match self.edge.take_if(|_| matches!(element, Element::Edge)) {
-            None => Ok(()),
-            Some(Edge { ends, weight, over_time }) if over_time.is_empty() => {
-                self.edges.push(ends, weight.as_deref().map(str::as_bytes))
+    fn end(&mut self, element: Element, parent: Option<&mut Element>) -> Result<(), String> {
+        match (element, parent) {
+            (Element::Default(text), Some(Element::Attribute(key))) => {
+                self.declared.entry(key.clone()).and_modify(|known| known.default = Some(text.trim().into()));
             }
-            Some(Edge { ends, over_time, .. }) => {
-                over_time.iter().try_for_each(|weight| self.edges.push(ends, Some(weight.as_bytes())))
+            (Element::Node, _) => self.note_defaults(),
+            (Element::Edge, _) => {
+                self.note_defaults();
+                let Edge { ends, weight, over_time, values } = self.edge.take().expect("an edge is open");
+                if over_time.is_empty() {
+                    self.edges.push(ends, weight.as_deref().map(str::as_bytes))?;
+                }
+                over_time.iter().try_for_each(|weight| self.edges.push(ends, Some(weight.as_bytes())))?;
+                values.iter().for_each(|(name, value_type, value)| {
+                    self.edges.note(name, Some(*value_type), value.as_bytes())
+                });
             }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn text(element: &mut Element) -> Option<&mut String> {
+        if let Element::Default(text) = element { Some(text) } else { None }
+    }
+}
+
+impl Parser<'_> {
+    /// Gives the open edge an attribute, or else the last node. Of several values, the first counts.
+    fn note(&mut self, name: String, value_type: Type, value: String) {
+        match &mut self.edge {
+            Some(edge) => edge.values.push((name, value_type, value)),
+            None if self.edges.options.node_attributes => {
+                self.roster.note(&name, Some(value_type), value.as_bytes())
+            }
+            None => {}
+        }
+    }
+
+    fn note_defaults(&mut self) {
+        let own =
+            self.declared.iter().filter(|(key, _)| key.0 == self.edge.is_some()).map(|(_, known)| known);
+        let defaults =
+            own.filter_map(|known| Some((known.title.clone(), known.value_type, known.default.clone()?)));
+        for (name, value_type, value) in Vec::from_iter(defaults) {
+            self.note(name, value_type, value);
         }
     }
 }

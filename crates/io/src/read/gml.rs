@@ -8,6 +8,7 @@ use super::error::{Fault, printable};
 use super::input::Input;
 use super::roster::Roster;
 use super::{Loaded, ReadOptions};
+use crate::attributes::Type;
 
 #[derive(Clone, Copy, PartialEq)]
 enum List {
@@ -44,6 +45,8 @@ struct Parser<'a> {
     /// A string that an earlier line left open.
     string: Option<Vec<u8>>,
     values: [Values; 4],
+    /// The attributes of the open node or edge, if they are kept. Those in quotes are text.
+    attributes: Vec<(String, Option<Type>, Vec<u8>)>,
     is_directed: bool,
     roster: Roster,
     edges: EdgeBuffer<'a>,
@@ -57,6 +60,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
         key: None,
         string: None,
         values: Default::default(),
+        attributes: Vec::new(),
         is_directed: false,
         roster,
         edges,
@@ -84,7 +88,10 @@ impl Parser<'_> {
                 string.extend_from_slice(end);
                 // Strings use HTML's character references.
                 let decoded = string.to_str().map(html_escape::decode_html_entities);
-                self.value(decoded.as_ref().map_or(&string[..], |string| string.as_bytes()).trim());
+                self.value(
+                    decoded.as_ref().map_or(&string[..], |string| string.as_bytes()).trim(),
+                    Some(Type::Text),
+                );
                 text = rest;
             }
             text = text.trim_ascii_start();
@@ -94,7 +101,7 @@ impl Parser<'_> {
                 [b'"', ..] if self.key.is_some() => self.string = Some(Vec::new()),
                 [b'[', ..] => self.open()?,
                 [b']', ..] => self.close(number)?,
-                _ if self.key.is_some() => self.value(&text[..len]),
+                _ if self.key.is_some() => self.value(&text[..len], None),
                 [first, ..] if first.is_ascii_alphabetic() || *first == b'_' => {
                     self.key = Some(text[..len].to_vec())
                 }
@@ -104,7 +111,7 @@ impl Parser<'_> {
         }
     }
 
-    fn value(&mut self, value: &[u8]) {
+    fn value(&mut self, value: &[u8], declared: Option<Type>) {
         let key = self.key.take().unwrap_or_default();
         let keys: &[&str] = match self.open[..] {
             [List::Graph] if key.eq_ignore_ascii_case(b"directed") => {
@@ -114,7 +121,15 @@ impl Parser<'_> {
             [_, List::Edge] => &EDGE_KEYS,
             _ => return,
         };
-        if let Some(slot) = keys.iter().position(|known| key.eq_ignore_ascii_case(known.as_bytes())) {
+        let (slot, options) =
+            (keys.iter().position(|known| key.eq_ignore_ascii_case(known.as_bytes())), self.edges.options);
+        let is_kept = if keys == NODE_KEYS {
+            options.node_attributes && slot != Some(0)
+        } else {
+            options.edge_attributes && !matches!(slot, Some(0 | 1))
+        };
+        self.attributes.extend(is_kept.then(|| (key.to_str_lossy().into_owned(), declared, value.to_vec())));
+        if let Some(slot) = slot {
             let Values { exact, in_another_case } = &mut self.values[slot];
             if key == keys[slot].as_bytes() { exact } else { in_another_case }.push(value.to_vec());
         }
@@ -153,7 +168,11 @@ impl Parser<'_> {
         if list == List::Node {
             let [id, label, name, _] = values;
             let label = [label, name].into_iter().find_map(|values| values.single("label").ok()?);
-            return self.roster.declare(&id.single("id")?.ok_or("this node has no id")?, label.as_deref());
+            self.roster.declare(&id.single("id")?.ok_or("this node has no id")?, label.as_deref())?;
+            self.attributes
+                .drain(..)
+                .for_each(|(name, declared, value)| self.roster.note(&name, declared, &value));
+            return Ok(());
         }
         let [source, target, weight, value] = values;
         let mut end = |id: Values, key: &str| {
@@ -165,6 +184,10 @@ impl Parser<'_> {
             Ok(None) => value.single("value")?,
             weight => weight?,
         };
-        self.edges.push(ends, weight.as_deref())
+        self.edges.push(ends, weight.as_deref())?;
+        self.attributes
+            .drain(..)
+            .for_each(|(name, declared, value)| self.edges.note(&name, declared, &value));
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use super::table::sample::Sample;
 use super::vocabulary::Vocabulary;
 use eigencut_graph::Names;
 
-const NODE_WORDS: [&str; 7] = ["node", "nodeid", "id", "vertex", "name", "nodename", "user"];
+pub const NODE_WORDS: [&str; 7] = ["node", "nodeid", "id", "vertex", "name", "nodename", "user"];
 const LABEL_WORDS: [&str; 11] = [
     "cluster",
     "community",
@@ -41,9 +41,48 @@ pub struct LabelFile {
 
 /// Reads `node label` rows, with or without a header, for the graph whose nodes have these names.
 pub fn read_labels(path: &Path, names: &Names) -> Result<LabelFile, ReadError> {
+    let mut find = finder(names);
     Input::open(path)
-        .and_then(|input| parse(input, names))
+        .and_then(|input| read_rows(input, Some(names), |name| Ok(find(name))))
         .map_err(|fault| fault.in_file(&super::display_name(path)))
+}
+
+/// The same without a graph. The nodes are those that the file names.
+pub fn read_labels_alone(path: &Path) -> Result<(Names, LabelFile), ReadError> {
+    let read = || {
+        let mut nodes = Vocabulary::default();
+        let file = read_rows(Input::open(path)?, None, |name| Ok(Some(nodes.insert(name)? as usize)))?;
+        let ((names, places), mut of_node) = (Vocabulary::merge(&[nodes])?, Vec::new());
+        of_node.resize(names.len(), None);
+        places[0].iter().zip(file.of_node).for_each(|(&place, label)| of_node[place as usize] = label);
+        Ok((names, LabelFile { of_node, ..file }))
+    };
+    read().map_err(|fault: Fault| fault.in_file(&super::display_name(path)))
+}
+
+/// A table as text, whatever it was stored as.
+pub fn as_text(mut input: Input) -> Result<Input, Fault> {
+    #[cfg(feature = "arrow")]
+    if let Some(format @ (crate::Format::Parquet | crate::Format::Arrow)) =
+        crate::Format::of_content(input.peek(1 << 12)?)
+    {
+        let text = super::arrow::Table::open(input, format)?.as_text(usize::MAX)?;
+        input = Input::stream(Box::new(std::io::Cursor::new(text)))?;
+    }
+    input.check_text()?;
+    Ok(input)
+}
+
+/// Finds the nodes that rows name. They mostly come in order, so the next one is tried first.
+pub fn finder(names: &Names) -> impl FnMut(&[u8]) -> Option<usize> {
+    let mut next = 0;
+    move |name| {
+        let unquoted = || names.find(&name.strip_prefix(b"\"")?.strip_suffix(b"\"")?.replace("\"\"", "\""));
+        let node = Some(next).filter(|&next| next < names.len() && *names.get(next) == *name);
+        let node = node.or_else(|| names.find(name)).or_else(unquoted)?;
+        next = node + 1;
+        Some(node)
+    }
 }
 
 struct Columns {
@@ -55,15 +94,19 @@ struct Columns {
     first_line: u64,
 }
 
-fn columns(head: &[u8], names: &Names) -> Result<Columns, Fault> {
-    let comments = !names.any_starts_with(b'#') && !names.any_starts_with(b'%');
+fn columns(head: &[u8], names: Option<&Names>) -> Result<Columns, Fault> {
+    let may_start_with = |mark: u8| names.is_some_and(|names| names.any_starts_with(mark));
+    // Without a graph, the header of our own files shows that no line is a comment.
+    let comments = !may_start_with(b'#')
+        && !may_start_with(b'%')
+        && (names.is_some() || !head.starts_with(b"node\tcluster\tconfidence"));
     let named =
         |names: &[Vec<u8>]| Some([find_column(names, &NODE_WORDS)?, find_column(names, &LABEL_WORDS)?]);
     let has_words = |row: &Row| named(&column_names(row, &[])).is_some();
     let mut sample =
         Sample::new(head, None, Dialect { separator: Separator::Blanks, comments, quotes: true }, has_words);
     // Where names have quotes of their own, a field may be a name as it stands or a quoted one.
-    if sample.dialect.separator == Separator::Byte(b'\t') && names.any_starts_with(b'"') {
+    if sample.dialect.separator == Separator::Byte(b'\t') && may_start_with(b'"') {
         sample = Sample::new(
             head,
             Some(Separator::Byte(b'\t')),
@@ -71,12 +114,15 @@ fn columns(head: &[u8], names: &Names) -> Result<Columns, Fault> {
             has_words,
         );
     }
-    let is_stranger = |row: &Row| {
-        !is_number(row.field(0))
-            && row.name(0, sample.dialect).ok().and_then(|name| names.find(name)).is_none()
+    let is_stranger = |row: &Row, below: &[Row]| match names {
+        Some(names) => row.name(0, sample.dialect).ok().and_then(|name| names.find(name)).is_none(),
+        None => (0..2).any(|column| {
+            !is_number(row.field(column)) && below.iter().all(|other| is_number(other.field(column)))
+        }),
     };
     let is_header = |row: &Row, below: &[Row]| {
-        is_stranger(row)
+        !is_number(row.field(0))
+            && is_stranger(row, below)
             && below
                 .iter()
                 .all(|other| other.field(1) != row.field(1) || row.len() > 2 || other.text == row.text)
@@ -105,17 +151,15 @@ fn columns(head: &[u8], names: &Names) -> Result<Columns, Fault> {
     Ok(Columns { dialect: sample.dialect, node, label, width: Some(titles.len()), first_line })
 }
 
-fn parse(mut input: Input, names: &Names) -> Result<LabelFile, Fault> {
-    #[cfg(feature = "arrow")]
-    if let Some(format @ (crate::Format::Parquet | crate::Format::Arrow)) =
-        crate::Format::of_content(input.peek(1 << 12)?)
-    {
-        let text = super::arrow::Table::open(input, format)?.as_text(usize::MAX)?;
-        input = Input::stream(Box::new(std::io::Cursor::new(text)))?;
-    }
-    input.check_text()?;
+/// `find` gives the node of a name. `names` are those of the graph, if there is one.
+fn read_rows(
+    input: Input,
+    names: Option<&Names>,
+    mut find: impl FnMut(&[u8]) -> Result<Option<usize>, Fault>,
+) -> Result<LabelFile, Fault> {
+    let mut input = as_text(input)?;
     let columns = columns(input.head()?, names)?;
-    let mut of_node = vec![None; names.len()];
+    let mut of_node = vec![None; names.map_or(0, Names::len)];
     let (mut words, mut unknown_nodes, mut lines) = (Vocabulary::default(), 0, 0);
     while let Some(chunk) = input.next_chunk(4 << 20, columns.dialect.quotes)? {
         let mut rows = Rows::new(&chunk, columns.dialect);
@@ -124,13 +168,11 @@ fn parse(mut input: Input, names: &Names) -> Result<LabelFile, Fault> {
             if row.comment || row.line < columns.first_line {
                 continue;
             }
-            let name = row.name(columns.node, columns.dialect)?;
-            let unquoted =
-                || names.find(&name.strip_prefix(b"\"")?.strip_suffix(b"\"")?.replace("\"\"", "\""));
-            let Some(node) = names.find(name).or_else(unquoted) else {
+            let Some(node) = find(row.name(columns.node, columns.dialect)?)? else {
                 unknown_nodes += 1;
                 continue;
             };
+            of_node.resize(of_node.len().max(node + 1), None);
             let Some(label) = label(row, &columns)? else { continue };
             let label = words.insert(label)?;
             if let Some(earlier) = of_node[node].replace(label).filter(|&earlier| earlier != label) {
@@ -143,6 +185,7 @@ fn parse(mut input: Input, names: &Names) -> Result<LabelFile, Fault> {
         lines = rows.lines;
     }
     if words.len() == 0 {
+        let Some(names) = names else { return Err(Fault::new("the file has no rows of `node label`")) };
         let example =
             names.iter().next().map_or_else(String::new, |name| format!(", such as `{}`", printable(&name)));
         return Err(Fault::new(format!(

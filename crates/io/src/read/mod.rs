@@ -17,6 +17,7 @@ mod kinds;
 mod labels;
 mod matrix_market;
 mod metis;
+mod nodes;
 #[cfg(feature = "npz")]
 mod npy;
 #[cfg(feature = "npz")]
@@ -39,11 +40,13 @@ use self::error::Fault;
 pub use self::error::{ReadError, printable};
 use self::input::Input;
 pub use self::input::MAX_LINE;
-pub use self::labels::{LabelFile, read_labels};
+pub use self::labels::{LabelFile, read_labels, read_labels_alone};
+pub use self::nodes::{NodeFile, read_nodes, read_nodes_from};
 pub use self::points::{LoadedPoints, read_points};
 pub use self::table::number::Decimal;
 pub use self::table::records::Separator;
 use crate::Format;
+use crate::attributes::Attributes;
 use eigencut_graph::{Graph, Merged, Merging, Names};
 
 /// How to read a graph. Whatever is left open is worked out from the file.
@@ -72,6 +75,10 @@ pub struct ReadOptions {
     pub directed: bool,
     /// Whether weights may be negative. With `unweighted`, only their signs are kept.
     pub signed: bool,
+    /// Whether to keep the nodes' other attributes, from GraphML, GEXF, GML or GDF.
+    pub node_attributes: bool,
+    /// Whether to keep those of the edges, from the same formats or from a table with a header.
+    pub edge_attributes: bool,
 }
 
 /// A graph with what else its file had to tell.
@@ -85,6 +92,8 @@ pub struct Loaded {
     pub merged: Merged,
     /// How the file was read, as a list of phrases.
     pub reading: Vec<String>,
+    /// Those that were asked for.
+    pub attributes: Attributes,
 }
 
 /// Reads the file at `path`, or standard input for `-`.
@@ -203,8 +212,14 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
 fn read_ecsr(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     let (graph, names) = eigencut_graph::ecsr::read(input.into_bytes()?, context.team).map_err(Fault::new)?;
     let graph = kinds::as_asked(graph, options)?;
-    Ok(Loaded { graph, names, merged: Merged::default(), reading: vec![".ecsr".into()] }
-        .with_options(options.unweighted, options))
+    Ok(Loaded {
+        graph,
+        names,
+        merged: Merged::default(),
+        reading: vec![".ecsr".into()],
+        attributes: Default::default(),
+    }
+    .with_options(options.unweighted, options))
 }
 
 impl Loaded {

@@ -64,6 +64,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
                     names: Names::counting(0, shape[0]),
                     merged,
                     reading: vec![FORMAT.into()],
+                    attributes: Default::default(),
                 };
                 return Ok(loaded.with_options(!has_weights, options));
             }

@@ -9,12 +9,16 @@ use super::declared::EdgeBuffer;
 use super::error::{Fault, printable};
 use super::numbering::rename;
 use super::vocabulary::Vocabulary;
+use crate::attributes::{Table, Type};
 
 #[derive(Default)]
 pub struct Roster {
     ids: Vocabulary,
     labels: Vocabulary,
     nodes: Vec<Entry>,
+    /// The node that was declared last, and the attributes of all.
+    last: usize,
+    attributes: Table,
     /// The node of each mention that has been looked up.
     mentions: Vec<u32>,
     /// The ids of the later ones, end to end. Looking many up at once hides the wait for memory.
@@ -67,6 +71,7 @@ impl Roster {
     pub fn declare(&mut self, id: &[u8], label: Option<&[u8]>) -> Result<(), String> {
         check_name(id)?;
         let index = self.ids.insert(id).map_err(|error| error.to_string())? as usize;
+        self.last = index;
         self.nodes.resize(self.ids.len(), Entry { undeclared_at: Some(0), label: None });
         self.nodes[index]
             .undeclared_at
@@ -75,6 +80,11 @@ impl Roster {
         self.nodes[index].label =
             label.filter(|label| check_name(label).is_ok()).and_then(|label| self.labels.insert(label).ok());
         Ok(())
+    }
+
+    /// Gives the node that was declared last an attribute.
+    pub fn note(&mut self, name: &str, declared: Option<Type>, value: &[u8]) {
+        self.attributes.set(self.last, name, declared, value);
     }
 
     /// The labels become the names if every node has one of its own, and otherwise the ids do.
@@ -99,6 +109,7 @@ impl Roster {
             places[self.mentions[mention as usize] as usize]
         });
         let mut loaded = edges.finish(names, format, context)?;
+        loaded.attributes.nodes = self.attributes.moved(|node| Some(places[node]));
         let naming = if labelled {
             "nodes named by their labels"
         } else {

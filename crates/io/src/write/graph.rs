@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use quick_xml::escape::escape;
-
-use super::{as_text, push, push_field, write_rows};
+use super::xml::{gexf, graphml};
+use super::{push, push_field, write_rows};
+use crate::attributes::Attributes;
 use crate::{Format, extensions};
 use eigencut_graph::{Graph, Kind, Names, ecsr};
 
 /// The nodes whose edges go into one buffer.
-const RUN: usize = 1024;
+pub const RUN: usize = 1024;
 
 /// A format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,18 +23,10 @@ pub enum Writer {
     Metis,
     /// GraphML.
     GraphMl,
+    /// GEXF, for Gephi.
+    Gexf,
     /// The binary format, which holds everything.
     Ecsr,
-}
-
-/// A value for each node, in GraphML.
-pub struct Attribute<'a> {
-    /// Its name, in plain letters.
-    pub name: &'static str,
-    /// Its GraphML type.
-    pub kind: &'static str,
-    /// Appends one node's value.
-    pub push: &'a (dyn Fn(usize, &mut Vec<u8>) + Sync),
 }
 
 impl Writer {
@@ -47,6 +39,7 @@ impl Writer {
             (Some(Format::MatrixMarket), _) => Some(Self::MatrixMarket),
             (Some(Format::Metis), _) => Some(Self::Metis),
             (Some(Format::GraphMl), _) => Some(Self::GraphMl),
+            (Some(Format::Gexf), _) => Some(Self::Gexf),
             (Some(Format::Ecsr), _) => Some(Self::Ecsr),
             _ => None,
         }
@@ -57,24 +50,41 @@ impl Writer {
     /// # Panics
     /// Unless there is a name for each node.
     pub fn write(self, out: &mut dyn Write, graph: &Graph, names: &Names) -> io::Result<()> {
+        self.write_with(out, graph, names, &Attributes::default())
+    }
+
+    /// Whether the format holds attributes.
+    pub fn has_attributes(self) -> bool {
+        matches!(self, Self::GraphMl | Self::Gexf)
+    }
+
+    /// The same with these `attributes`, if the format holds any. An edge that was listed several times has those of the first.
+    pub fn write_with(
+        self,
+        out: &mut dyn Write,
+        graph: &Graph,
+        names: &Names,
+        attributes: &Attributes,
+    ) -> io::Result<()> {
         assert_eq!(names.len(), graph.node_count(), "one name for each node");
         match self {
             Self::EdgeList(separator) => edge_list(out, graph, names, separator),
             Self::MatrixMarket => matrix_market(out, graph),
             Self::Metis => metis(out, graph),
-            Self::GraphMl => write_graphml(out, graph, names, &[]),
+            Self::GraphMl => graphml(out, graph, names, attributes),
+            Self::Gexf => gexf(out, graph, names, attributes),
             Self::Ecsr => ecsr::write(out, graph, names),
         }
     }
 }
 
 /// Whether the edges have a number, if only for their sign.
-fn has_values(graph: &Graph) -> bool {
+pub fn has_values(graph: &Graph) -> bool {
     graph.weights().is_some() || graph.kind() == Kind::Signed
 }
 
 /// Calls `edge(row, u, v, weight)` for each edge, with u ≤ v unless it is directed.
-fn write_edges(
+pub fn write_edges(
     out: &mut dyn Write,
     graph: &Graph,
     edge: impl Fn(&mut Vec<u8>, usize, usize, Option<f64>) + Sync,
@@ -162,44 +172,4 @@ fn metis(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
         }
         row.push(b'\n');
     })
-}
-
-/// Writes GraphML with these attributes on the nodes.
-pub fn write_graphml(
-    out: &mut dyn Write,
-    graph: &Graph,
-    names: &Names,
-    attributes: &[Attribute],
-) -> io::Result<()> {
-    writeln!(
-        out,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">"
-    )?;
-    let keys = attributes.iter().map(|attribute| ("node", attribute.name, attribute.kind));
-    for (domain, name, kind) in keys.chain(has_values(graph).then_some(("edge", "weight", "double"))) {
-        writeln!(out, "<key id=\"{name}\" for=\"{domain}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>")?;
-    }
-    writeln!(
-        out,
-        "<graph edgedefault=\"{}directed\">",
-        if graph.kind() == Kind::Directed { "" } else { "un" }
-    )?;
-    let id = |node: usize| escape(as_text(&names.get(node)));
-    write_rows(out, graph.node_count(), RUN, |node, row| {
-        push(row, format_args!("<node id=\"{}\">", id(node)));
-        for attribute in attributes {
-            push(row, format_args!("<data key=\"{}\">", attribute.name));
-            (attribute.push)(node, row);
-            row.extend_from_slice(b"</data>");
-        }
-        row.extend_from_slice(b"</node>\n");
-    })?;
-    write_edges(out, graph, |row, u, v, weight| {
-        push(row, format_args!("<edge source=\"{}\" target=\"{}\">", id(u), id(v)));
-        weight
-            .into_iter()
-            .for_each(|weight| push(row, format_args!("<data key=\"weight\">{weight:?}</data>")));
-        row.extend_from_slice(b"</edge>\n");
-    })?;
-    writeln!(out, "</graph>\n</graphml>")
 }

@@ -1,12 +1,12 @@
 //! The sign method on dense graphs, over a grid of (p, q).
 
 use eigencut::Context;
+use eigencut_report::plot::figure;
 
 use super::noisy::{Noisy, grid_panels, table};
 use crate::Error;
 use crate::experiment::{Experiment, Files, Measured, Point};
 use crate::parse::{count, probability};
-use crate::plot::figure;
 
 pub const P_GRID: &str = "0.47,0.49,0.51,0.53,0.55,0.57,0.59,0.61";
 pub const Q_GRID: &str = "0.39,0.41,0.43,0.45,0.47,0.49,0.51";

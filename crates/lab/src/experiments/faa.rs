@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use eigencut::metrics::{Group, Metrics, measure};
 use eigencut::sbm::derive_seed;
 use eigencut::{Clustering, Context, Graph, Method, Options, cluster, read_graph};
+use eigencut_report::MOST_DRAWN;
+use eigencut_report::plot::{Axis, Corner, Marks, Panel, figure};
 use serde_json::json;
 
 use super::recovery::METHODS;
+use crate::Error;
 use crate::experiment::{csv, write_files};
-use crate::plot::{Axis, Corner, Marks, Panel, figure};
 use crate::store::Store;
-use crate::{Error, layout, portrait};
 
 /// Split the FAA air-routes network, or any small graph, in two
 #[derive(clap::Args)]
@@ -25,10 +26,9 @@ impl Faa {
     pub fn run(&self, folder: &Path, seed: u64, context: &Context) -> Result<Vec<&'static str>, Error> {
         let graph = read_graph(&self.path, &Default::default(), context)?.graph;
         let n = graph.node_count();
-        if n > layout::MAX_NODES {
+        if n > MOST_DRAWN {
             return Err(Error::Parameters(format!(
-                "this experiment draws up to {} nodes, and the graph has {n}",
-                layout::MAX_NODES
+                "this experiment draws up to {MOST_DRAWN} nodes, and the graph has {n}"
             )));
         }
         let arcs = (0..n)
@@ -87,7 +87,7 @@ fn drawing(title: &str, graph: &Graph, found: &Clustering, metrics: &Metrics) ->
         format!("{nodes} nodes, density {density:.5}, clustering {average_clustering:.4}")
     };
     let title = format!("{title}: modularity {:.4}", metrics.modularity);
-    let mut panel = portrait::drawing(&title, graph, found, None, legend);
+    let mut panel = eigencut_report::drawing(&title, graph, found, None, legend);
     panel.y.range.start -= 0.16 * (panel.y.range.end - panel.y.range.start);
     panel
 }

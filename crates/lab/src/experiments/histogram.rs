@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 
 use eigencut::Context;
 use eigencut::sbm::theory::spiked_entries;
+use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
 
 use super::noisy::{Noisy, Outcome, table};
 use crate::Error;
 use crate::experiment::{Experiment, Files, Measured, Point, csv};
 use crate::parse::{amount, count, probability};
-use crate::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
 
 const BINS: usize = 80;
 /// The bins reach this far either way, and the outermost take what lies beyond.

@@ -2,13 +2,13 @@
 
 use eigencut::Context;
 use eigencut::sbm::theory::spiked_error;
+use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
 
 use super::dense::{P_GRID, Q_GRID, grid};
 use super::noisy::{Noisy, grid_panels, table};
 use crate::Error;
 use crate::experiment::{Experiment, Files, Measured, Point};
 use crate::parse::{amount, count, probability};
-use crate::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
 
 /// The sign method on A + σW, where W is symmetric standard normal noise
 #[derive(clap::Args, serde::Serialize)]

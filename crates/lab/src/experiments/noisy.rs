@@ -3,12 +3,11 @@
 use eigencut::Context;
 use eigencut::metrics::misclassified;
 use eigencut::sbm::{BlockModel, theory};
+use eigencut_report::plot::{BLACK, Estimate, Heat, Marks, Panel, curve};
 
 use crate::Error;
-use crate::experiment::{Measured, Point, csv};
+use crate::experiment::{Measured, Point, csv, exact};
 use crate::matrix::{Random, Symmetric};
-use crate::plot::{BLACK, Heat, Marks, Panel, curve};
-use crate::statistics::{Estimate, exact};
 
 #[derive(Clone, Copy)]
 pub struct Noisy {

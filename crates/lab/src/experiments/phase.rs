@@ -3,12 +3,12 @@
 use std::f64::consts::SQRT_2;
 
 use eigencut::Context;
+use eigencut_report::plot::{BLACK, Corner, Heat, Marks, Panel, curve, figure};
 
 use super::recovery::{COLUMNS, METHODS, Recovery};
 use crate::Error;
 use crate::experiment::{Experiment, Files, Measured, Point, csv};
 use crate::parse::{amount, count};
-use crate::plot::{BLACK, Corner, Heat, Marks, Panel, curve, figure};
 
 /// Exact recovery of two blocks over a grid of rates
 #[derive(clap::Args, serde::Serialize)]

@@ -4,10 +4,10 @@ use eigencut::clustering::{GraphOperator, Matrix, signs};
 use eigencut::metrics::misclassified;
 use eigencut::sbm::{BlockModel, Rates, theory};
 use eigencut::{Context, Options, cluster};
+use eigencut_report::plot::Estimate;
 
 use crate::Error;
-use crate::experiment::{Measured, Point};
-use crate::statistics::{Estimate, exact};
+use crate::experiment::{Measured, Point, exact};
 
 /// The name in tables and the title in plots, in the order of a trial's numbers.
 pub const METHODS: [(&str, &str); 2] = [("sign", "Sign method"), ("auto", "Default method")];

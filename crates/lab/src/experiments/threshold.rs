@@ -3,13 +3,12 @@
 use std::f64::consts::SQRT_2;
 
 use eigencut::Context;
+use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, Series, curve, figure};
 
 use super::recovery::{COLUMNS, METHODS, Recovery};
 use crate::Error;
 use crate::experiment::{Experiment, Files, Measured, Point, csv};
 use crate::parse::{amount, count};
-use crate::plot::{Axis, BLACK, Corner, Marks, Panel, Series, curve, figure};
-use crate::statistics::Estimate;
 
 /// Exact recovery of two blocks as √a − √b passes √2
 #[derive(clap::Args, serde::Serialize)]

@@ -5,13 +5,12 @@ use eigencut::clustering::signs_of_graph;
 use eigencut::graph::{Edges, build_signed};
 use eigencut::metrics::misclassified;
 use eigencut::sbm::theory::spiked_error;
+use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, curve, figure};
 
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point, csv};
+use crate::experiment::{Experiment, Files, Measured, Point, csv, exact};
 use crate::matrix::Random;
 use crate::parse::{amount, count};
-use crate::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
-use crate::statistics::{Estimate, exact};
 
 /// Recovering signs x from xxᵀ + σW, around the threshold σ* = √(n / 2 ln n)
 #[derive(clap::Args, serde::Serialize)]

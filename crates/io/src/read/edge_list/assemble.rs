@@ -12,6 +12,7 @@ use super::banner::Meaning;
 use super::layout::{Layout, Weights};
 use super::modes::Modes;
 use super::{Ids, Passed, Piece};
+use crate::attributes::Attributes;
 use crate::read::declared::check_nodes;
 use crate::read::error::Fault;
 use crate::read::kinds::{build_as_asked, lost_directions, with_sides};
@@ -50,6 +51,7 @@ pub fn assemble(
         names = sides.separate(ends, &names, declared)?;
         reading.push(TWO_MODE.into());
     }
+    let attributes = attributes(&mut pieces, layout);
     if layout.weights == Weights::Konect && banner.meaning == Meaning::Changes {
         if context.team.is_some() {
             return Err(not_for_a_team("a dynamic KONECT file"));
@@ -72,7 +74,23 @@ pub fn assemble(
         return Err(with_rows(Fault::new(message)));
     }
     reading.extend(remark);
-    Ok(Loaded { graph, names, merged, reading })
+    Ok(Loaded { graph, names, merged, reading, attributes })
+}
+
+/// Takes the cells of the other columns.
+fn attributes(pieces: &mut [Piece], layout: &Layout) -> Attributes {
+    let mut attributes = Attributes::default();
+    for piece in pieces.iter_mut().filter(|piece| !piece.cells.is_empty()) {
+        for (&ends, cells) in
+            piece.ends.iter().zip(std::mem::take(&mut piece.cells).chunks(layout.attributes.len()))
+        {
+            let filled = layout.attributes.iter().zip(cells).filter(|(_, cell)| !cell.is_empty());
+            filled
+                .for_each(|((_, name), cell)| attributes.edges.set(attributes.ends.len(), name, None, cell));
+            attributes.ends.push(ends);
+        }
+    }
+    Attributes { edges: attributes.edges.moved(|row| Some(row as u32)), ..attributes }
 }
 
 /// The sides, if the two columns number different nodes. Fails if the columns were guessed wrongly, or if that is unclear.

@@ -12,6 +12,7 @@ use super::layout::{Layout, Weights};
 use super::{Ids, Passed, Piece, assemble};
 use crate::read::arrow::{Table, for_each_text, options_for_text, reals};
 use crate::read::error::{Fault, printable};
+use crate::read::input::Input;
 use crate::read::table::number::weight;
 use crate::read::table::sample::ROWS;
 use crate::read::vocabulary::Vocabulary;
@@ -26,6 +27,10 @@ pub fn read_columns(table: &Table, options: &ReadOptions, context: &Context) -> 
         return Err(Fault::new("the table needs two columns of nodes"));
     }
     let layout = Layout::detect(&table.as_text(ROWS)?, &options_for_text(options))?;
+    if !layout.attributes.is_empty() {
+        let text = Input::stream(Box::new(std::io::Cursor::new(table.as_text(usize::MAX)?)))?;
+        return super::read(text, &options_for_text(options), context);
+    }
     let mut columns = layout.ends.to_vec();
     columns.extend(if let Weights::Column(column, _) = layout.weights { Some(column) } else { None });
     if columns.iter().any(|&column| column >= table.schema.fields().len()) {

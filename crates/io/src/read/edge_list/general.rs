@@ -22,7 +22,7 @@ pub fn parse(
     let lines = memchr::memchr_iter(b'\n', text).count() + 1;
     let (mut words, mut edges, mut passed) = (vocabulary.queue(2 * lines), 0, Passed::default());
     let mut weights = Vec::with_capacity(if layout.weights == Weights::None { 0 } else { lines });
-    let mut rows = Rows::new(text, layout.dialect);
+    let (mut rows, mut cells) = (Rows::new(text, layout.dialect), Vec::new());
     while let Some(row) = rows.next()? {
         if row.comment {
             passed.comment(row, layout, true);
@@ -49,13 +49,14 @@ pub fn parse(
             weights.resize(edges, 1.0);
             weights.push(weight(text, decimal, layout.signed).map_err(|message| row.fault(message))?);
         }
+        cells.extend(layout.attributes.iter().map(|&(column, _)| row.field(column).into()));
         edges += 1;
     }
     if !weights.is_empty() {
         weights.resize(edges, 1.0);
     }
     let ends = Buffer::copy_of(words.finish()?.as_chunks().0);
-    Ok(Piece { lines: rows.lines, passed, ..Piece::new(ends, weights, Ids::Words { thread }) })
+    Ok(Piece { lines: rows.lines, passed, cells, ..Piece::new(ends, weights, Ids::Words { thread }) })
 }
 
 /// Counts the comments and the lines above the data.

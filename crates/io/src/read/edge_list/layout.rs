@@ -14,6 +14,7 @@ use crate::read::table::number::{decimal_mark, is_number};
 use crate::read::table::records::{Dialect, Row};
 use crate::read::table::sample::Sample;
 use crate::read::{Decimal, ReadOptions, Separator};
+use crate::write::as_text;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Weights {
@@ -46,6 +47,8 @@ pub struct Layout {
     pub is_chosen: bool,
     /// Whether weights may be negative.
     pub signed: bool,
+    /// The columns that are kept as attributes, with their names.
+    pub attributes: Vec<(usize, String)>,
     pub rival: Option<Rival>,
     pub first_row: Option<FirstRow>,
     /// The first rows, to show with a refusal.
@@ -154,7 +157,21 @@ impl Layout {
         if is_guessed && ends == [0, 1] && (2..width).all(is_spare) {
             refuse_neighbor_table(data, width)?;
         }
+        let is_attribute = |(column, name): &(usize, &Vec<u8>)| {
+            options.edge_attributes
+                && !name.is_empty()
+                && !ends.contains(column)
+                && !matches!(weights, Weights::Column(own, _) if own == *column)
+        };
+        let attributes = names
+            .iter()
+            .flatten()
+            .enumerate()
+            .filter(is_attribute)
+            .map(|(column, name)| (column, as_text(name)))
+            .collect();
         Ok(Self {
+            attributes,
             dialect: sample.dialect,
             quoted: separator != Separator::Blanks && has_quotes,
             data_offset: data.first().map_or_else(|| header.map_or(0, |row| row.offset), |row| row.offset),

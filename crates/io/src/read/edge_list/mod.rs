@@ -33,6 +33,8 @@ struct Piece {
     len: usize,
     /// Empty if the chunk gave none.
     weights: Vec<f64>,
+    /// For each edge, the cells of its attributes.
+    cells: Vec<Box<[u8]>>,
     ids: Ids,
     lines: u64,
     passed: Passed,
@@ -41,7 +43,7 @@ struct Piece {
 impl Piece {
     fn new(ends: impl Into<Buffer<[u32; 2]>>, weights: Vec<f64>, ids: Ids) -> Self {
         let ends = ends.into();
-        Self { len: ends.len(), ends, weights, ids, lines: 0, passed: Passed::default() }
+        Self { len: ends.len(), ends, weights, cells: Vec::new(), ids, lines: 0, passed: Passed::default() }
     }
 }
 

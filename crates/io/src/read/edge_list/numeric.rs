@@ -4,7 +4,7 @@
 use eigencut_runtime::{Buffer, prefetch, vectorized};
 
 use super::layout::{Layout, Weights};
-use super::{Ids, Passed, Piece};
+use super::{Ids, Piece};
 use crate::read::{Decimal, Separator};
 use eigencut_graph::names::plain_number;
 
@@ -19,7 +19,7 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
         Weights::Column(column, Decimal::Point) => Some(column),
         _ => return None,
     };
-    if layout.ends != [0, 1] || id(text, 0).is_none() {
+    if layout.ends != [0, 1] || !layout.attributes.is_empty() || id(text, 0).is_none() {
         return None;
     }
     let separators = match layout.dialect.separator {
@@ -76,7 +76,7 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
             Some(())
         },
     )?;
-    Some(Piece { ends, len, weights, ids: Ids::Numbers { largest }, lines, passed: Passed::default() })
+    Some(Piece { len, lines, ..Piece::new(ends, weights, Ids::Numbers { largest }) })
 }
 
 /// A bit for each line feed.

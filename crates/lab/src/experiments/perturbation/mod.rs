@@ -3,13 +3,12 @@
 mod studies;
 
 use eigencut::Context;
+use eigencut_report::plot::{Axis, Corner, Estimate, Marks, Panel, figure};
 
 use self::studies::Pair;
 use crate::Error;
 use crate::experiment::{Experiment, Files, Measured, Point, csv};
 use crate::parse::count;
-use crate::plot::{Axis, Corner, Marks, Panel, figure};
-use crate::statistics::Estimate;
 
 /// Measured errors beside the bounds of Weyl, Davis–Kahan, O'Rourke–Vu–Wang and Fan–Wang–Zhong
 #[derive(clap::Args, serde::Serialize)]

@@ -1,11 +1,19 @@
 //! Figures as data, and drawing them as SVG.
 
+#![allow(missing_docs, reason = "it serves the experiments, and its plain fields say what they are")]
+
 mod axis;
 mod draw;
+mod estimate;
 
 pub use self::axis::Axis;
-pub use self::draw::{css_color, figure};
-use crate::statistics::Estimate;
+pub use self::draw::{css_color, figure, rgb};
+pub use self::estimate::Estimate;
+
+/// Why a figure could not be drawn.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
 
 /// The colour of theory that belongs to no one series.
 pub const BLACK: usize = usize::MAX;

@@ -4,8 +4,7 @@ use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
-use super::{Axis, Corner, Heat, Marks, Panel, Series, cell_edges};
-use crate::Error;
+use super::{Axis, Corner, Error, Heat, Marks, Panel, Series, cell_edges};
 
 const FONT: &str = "Helvetica, Arial, sans-serif";
 const PANEL: (u32, u32) = (520, 400);
@@ -35,9 +34,14 @@ fn color(index: usize) -> RGBColor {
     })
 }
 
-/// The colour of a series or a cluster, as `#rrggbb`.
+/// The colour of a series or a cluster.
+pub fn rgb(index: usize) -> [u8; 3] {
+    color(index).rgb().into()
+}
+
+/// The same as `#rrggbb`.
 pub fn css_color(index: usize) -> String {
-    let RGBColor(red, green, blue) = color(index);
+    let [red, green, blue] = rgb(index);
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
@@ -62,7 +66,7 @@ pub fn figure(panels: &[Panel], caption: &str) -> Result<String, Error> {
         (PANEL.0 * columns as u32, height + if caption.is_empty() { 0 } else { 26 }),
     )
     .into_drawing_area();
-    draw(page).map_err(|error| Error::Plot(error.to_string()))?;
+    draw(page).map_err(|error| Error(error.to_string()))?;
     Ok(svg)
 }
 

@@ -3,16 +3,13 @@
 mod adjacency;
 mod drawing;
 mod embedding;
+mod points;
 
-use eigencut::graph::Names;
-use eigencut::graph::read::printable;
-use eigencut::graph::write::as_text;
 use eigencut::{Clustering, Graph, UNASSIGNED};
 
-pub(crate) use self::drawing::drawing;
-use crate::Error;
-pub use crate::plot::css_color;
-use crate::plot::{Axis, BLACK, Corner, Marks, Panel, figure};
+pub use self::drawing::drawing;
+use crate::Nodes;
+use crate::plot::{Axis, BLACK, Corner, Error, Marks, Panel, figure};
 
 /// The most nodes that are drawn, and the most that are named.
 const DRAWN: usize = 2000;
@@ -29,9 +26,12 @@ pub struct Picture {
 }
 
 /// Those of the pictures that make sense for this result, which should have kept its embedding.
-pub fn pictures(graph: &Graph, names: &Names, found: &Clustering) -> Result<Vec<Picture>, Error> {
+pub fn pictures(graph: &Graph, nodes: &Nodes, found: &Clustering) -> Result<Vec<Picture>, Error> {
     let panels = [
-        ("graph", small_graph(graph, names, found)),
+        nodes.places.map_or_else(
+            || ("graph", small_graph(graph, nodes, found)),
+            |places| ("points", Some(points::scatter(places, found))),
+        ),
         ("adjacency", Some(adjacency::heat_map(graph, found))),
         ("embedding", embedding::view(found)),
         ("eigenvalues", eigenvalues(found)),
@@ -44,30 +44,18 @@ pub fn pictures(graph: &Graph, names: &Names, found: &Clustering) -> Result<Vec<
         .collect()
 }
 
-/// A node's name as printable text, without its middle if it has more than `most` characters.
-pub fn short_name(name: &[u8], most: usize) -> String {
-    let text: Vec<char> = as_text(name).chars().collect();
-    let kept: String = match text.len() <= most {
-        true => text.iter().collect(),
-        false => {
-            text[..most / 3].iter().chain(&['…']).chain(&text[text.len() + most / 3 + 1 - most..]).collect()
-        }
-    };
-    printable(kept.as_bytes())
-}
-
 /// A cluster's colour.
-fn color(label: u32) -> usize {
+pub fn color(label: u32) -> usize {
     if label == UNASSIGNED { BLACK } else { label as usize }
 }
 
-fn small_graph(graph: &Graph, names: &Names, found: &Clustering) -> Option<(Panel, String)> {
+fn small_graph(graph: &Graph, nodes: &Nodes, found: &Clustering) -> Option<(Panel, String)> {
     if graph.node_count() > DRAWN {
         return None;
     }
-    let name = |node: usize| short_name(&names.get(node), 16);
+    let name = |node: usize| nodes.short_name(node, 16);
     let panel =
-        drawing("The graph", graph, found, (names.len() <= NAMED).then_some(&name), |_| String::new());
+        drawing("The graph", graph, found, (graph.node_count() <= NAMED).then_some(&name), |_| String::new());
     let mut caption =
         "Edges between clusters pull less than the others, which sets the clusters apart.".to_owned();
     if let stride @ 2.. = drawing::stride(graph) {
@@ -100,7 +88,7 @@ fn spectrum(title: &str, values: &[f64], k: usize, noise: Option<f64>) -> Option
     let mut series = vec![mark.series(format!("k = {k}"), BLACK)];
     series.extend(edge.map(|edge| edge.series("edge of the noise", 1)));
     series.push(points((1..).map(f64::from).zip(values.iter().copied()).collect()).series("", 0));
-    Some(Panel::new(title, x, y, series, Corner::UpperRight))
+    Some(Panel::new(title, x, y, series, Corner::LowerLeft))
 }
 
 fn confidence(found: &Clustering) -> (Panel, String) {

@@ -9,7 +9,7 @@ use eigencut::Graph;
 use rayon::prelude::*;
 
 /// The most nodes that are laid out.
-pub const MAX_NODES: usize = 5000;
+pub const MOST_DRAWN: usize = 5000;
 const ROUNDS: usize = 250;
 const BETWEEN_CLUSTERS: f64 = 0.05;
 
@@ -44,7 +44,7 @@ pub fn spring(graph: &Graph, labels: &[u32], clusters: usize) -> Vec<(f64, f64)>
             let step = (reach / force.0.hypot(force.1)).min(1.0);
             (x + step * force.0, y + step * force.1)
         };
-        places = (0..n).into_par_iter().map(moved).collect();
+        places = (0..n).into_par_iter().with_min_len(64).map(moved).collect();
     }
     places
 }

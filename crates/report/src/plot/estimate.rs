@@ -35,8 +35,3 @@ impl Estimate {
         Self { value, low: a.min(b), high: a.max(b) }
     }
 }
-
-/// How many of these counts of errors are zero.
-pub fn exact(errors: &[f64]) -> usize {
-    errors.iter().filter(|&&errors| errors == 0.0).count()
-}

@@ -11,7 +11,7 @@ pub fn stride(graph: &Graph) -> usize {
     graph.edge_count().div_ceil(6000).max(1)
 }
 
-/// `name` gives a node's text, and `legend` a cluster's.
+/// A panel with the graph. `name` gives a node's text, and `legend` a cluster's.
 pub fn drawing(
     title: &str,
     graph: &Graph,
