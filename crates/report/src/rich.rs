@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use eigencut::graph::attributes::{Attribute, Type};
+use eigencut::graph::attributes::Attribute;
 use eigencut::graph::write::as_text;
 use rayon::prelude::*;
 
@@ -99,14 +99,17 @@ fn classes(column: &Attribute) -> (Vec<Class<'_>>, Vec<usize>) {
     let (mut known, mut names) = (HashMap::new(), Vec::new());
     let class = |(_, value)| *known.entry(value).or_insert_with(|| (names.len(), names.push(("=", value))).0);
     let classes = Vec::from_iter(column.iter().map(class));
-    match column.value_type() {
-        Type::Real if names.len() > 4 => {}
-        Type::Integer if names.len() > CODES => {}
-        _ => return (names, classes),
+    let number =
+        |value: &[u8]| str::from_utf8(value).ok()?.parse::<f64>().ok().filter(|number| number.is_finite());
+    let distinct = Vec::from_iter(names.iter().filter_map(|name| number(name.1)));
+    let least = if distinct.iter().all(|number| number.fract() == 0.0) { CODES } else { 4 };
+    // Among measurements, a few words such as `NA` stand for missing ones.
+    if distinct.len() <= least || 2 * distinct.len() < names.len() {
+        return (names, classes);
     }
-    let number = |value: &[u8]| as_text(value).parse::<f64>().expect("the type fits");
-    let numbers = Vec::from_iter(column.iter().map(|(_, value)| (number(value), value)));
-    let (mut sorted, last) = (numbers.clone(), numbers.len() - 1);
+    let numbers = Vec::from_iter(column.iter().map(|(_, value)| (number(value).unwrap_or(f64::NAN), value)));
+    let mut sorted = Vec::from_iter(numbers.iter().copied().filter(|own| !own.0.is_nan()));
+    let last = sorted.len() - 1;
     let [low, high] = [last / 4, last - last / 4]
         .map(|rank| *sorted.select_nth_unstable_by(rank, |a, b| a.0.total_cmp(&b.0)).1);
     let class = |&(number, _): &(f64, _)| {

@@ -38,6 +38,15 @@ fn clusters_have_central_members_neighbours_and_values() {
 }
 
 #[test]
+fn measurements_count_by_quarters_despite_gaps_and_decimal_commas() {
+    let row = |id: usize| if id == 12 { "12;NA\n".into() } else { format!("{id};{id},5\n") };
+    let table = "id;height\n".to_owned() + &String::from_iter((0..29).filter(|id| id % 10 < 9).map(row));
+    let summary =
+        Folder::with(&[("g", &wheels()), ("t.csv", &table)]).run("cluster g -k 3 --nodes t.csv").stderr;
+    assert!(summary.contains("height ≤ 6.5 (78%") && summary.contains("height ≥ 22.5 (78%"), "{summary}");
+}
+
+#[test]
 fn extract_writes_clusters_or_their_graph() {
     let folder = Folder::with(&[("g", TRIANGLES), ("labels", LABELS), ("wheels", &wheels())]);
     assert_eq!(folder.ok("extract g --labels labels --clusters 1"), "x y\nx z\ny z\n");

@@ -1,16 +1,19 @@
 //! Tables that describe the nodes of a graph.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
+use bstr::ByteSlice;
 use eigencut_graph::Names;
 
 use super::error::{Fault, ReadError, printable};
 use super::input::Input;
 use super::labels::{NODE_WORDS, as_text, finder};
 use super::table::header::{Top, column_names, find_column, index_columns};
+use super::table::number::is_number;
 use super::table::records::{Dialect, Row, Rows, Separator};
 use super::table::sample::Sample;
 use crate::attributes::Table;
@@ -110,7 +113,9 @@ fn parse(input: Input, names: &Names) -> Result<NodeFile, Fault> {
                 return Err(row.fault("this node already has a row"));
             }
             let filled = columns.iter().filter(|(column, _)| !row.field(*column).is_empty());
-            filled.for_each(|(column, title)| table.set(node, title, None, row.field(*column)));
+            filled.for_each(|(column, title)| {
+                table.set(node, title, None, &with_point(row.field(*column), dialect))
+            });
         }
         lines = rows.lines;
     }
@@ -123,4 +128,10 @@ fn parse(input: Input, names: &Names) -> Result<NodeFile, Fault> {
         return Err(no_ids());
     }
     Ok(NodeFile { table: table.moved(|node| Some(node as u32)), ids: title, missing_nodes, unknown_nodes })
+}
+
+/// Spreadsheets separate by semicolons where the comma is the decimal mark.
+fn with_point(field: &[u8], dialect: Dialect) -> Cow<'_, [u8]> {
+    let respelled = (dialect.separator == Separator::Byte(b';')).then(|| field.replace(",", "."));
+    respelled.filter(|number| is_number(number)).map_or(Cow::Borrowed(field), Cow::Owned)
 }
