@@ -19,7 +19,7 @@ pub fn thousands(number: usize) -> String {
 }
 
 /// Aligns so many columns to the left, and the others to the right. Rows after the first may be short.
-fn table(rows: &[Vec<String>], left: usize) -> String {
+pub fn table(rows: &[Vec<String>], left: usize) -> String {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };

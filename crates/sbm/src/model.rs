@@ -104,6 +104,14 @@ pub struct PowerLaw {
     pub range: f64,
 }
 
+impl PowerLaw {
+    /// The smallest θ, at mean 1.
+    pub(crate) fn least_propensity(self) -> f64 {
+        let (span, integral) = (self.range.ln(), |x: f64| if x == 0.0 { 1.0 } else { x.exp_m1() / x });
+        integral((1.0 - self.exponent) * span) / integral((2.0 - self.exponent) * span)
+    }
+}
+
 /// What the edges of a sample mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ties {

@@ -1,8 +1,10 @@
 //! Thresholds and error rates.
 
+use std::collections::BTreeSet;
+
 use eigencut_eigen::{DenseMatrix, Request, Which, solve};
 
-use crate::{BlockModel, Blocks, Rates, Sample};
+use crate::{BlockModel, Blocks, PowerLaw, Rates, Sample};
 
 /// Unequal blocks take a k × k eigenproblem and k³ steps, so the thresholds are worked out up to this many.
 const MOST_UNEQUAL_BLOCKS: usize = 100;
@@ -46,21 +48,8 @@ pub fn standing(model: &BlockModel, sample: &Sample) -> Option<Standing> {
 
 fn unequal(sizes: &[f64], rates: &Rates) -> Option<(f64, f64)> {
     let k = sizes.len();
-    let divergence = |r: usize, s: usize| {
-        let term = |t: f64, x: f64, y: f64| t * x + (1.0 - t) * y - x.powf(t) * y.powf(1.0 - t);
-        let at = |t: f64| {
-            (0..k)
-                .map(|block| sizes[block] * term(t, rates.between(r, block), rates.between(s, block)))
-                .sum::<f64>()
-        };
-        // It is concave in t.
-        let (mut low, mut high) = (0.0f64, 1.0);
-        for _ in 0..20 {
-            let middle = low.midpoint(high);
-            if at(middle + 1e-7) > at(middle) { low = middle } else { high = middle }
-        }
-        at(low.midpoint(high))
-    };
+    let profile = |r: usize| Vec::from_iter((0..k).map(|block| sizes[block] * rates.between(r, block)));
+    let divergence = |r: usize, s: usize| chernoff_hellinger(&profile(r), &profile(s));
     let least = (0..k)
         .flat_map(|r| (0..r).map(move |s| (r, s)))
         .map(|(r, s)| divergence(r, s))
@@ -70,6 +59,55 @@ fn unequal(sizes: &[f64], rates: &Rates) -> Option<(f64, f64)> {
     let request = Request { which: Which::Magnitude, ..Request::largest(2) };
     let values = solve(&DenseMatrix::new(&symmetric, k).ok()?, &request, &Default::default()).ok()?.values;
     Some((least, values[1].powi(2) / values[0].abs().max(f64::MIN_POSITIVE)))
+}
+
+/// The divergence between two nodes with these mean numbers of neighbours in each block.
+fn chernoff_hellinger(one: &[f64], other: &[f64]) -> f64 {
+    let at = |t: f64| {
+        one.iter().zip(other).map(|(x, y)| t * x + (1.0 - t) * y - x.powf(t) * y.powf(1.0 - t)).sum::<f64>()
+    };
+    at(crossing([0.0, 1.0], |t| at(t + 1e-7) <= at(t)))
+}
+
+/// Where something starts to hold within a range.
+fn crossing([mut low, mut high]: [f64; 2], holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..24 {
+        let middle = low.midpoint(high);
+        if holds(middle) { high = middle } else { low = middle }
+    }
+    low.midpoint(high)
+}
+
+/// The √a − √b above which every node of a large graph can be recovered, at the rates a·ln n/n within blocks and b·ln n/n between them.
+///
+/// There the least Chernoff–Hellinger divergence between nodes of two blocks is 1. Under degree correction one of those nodes has
+/// the least propensity, and the other whichever makes it most alike.
+pub fn exact_recovery_gap(blocks: &Blocks, power_law: Option<PowerLaw>, b: f64) -> f64 {
+    let least = power_law.map_or(1.0, PowerLaw::least_propensity);
+    let Blocks::Sizes(sizes) = blocks else { return (blocks.count() as f64 / least).sqrt() };
+    let total = sizes.iter().sum::<usize>() as f64;
+    let pairs = (0..sizes.len())
+        .flat_map(|r| (0..sizes.len()).filter(move |&s| s != r).map(move |s| [sizes[r], sizes[s]]));
+    let of_pair = |pair: [usize; 2]| {
+        let [own, other] = pair.map(|size| size as f64 / total);
+        let rest = (1.0 - own - other).max(0.0);
+        let divergence = |gap: f64| {
+            let a = (b.sqrt() + gap).powi(2);
+            let at = |ratio: f64| {
+                chernoff_hellinger(
+                    &[own * a, other * b, rest * b],
+                    &[own * b, other * a, rest * b].map(|mean| ratio * mean),
+                )
+            };
+            least
+                * at(power_law.map_or(1.0, |law| {
+                    crossing([0.0, law.range.ln()], |ln| at((ln + 1e-4).exp()) >= at(ln.exp())).exp()
+                }))
+        };
+        // Two blocks of the smaller size would need no less.
+        crossing([0.0, 2.0 / (least * own.min(other)).sqrt()], |gap| divergence(gap) >= 1.0)
+    };
+    BTreeSet::from_iter(pairs).into_iter().map(of_pair).fold(0.0, f64::max)
 }
 
 /// With two equal blocks, the probability that an oracle who knows every other label gets a node wrong:

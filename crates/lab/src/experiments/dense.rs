@@ -1,18 +1,19 @@
 //! The sign method on dense graphs, over a grid of (p, q).
 
 use eigencut::Context;
-use eigencut_report::plot::figure;
 
-use super::noisy::{Noisy, grid_panels, table};
+use super::noisy::{Noisy, grid_figure, table};
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point};
+use crate::experiment::{Experiment, Measured, Point};
+use crate::files::Files;
+use crate::methods::Method;
 use crate::parse::{count, probability};
 
 pub const P_GRID: &str = "0.47,0.49,0.51,0.53,0.55,0.57,0.59,0.61";
 pub const Q_GRID: &str = "0.39,0.41,0.43,0.45,0.47,0.49,0.51";
 
 /// The error of the sign method on dense graphs, over a grid of probabilities
-#[derive(clap::Args, serde::Serialize)]
+#[derive(clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct Dense {
     /// The size of graph
     #[arg(long, default_value = "600", value_parser = count)]
@@ -43,22 +44,18 @@ pub fn grid(
 
 impl Experiment for Dense {
     const NAME: &str = "dense";
-    const NUMBERS: usize = 1;
+    const SWEPT: &[&str] = &["p", "q", "trials"];
     type Setting = Noisy;
 
     fn points(&self) -> Result<Vec<Point<Noisy>>, Error> {
         grid(self.nodes, &self.p, &self.q, 0.0, self.trials).collect()
     }
 
-    fn trial(&self, setting: &Noisy, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
+    fn trial(&self, setting: &Noisy, _: &[Method], seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
         Ok(vec![setting.trial(seed, context)?.errors])
     }
 
     fn report(&self, measured: &[Measured<Noisy>]) -> Result<Files, Error> {
-        let caption = format!(
-            "The sign method on two equal blocks, n = {}, {} graphs in each cell.",
-            self.nodes, self.trials
-        );
-        Ok(vec![("results.csv", table(measured)), ("dense.svg", figure(&grid_panels(measured), &caption)?)])
+        Ok(vec![("results", table(measured)), ("dense", grid_figure(measured))])
     }
 }

@@ -1,18 +1,22 @@
-//! A small real graph, split in two by both methods.
+//! A small real graph, split in two in three ways.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use eigencut::metrics::{Group, Metrics, measure};
+use eigencut::clustering::{GraphOperator, Matrix, signs};
+use eigencut::eigen::{Block, Operator, Real};
+use eigencut::graph::Merging;
+use eigencut::graph::read::ReadOptions;
+use eigencut::metrics::{Group, Metrics, measure, number_clusters};
 use eigencut::sbm::derive_seed;
 use eigencut::{Clustering, Context, Graph, Method, Options, cluster, read_graph};
 use eigencut_report::MOST_DRAWN;
-use eigencut_report::plot::{Axis, Corner, Marks, Panel, figure};
+use eigencut_report::plot::{Axis, Corner, Marks, Panel};
 use serde_json::json;
 
-use super::recovery::METHODS;
 use crate::Error;
-use crate::experiment::{csv, write_files};
-use crate::store::Store;
+use crate::experiment::{Outcome, Run};
+use crate::files::{Content, csv};
+use crate::store::Folder;
 
 /// Split the FAA air-routes network, or any small graph, in two
 #[derive(clap::Args)]
@@ -23,8 +27,13 @@ pub struct Faa {
 }
 
 impl Faa {
-    pub fn run(&self, folder: &Path, seed: u64, context: &Context) -> Result<Vec<&'static str>, Error> {
-        let graph = read_graph(&self.path, &Default::default(), context)?.graph;
+    pub fn run(&self, run @ Run { seed, context, .. }: Run) -> Result<Outcome, Error> {
+        let reading = ReadOptions {
+            merging: Merging { keep_self_loops: true, ..Default::default() },
+            ..Default::default()
+        };
+        let with_loops = read_graph(&self.path, &reading, context)?.graph;
+        let graph = with_loops.without_loops();
         let n = graph.node_count();
         if n > MOST_DRAWN {
             return Err(Error::Parameters(format!(
@@ -34,15 +43,22 @@ impl Faa {
         let arcs = (0..n)
             .flat_map(|u| graph.edges(u).flat_map(move |(v, weight)| [u as u64, v as u64, weight.to_bits()]));
         let parameters = json!({ "nodes": n, "edges": graph.edge_count(), "fingerprint": format!("{:016x}", arcs.fold(0, derive_seed)) });
-        let _claim = Store::open(folder, "faa", &parameters, seed, 0)?;
+        let _claim = Folder::claim(run.folder, "faa", seed, &parameters, &[])?;
 
-        let (mut rows, mut drawings, mut histograms) = (Vec::new(), Vec::new(), Vec::new());
-        for (method, (name, title)) in [Method::Sign, Method::Auto].into_iter().zip(METHODS) {
-            let found = cluster(
+        let by = |method| {
+            cluster(
                 &graph,
                 &Options { k: Some(2), method, seed, keep_embedding: true, ..Default::default() },
                 context,
-            )?;
+            )
+        };
+        let splits = [
+            ("sign", "Sign method", by(Method::Sign)?),
+            ("auto", "Default method", by(Method::Auto)?),
+            ("second-smallest", "Second smallest eigenvalue", from_the_bottom(&with_loops, context)?),
+        ];
+        let (mut rows, mut drawings) = (Vec::new(), Vec::new());
+        for (name, title, found) in &splits {
             let metrics =
                 measure(&graph, &found.labels, context).map_err(eigencut::clustering::Error::from)?;
             let groups =
@@ -56,25 +72,43 @@ impl Faa {
                 ));
             }
             context.begin("drawing", None);
-            drawings.push(drawing(title, &graph, &found, &metrics));
-            histograms.extend((method == Method::Sign).then(|| histogram(&found)));
+            drawings.push(drawing(title, &graph, found, &metrics));
         }
+        let layouts = "Spring layouts in which edges between the two groups pull less than the others.";
+        let entries = "Many entries can be close to zero, where a sign says little.";
         let files = vec![
-            ("results.csv", csv("method,group,nodes,edges,density,average_clustering,modularity", rows)),
-            (
-                "graph.svg",
-                figure(
-                    &drawings,
-                    "Spring layouts in which edges between the two groups pull less than the others.",
-                )?,
-            ),
-            (
-                "histogram.svg",
-                figure(&histograms, "Many entries can be close to zero, where a sign says little.")?,
-            ),
+            ("results", csv("method,group,nodes,edges,density,average_clustering,modularity", rows)),
+            ("graph", Content::Figure(drawings, layouts.into())),
+            ("histogram", Content::Figure(vec![histogram(&splits[0].2)], entries.into())),
         ];
-        write_files(folder, files)
+        run.write(files, Vec::new())
     }
+}
+
+struct Negated<O>(O);
+
+impl<T: Real, O: Operator<T>> Operator<T> for Negated<O> {
+    fn dimension(&self) -> usize {
+        self.0.dimension()
+    }
+
+    fn apply(&self, x: &Block<T>, y: &mut Block<T>) {
+        self.0.apply(x, y);
+        y.values_mut().iter_mut().for_each(|entry| *entry = T::of(-1.0) * *entry);
+    }
+}
+
+/// The signs of the eigenvector of the adjacency matrix's second smallest eigenvalue.
+fn from_the_bottom(graph: &Graph, context: &Context) -> Result<Clustering, Error> {
+    let single = Negated(GraphOperator::new(graph, Matrix::Adjacency, context));
+    let double = Negated(GraphOperator::new(graph, Matrix::Adjacency, context));
+    let mut found = Clustering {
+        labels: signs(&single, &double, 2, &Options::default(), context)?.labels,
+        ..Default::default()
+    };
+    number_clusters(&mut found.labels, &["+", "-"]);
+    found.sizes = (0..2).map(|group| members(&found, group).count()).filter(|&size| size > 0).collect();
+    Ok(found)
 }
 
 fn members(found: &Clustering, group: u32) -> impl Iterator<Item = usize> {

@@ -4,11 +4,13 @@ use std::f64::consts::TAU;
 
 use eigencut::Context;
 use eigencut::sbm::theory::spiked_entries;
-use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
+use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve};
 
 use super::noisy::{Noisy, Outcome, table};
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point, csv};
+use crate::experiment::{Experiment, Measured, Point};
+use crate::files::{Content, Files, csv};
+use crate::methods::Method;
 use crate::parse::{amount, count, probability};
 
 const BINS: usize = 80;
@@ -17,7 +19,7 @@ const REACH: f64 = 3.0;
 const BIN_WIDTH: f64 = 2.0 * REACH / BINS as f64;
 
 /// Histograms of √n times the second eigenvector, by true block
-#[derive(clap::Args, serde::Serialize)]
+#[derive(clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct Histogram {
     /// The size of graph
     #[arg(long, default_value = "600", value_parser = count)]
@@ -80,8 +82,13 @@ fn panel(point: &Measured<Noisy>) -> Panel {
 
 impl Experiment for Histogram {
     const NAME: &str = "histogram";
-    const NUMBERS: usize = 1 + 2 * BINS;
+    const SWEPT: &[&str] = &["p", "sigmas", "trials"];
     type Setting = Noisy;
+
+    fn numbers() -> Vec<String> {
+        let bins = (0..2 * BINS).map(|at| format!("block_{}_at_{:.4}", at / BINS, center(at % BINS)));
+        std::iter::once("errors".into()).chain(bins).collect()
+    }
 
     fn points(&self) -> Result<Vec<Point<Noisy>>, Error> {
         let or = |given: &[f64], default: f64| if given.is_empty() { vec![default] } else { given.to_vec() };
@@ -99,12 +106,12 @@ impl Experiment for Histogram {
     }
 
     /// The errors, then each block's counts. The vector's sign is chosen to make block 0 positive.
-    fn trial(&self, setting: &Noisy, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
+    fn trial(&self, setting: &Noisy, _: &[Method], seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
         let Outcome { errors, vector, truth } = setting.trial(seed, context)?;
         let overlap: f64 =
             vector.iter().zip(&truth).map(|(entry, &block)| if block == 0 { *entry } else { -entry }).sum();
         let scale = (self.nodes as f64).sqrt().copysign(overlap);
-        let mut numbers = vec![0.0; Self::NUMBERS];
+        let mut numbers = vec![0.0; 1 + 2 * BINS];
         numbers[0] = errors;
         for (entry, block) in vector.iter().zip(truth) {
             numbers[1
@@ -128,9 +135,9 @@ impl Experiment for Histogram {
             self.nodes, self.q, self.trials
         );
         Ok(vec![
-            ("results.csv", table(measured)),
-            ("bins.csv", csv("p,sigma,block,center,density", bins)),
-            ("histogram.svg", figure(&measured.iter().map(panel).collect::<Vec<_>>(), &caption)?),
+            ("results", table(measured)),
+            ("bins", csv("p,sigma,block,center,density", bins)),
+            ("histogram", Content::Figure(measured.iter().map(panel).collect(), caption)),
         ])
     }
 }

@@ -1,6 +1,7 @@
 //! The experiments, one to a file, and the trials that several of them share.
 
 mod dense;
+mod detection;
 mod faa;
 mod histogram;
 mod noise;
@@ -11,19 +12,39 @@ mod recovery;
 mod threshold;
 mod z2;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use eigencut::Context;
 
 use crate::Error;
-use crate::experiment::run;
+use crate::experiment::{Outcome, Run};
+use crate::files::Picture;
 
-/// An experiment with its parameters.
+/// An experiment with its parameters, and where it goes.
+#[derive(clap::Parser)]
+#[command(about = None, long_about = None)]
+pub struct Request {
+    #[command(subcommand)]
+    experiment: Named,
+
+    /// The folder for the results (required): new, empty, or from an earlier run of this experiment
+    #[arg(long, global = true, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+
+    /// Seeds every trial
+    #[arg(long, global = true, default_value_t = 0)]
+    seed: u64,
+
+    /// More formats for the figures, beside SVG
+    #[arg(long, global = true, value_delimiter = ',', value_name = "FORMAT,…")]
+    figures: Vec<Picture>,
+}
+
 #[derive(clap::Subcommand)]
-#[allow(missing_docs, reason = "the parameters' documentation is the help text")]
-pub enum Named {
+enum Named {
     Threshold(threshold::Threshold),
     Phase(phase::Phase),
+    Detection(detection::Detection),
     Histogram(histogram::Histogram),
     Dense(dense::Dense),
     Noise(noise::Noise),
@@ -32,18 +53,24 @@ pub enum Named {
     Faa(faa::Faa),
 }
 
-impl Named {
-    /// Runs it in `folder`, or carries on there. Returns the names of the results.
-    pub fn run(&self, folder: &Path, seed: u64, context: &Context) -> Result<Vec<&'static str>, Error> {
-        match self {
-            Self::Threshold(experiment) => run(experiment, folder, seed, context),
-            Self::Phase(experiment) => run(experiment, folder, seed, context),
-            Self::Histogram(experiment) => run(experiment, folder, seed, context),
-            Self::Dense(experiment) => run(experiment, folder, seed, context),
-            Self::Noise(experiment) => run(experiment, folder, seed, context),
-            Self::Z2(experiment) => run(experiment, folder, seed, context),
-            Self::Perturbation(experiment) => run(experiment, folder, seed, context),
-            Self::Faa(experiment) => experiment.run(folder, seed, context),
+impl Request {
+    /// Runs it in its folder, or carries on there.
+    pub fn run(&self, context: &Context) -> Result<Outcome, Error> {
+        let folder = self
+            .out
+            .as_ref()
+            .ok_or_else(|| Error::Parameters("name a folder for the results with --out".into()))?;
+        let run = Run { folder, seed: self.seed, pictures: &self.figures, context };
+        match &self.experiment {
+            Named::Threshold(experiment) => run.all(experiment),
+            Named::Phase(experiment) => run.all(experiment),
+            Named::Detection(experiment) => run.all(experiment),
+            Named::Histogram(experiment) => run.all(experiment),
+            Named::Dense(experiment) => run.all(experiment),
+            Named::Noise(experiment) => run.all(experiment),
+            Named::Z2(experiment) => run.all(experiment),
+            Named::Perturbation(experiment) => run.all(experiment),
+            Named::Faa(experiment) => experiment.run(run),
         }
     }
 }

@@ -2,16 +2,18 @@
 
 use eigencut::Context;
 use eigencut::sbm::theory::spiked_error;
-use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve, figure};
+use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve};
 
 use super::dense::{P_GRID, Q_GRID, grid};
-use super::noisy::{Noisy, grid_panels, table};
+use super::noisy::{Noisy, grid_figure, table};
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point};
+use crate::experiment::{Experiment, Measured, Point};
+use crate::files::{Content, Files};
+use crate::methods::Method;
 use crate::parse::{amount, count, probability};
 
 /// The sign method on A + σW, where W is symmetric standard normal noise
-#[derive(clap::Args, serde::Serialize)]
+#[derive(clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct Noise {
     /// The size of graph
     #[arg(long, default_value = "600", value_parser = count)]
@@ -54,7 +56,7 @@ impl Noise {
 
 impl Experiment for Noise {
     const NAME: &str = "noise";
-    const NUMBERS: usize = 1;
+    const SWEPT: &[&str] = &["sigmas", "grid_p", "grid_q", "trials"];
     type Setting = Noisy;
 
     fn points(&self) -> Result<Vec<Point<Noisy>>, Error> {
@@ -62,7 +64,7 @@ impl Experiment for Noise {
         self.sigmas.iter().map(|&sigma| self.at(sigma).point(self.trials)).chain(cells).collect()
     }
 
-    fn trial(&self, setting: &Noisy, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
+    fn trial(&self, setting: &Noisy, _: &[Method], seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
         Ok(vec![setting.trial(seed, context)?.errors])
     }
 
@@ -83,19 +85,12 @@ impl Experiment for Noise {
             series,
             Corner::UpperLeft,
         );
-        let caption = format!(
-            "The sign method on two equal blocks, n = {}, {} graphs in each cell.",
-            self.nodes,
-            self.trials.div_ceil(3)
-        );
+        let caption = format!("{} graphs at each point. Bars are 95% intervals.", self.trials);
         Ok(vec![
-            ("results.csv", table(sweep)),
-            ("grid.csv", table(cells)),
-            (
-                "noise.svg",
-                figure(&[panel], &format!("{} graphs at each point. Bars are 95% intervals.", self.trials))?,
-            ),
-            ("grid.svg", figure(&grid_panels(cells), &caption)?),
+            ("results", table(sweep)),
+            ("grid", table(cells)),
+            ("noise", Content::Figure(vec![panel], caption)),
+            ("grid", grid_figure(cells)),
         ])
     }
 }

@@ -6,10 +6,11 @@ use eigencut::sbm::{BlockModel, theory};
 use eigencut_report::plot::{BLACK, Estimate, Heat, Marks, Panel, curve};
 
 use crate::Error;
-use crate::experiment::{Measured, Point, csv, exact};
+use crate::experiment::{Measured, Point, exact};
+use crate::files::{Content, csv};
 use crate::matrix::{Random, Symmetric};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize)]
 pub struct Noisy {
     pub nodes: usize,
     pub p: f64,
@@ -59,7 +60,7 @@ impl Measured<Noisy> {
     }
 }
 
-pub fn table(measured: &[Measured<Noisy>]) -> String {
+pub fn table(measured: &[Measured<Noisy>]) -> Content {
     let row = |point: &Measured<Noisy>| {
         let (Noisy { nodes, p, q, sigma }, Estimate { value, low, high }) =
             (point.setting, point.error_rate());
@@ -77,23 +78,23 @@ pub fn table(measured: &[Measured<Noisy>]) -> String {
 }
 
 /// Heat maps of the error rate and the distance over (q, p), at one σ.
-pub fn grid_panels(measured: &[Measured<Noisy>]) -> [Panel; 2] {
+pub fn grid_figure(measured: &[Measured<Noisy>]) -> Content {
     let first = measured[0].setting;
     let panel = |title: &str, label: &'static str, top: f64, value: fn(&Measured<Noisy>) -> f64| {
         let cells = measured.iter().map(|point| (point.setting.q, point.setting.p, value(point))).collect();
         let mut panel = Panel::heat_map(
             format!("{title}, σ = {}", first.sigma),
             ["q", "p"],
-            Heat { label, top, cells },
+            Heat { label, top, cells, decimals: Some(if top < 1.0 { 3 } else { 1 }) },
             Vec::new(),
         );
         // The strength is nearly proportional to p − q, so a few rescalings find where it is 1.
         let boundary =
             |q: f64| (0..5).fold(q + 0.01, |p, _| q + (p - q) / Noisy { p, q, ..first }.strength());
-        panel.series.push(Marks::Line(curve(&panel.x.range, boundary)).series("signal meets noise", BLACK));
+        panel.series.push(Marks::Line(curve(&panel.x.range, boundary)).series("", BLACK));
         panel
     };
-    [
+    let panels = vec![
         panel("Error rate", "share misclassified", 0.5, |point| point.error_rate().value),
         panel(
             "Distance from the truth",
@@ -101,5 +102,12 @@ pub fn grid_panels(measured: &[Measured<Noisy>]) -> [Panel; 2] {
             (2.0 * first.nodes as f64).sqrt(),
             Measured::distance,
         ),
-    ]
+    ];
+    let (nodes, trials) = (first.nodes, measured[0].trials.len());
+    Content::Figure(
+        panels,
+        format!(
+            "The sign method on two equal blocks, n = {nodes}, {trials} graphs in each cell. On the line, the signal meets the noise."
+        ),
+    )
 }

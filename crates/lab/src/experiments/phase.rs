@@ -1,24 +1,24 @@
 //! Exact recovery over a grid of (a, b).
 
-use std::f64::consts::SQRT_2;
-
 use eigencut::Context;
-use eigencut_report::plot::{BLACK, Corner, Heat, Marks, Panel, curve, figure};
+use eigencut_report::plot::{BLACK, Heat, Marks, Panel, curve};
 
-use super::recovery::{COLUMNS, METHODS, Recovery};
+use super::recovery::{COLUMNS, Family, Recovery};
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point, csv};
+use crate::experiment::{Experiment, Measured, Point};
+use crate::files::{Content, Files, csv};
+use crate::methods::Method;
 use crate::parse::{amount, count};
 
-/// Exact recovery of two blocks over a grid of rates
-#[derive(clap::Args, serde::Serialize)]
+/// Exact recovery of blocks over a grid of rates
+#[derive(clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct Phase {
     /// The size of graph
     #[arg(long, default_value = "300", value_parser = count)]
     nodes: usize,
 
-    /// The rates within blocks, times ln n/n
-    #[arg(short, value_delimiter = ',', default_value = "3,4,5,6,7,8,9,10,11,12,13,14,15", value_parser = amount)]
+    /// The rates within blocks, times ln n/n [default: thirteen around the threshold]
+    #[arg(short, value_delimiter = ',', value_parser = amount)]
     a: Vec<f64>,
 
     /// The rates between blocks, times ln n/n
@@ -28,46 +28,80 @@ pub struct Phase {
     /// The graphs at each point
     #[arg(long, default_value = "20", value_parser = count)]
     trials: usize,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    family: Family,
+}
+
+impl Phase {
+    /// The a above which exact recovery is possible.
+    fn bound(&self, b: f64) -> f64 {
+        (b.sqrt() + self.family.bound(b)).powi(2)
+    }
 }
 
 impl Experiment for Phase {
     const NAME: &str = "phase";
-    const NUMBERS: usize = 2;
+    const SWEPT: &[&str] = &["a", "b", "trials", "methods"];
     type Setting = Recovery;
 
-    fn points(&self) -> Result<Vec<Point<Recovery>>, Error> {
-        self.a
-            .iter()
-            .flat_map(|&a| {
-                self.b.iter().map(move |&b| Recovery { nodes: self.nodes, a, b }.point(self.trials))
-            })
-            .collect()
+    fn methods(&self) -> Vec<Method> {
+        self.family.methods()
     }
 
-    fn trial(&self, setting: &Recovery, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
-        setting.trial(seed, context)
+    fn points(&self) -> Result<Vec<Point<Recovery>>, Error> {
+        self.family.check()?;
+        // The eighth step is the threshold at b = 2, to the nearest quarter.
+        let step = (self.bound(2.0) / 2.0).round() / 4.0;
+        let rates = if self.a.is_empty() {
+            (3..=15).map(|steps| step * f64::from(steps)).collect()
+        } else {
+            self.a.clone()
+        };
+        let settings =
+            rates.into_iter().flat_map(|a| self.b.iter().map(move |&b| Recovery { nodes: self.nodes, a, b }));
+        settings.map(|setting| self.family.point(setting, self.trials)).collect()
+    }
+
+    fn trial(
+        &self,
+        &setting: &Recovery,
+        methods: &[Method],
+        seed: u64,
+        context: &Context,
+    ) -> Result<Vec<f64>, Error> {
+        self.family.trial(setting, methods, seed, context)
     }
 
     fn report(&self, measured: &[Measured<Recovery>]) -> Result<Files, Error> {
-        let panel = |method: usize| {
+        let panel = |(index, method): (usize, Method)| {
             let cells = measured
                 .iter()
-                .map(|point| (point.setting.b, point.setting.a, point.exact_share(method).value))
+                .map(|point| (point.setting.b, point.setting.a, point.exact_share(index).value))
                 .collect();
-            let mut panel = Panel::heat_map(
-                METHODS[method].1,
-                ["b", "a"],
-                Heat { label: "share of exact recoveries", top: 1.0, cells },
-                Vec::new(),
-            );
-            panel.series.push(
-                Marks::Line(curve(&panel.x.range, |b| (b.sqrt() + SQRT_2).powi(2)))
-                    .series("√a − √b = √2", BLACK),
-            );
-            Panel { legend: Corner::UpperLeft, ..panel }
+            let heat = Heat { label: "share of exact recoveries", top: 1.0, cells, decimals: Some(2) };
+            let mut panel = Panel::heat_map(method.title(), ["b", "a"], heat, Vec::new());
+            let rates = panel.x.range.start.max(0.0)..panel.x.range.end;
+            panel.series.push(Marks::Line(curve(&rates, |b| self.bound(b))).series("", BLACK));
+            panel
         };
-        let caption = format!("Two equal blocks, n = {}, {} graphs in each cell.", self.nodes, self.trials);
-        let rows = measured.iter().flat_map(|point| [point.row(0), point.row(1)]);
-        Ok(vec![("results.csv", csv(COLUMNS, rows)), ("phase.svg", figure(&[panel(0), panel(1)], &caption)?)])
+        let caption = format!(
+            "{}.\nn = {}, {} graphs in each cell. Line: {}.",
+            self.family.caption(),
+            self.nodes,
+            self.trials,
+            self.family.bound_name()
+        );
+        Ok(vec![
+            (
+                "results",
+                csv(
+                    &format!("{COLUMNS},threshold_gap,version"),
+                    self.family.rows(measured, |_, _| String::new()),
+                ),
+            ),
+            ("phase", Content::Figure(self.methods().into_iter().enumerate().map(panel).collect(), caption)),
+        ])
     }
 }

@@ -1,20 +1,49 @@
-//! One trial of recovering two blocks at p = a·ln n/n and q = b·ln n/n, by both methods.
+//! Recovering blocks at p = a·ln n/n and q = b·ln n/n.
 
-use eigencut::clustering::{GraphOperator, Matrix, signs};
+use eigencut::Context;
 use eigencut::metrics::misclassified;
-use eigencut::sbm::{BlockModel, Rates, theory};
-use eigencut::{Context, Options, cluster};
+use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates, theory};
 use eigencut_report::plot::Estimate;
 
 use crate::Error;
 use crate::experiment::{Measured, Point, exact};
+use crate::methods::{Method, Planted};
+use crate::parse::{amount, count};
 
-/// The name in tables and the title in plots, in the order of a trial's numbers.
-pub const METHODS: [(&str, &str); 2] = [("sign", "Sign method"), ("auto", "Default method")];
 pub const COLUMNS: &str =
     "nodes,a,b,method,trials,exact,mean_error,exact_low,exact_high,oracle_exact,oracle_error";
 
-#[derive(Clone, Copy)]
+/// The blocks and degrees of the graphs, and the methods that are tried on them.
+#[derive(clap::Args, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Family {
+    /// The number of blocks, of equal size [default: 2]
+    #[arg(long, value_name = "K", value_parser = count)]
+    #[serde(skip_serializing_if = "is_default")]
+    blocks: Option<usize>,
+
+    /// The sizes of unequal blocks, in proportion to each other
+    #[arg(long, value_delimiter = ',', value_name = "N,N,…", value_parser = amount)]
+    sizes: Vec<f64>,
+
+    /// Give the degrees a power law with this exponent
+    #[arg(long, value_name = "EXPONENT", value_parser = amount)]
+    power_law: Option<f64>,
+
+    /// The ratio of the power law's largest value to its smallest [default: 100]
+    #[arg(long, value_name = "RATIO", requires = "power_law", value_parser = amount)]
+    degree_range: Option<f64>,
+
+    /// The methods, which all see the same graphs [default: `sign` or `adjacency`, `auto`, and `oracle` unless it has a formula]
+    #[arg(long, value_delimiter = ',')]
+    methods: Vec<Method>,
+}
+
+fn is_default(blocks: &Option<usize>) -> bool {
+    blocks.is_none_or(|blocks| blocks == 2)
+}
+
+#[derive(Clone, Copy, serde::Serialize)]
 pub struct Recovery {
     pub nodes: usize,
     pub a: f64,
@@ -27,40 +56,139 @@ impl Recovery {
         ((self.a * unit).min(1.0), (self.b * unit).min(1.0))
     }
 
-    pub fn point(self, trials: usize) -> Result<Point<Self>, Error> {
-        super::check_nodes(self.nodes)?;
-        Rates::logarithmic(self.a, self.b, self.nodes)?;
-        let (p, q) = self.rates();
-        BlockModel::planted(self.nodes, 2, p, q).check()?;
-        Ok(Point { setting: self, trials, entries: (self.nodes as f64).powi(2) * p.midpoint(q) })
-    }
-
-    /// How many nodes each method gets wrong on one graph.
-    pub fn trial(self, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
-        let (p, q) = self.rates();
-        let sample = BlockModel::planted(self.nodes, 2, p, q).sample(seed)?;
-        let (graph, truth) = (sample.graph()?, sample.blocks());
-        if graph.edge_count() == 0 {
-            return Ok(vec![self.nodes as f64; 2]);
-        }
-        let options = Options { k: Some(2), ..Default::default() };
-        let (single, double) = (
-            GraphOperator::new(&graph, Matrix::Adjacency, context),
-            GraphOperator::new(&graph, Matrix::Adjacency, context),
-        );
-        let found = [
-            signs(&single, &double, 2, &options, context)?.labels,
-            cluster(&graph, &options, context)?.labels,
-        ];
-        Ok(found.iter().map(|labels| misclassified(labels, &truth) as f64).collect())
-    }
-
     pub fn oracle_exact(self) -> f64 {
         theory::oracle_exact(self.nodes, self.rates().0, self.rates().1)
     }
 
     pub fn oracle_error(self) -> f64 {
         theory::oracle_error(self.nodes, self.rates().0, self.rates().1)
+    }
+}
+
+impl Family {
+    fn blocks(&self) -> Blocks {
+        let total = self.sizes.iter().sum::<f64>();
+        match self.sizes.is_empty() {
+            true => Blocks::Equal(self.blocks.unwrap_or(2)),
+            false => {
+                Blocks::Sizes(self.sizes.iter().map(|size| (size / total * 1e9).round() as usize).collect())
+            }
+        }
+    }
+
+    fn power_law(&self) -> Option<PowerLaw> {
+        self.power_law.map(|exponent| PowerLaw { exponent, range: self.degree_range.unwrap_or(100.0) })
+    }
+
+    fn model(&self, setting: Recovery) -> BlockModel {
+        let (Recovery { nodes, .. }, (p, q)) = (setting, setting.rates());
+        BlockModel {
+            blocks: self.blocks().scaled(nodes),
+            power_law: self.power_law(),
+            ..BlockModel::planted(nodes, 2, p, q)
+        }
+    }
+
+    /// Their number, if they are equal and there is no degree correction.
+    pub fn equal_blocks(&self) -> Option<usize> {
+        (self.sizes.is_empty() && self.power_law.is_none()).then(|| self.blocks().count())
+    }
+
+    /// Whether the oracle has a formula.
+    pub fn is_plain(&self) -> bool {
+        self.equal_blocks() == Some(2)
+    }
+
+    pub fn methods(&self) -> Vec<Method> {
+        match self.blocks().count() {
+            _ if !self.methods.is_empty() => self.methods.clone(),
+            _ if self.is_plain() => vec![Method::Sign, Method::Auto],
+            2 => vec![Method::Sign, Method::Auto, Method::Oracle],
+            _ => vec![Method::Adjacency, Method::Auto, Method::Oracle],
+        }
+    }
+
+    /// Fails if the options describe no graphs of any size.
+    pub fn check(&self) -> Result<(), Error> {
+        if !self.sizes.is_empty() && self.blocks.is_some_and(|blocks| blocks != self.sizes.len()) {
+            return Err(Error::Parameters("give as many --sizes as there are --blocks".into()));
+        }
+        Method::check(&self.methods, self.blocks().count())?;
+        Ok(self.model(Recovery { nodes: 1 << 30, a: 0.0, b: 0.0 }).check()?)
+    }
+
+    /// The √a − √b above which exact recovery is possible.
+    pub fn bound(&self, b: f64) -> f64 {
+        theory::exact_recovery_gap(&self.blocks(), self.power_law(), b)
+    }
+
+    pub fn bound_name(&self) -> String {
+        self.equal_blocks().map_or("Chernoff–Hellinger bound".into(), |count| format!("√a − √b = √{count}"))
+    }
+
+    pub fn caption(&self) -> String {
+        let degrees = self.power_law().map(|PowerLaw { exponent, range }| {
+            format!(", propensities of exponent {exponent} and range {range}")
+        });
+        let blocks = match self.blocks() {
+            Blocks::Equal(count) => format!("{count} equal blocks"),
+            _ => format!(
+                "Blocks of sizes {}",
+                Vec::from_iter(self.sizes.iter().map(f64::to_string)).join(" : ")
+            ),
+        };
+        blocks + &degrees.unwrap_or_default()
+    }
+
+    pub fn point(
+        &self,
+        setting @ Recovery { nodes, a, b }: Recovery,
+        trials: usize,
+    ) -> Result<Point<Recovery>, Error> {
+        super::check_nodes(nodes)?;
+        Rates::logarithmic(a, b, nodes)?;
+        self.model(setting).check()?;
+        let ((p, q), k) = (setting.rates(), self.blocks().count() as f64);
+        Ok(Point { setting, trials, entries: (nodes as f64).powi(2) * (p + (k - 1.0) * q) / k })
+    }
+
+    /// How many nodes each method gets wrong on one graph.
+    pub fn trial(
+        &self,
+        setting: Recovery,
+        methods: &[Method],
+        seed: u64,
+        context: &Context,
+    ) -> Result<Vec<f64>, Error> {
+        let planted = Planted::draw(&self.model(setting), seed)?;
+        methods
+            .iter()
+            .map(|&method| Ok(misclassified(&planted.labels(method, context)?, &planted.truth) as f64))
+            .collect()
+    }
+
+    /// For each point and method: the [`COLUMNS`], then `more` of them, the bound and the versions.
+    pub fn rows(
+        &self,
+        measured: &[Measured<Recovery>],
+        more: impl Fn(usize, usize) -> String,
+    ) -> Vec<String> {
+        let mut rows = Vec::new();
+        for (index, point) in measured.iter().enumerate() {
+            let (setting @ Recovery { nodes, a, b }, trials) = (point.setting, point.trials.len());
+            let oracle = if self.is_plain() {
+                format!("{:.4},{:.4e}", setting.oracle_exact(), setting.oracle_error())
+            } else {
+                ",".into()
+            };
+            let bound = self.bound(b);
+            rows.extend(self.methods().into_iter().enumerate().map(|(column, method)| {
+                let (exact, error) = (exact(&point.column(column)), point.error_rate(column).value);
+                let (Estimate { low, high, .. }, version) = (point.exact_share(column), &point.versions[column]);
+                format!("{nodes},{a},{b},{method},{trials},{exact},{error},{low:.4},{high:.4},{oracle}{},{bound:.4},{version}", more(index, column))
+            }));
+        }
+        rows
     }
 }
 
@@ -71,21 +199,5 @@ impl Measured<Recovery> {
 
     pub fn error_rate(&self, method: usize) -> Estimate {
         Estimate::mean(&self.column(method)).map(|errors| errors / self.setting.nodes as f64)
-    }
-
-    /// The [`COLUMNS`].
-    pub fn row(&self, method: usize) -> String {
-        let (Recovery { nodes, a, b }, Estimate { low, high, .. }) = (self.setting, self.exact_share(method));
-        let (name, trials, exact, error) = (
-            METHODS[method].0,
-            self.trials.len(),
-            exact(&self.column(method)),
-            self.error_rate(method).value,
-        );
-        format!(
-            "{nodes},{a},{b},{name},{trials},{exact},{error},{low:.4},{high:.4},{:.4},{:.4e}",
-            self.setting.oracle_exact(),
-            self.setting.oracle_error()
-        )
     }
 }

@@ -3,15 +3,17 @@
 use std::f64::consts::SQRT_2;
 
 use eigencut::Context;
-use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, Series, curve, figure};
+use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, Series, curve};
 
-use super::recovery::{COLUMNS, METHODS, Recovery};
+use super::recovery::{COLUMNS, Family, Recovery};
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point, csv};
+use crate::experiment::{Experiment, Measured, Point};
+use crate::files::{Content, Files, csv};
+use crate::methods::Method;
 use crate::parse::{amount, count};
 
-/// Exact recovery of two blocks as √a − √b passes √2
-#[derive(clap::Args, serde::Serialize)]
+/// Exact recovery of blocks as √a − √b passes its threshold
+#[derive(clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct Threshold {
     /// The sizes of graph
     #[arg(long, value_delimiter = ',', default_value = "300,3000", value_parser = count)]
@@ -21,21 +23,34 @@ pub struct Threshold {
     #[arg(short, default_value = "2", value_parser = amount)]
     b: f64,
 
-    /// The values of √a − √b
-    #[arg(long, value_delimiter = ',', default_value = "1,1.1,1.2,1.3,1.4142135623730951,1.6", value_parser = amount)]
+    /// The values of √a − √b [default: six around the threshold]
+    #[arg(long, value_delimiter = ',', value_parser = amount)]
     gaps: Vec<f64>,
 
     /// The graphs at each point: one number, or one for each size
     #[arg(long, value_delimiter = ',', default_value = "100", value_parser = count)]
     trials: Vec<usize>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    family: Family,
 }
 
 impl Threshold {
+    fn gaps(&self) -> Vec<f64> {
+        let scale = self.family.bound(self.b) / SQRT_2;
+        if self.gaps.is_empty() {
+            [1.0, 1.1, 1.2, 1.3, SQRT_2, 1.6].map(|gap| gap * scale).into()
+        } else {
+            self.gaps.clone()
+        }
+    }
+
     fn at(&self, nodes: usize, gap: f64) -> Recovery {
         Recovery { nodes, a: (self.b.sqrt() + gap).powi(2), b: self.b }
     }
 
-    /// For each size, the measurements and the oracle's curve.
+    /// For each size, the measurements, and the oracle's curve if it has one.
     fn series(
         &self,
         measured: &[Measured<Recovery>],
@@ -43,17 +58,20 @@ impl Threshold {
         estimate: impl Fn(&Measured<Recovery>) -> Estimate,
         oracle: fn(Recovery) -> f64,
     ) -> Vec<Series> {
-        let mut series = vec![Marks::Line(Vec::new()).series("oracle", BLACK)];
-        for (color, (&nodes, points)) in self.nodes.iter().zip(measured.chunks(self.gaps.len())).enumerate() {
+        let (gaps, is_plain) = (self.gaps(), self.family.is_plain());
+        let mut series = Vec::from_iter(is_plain.then(|| Marks::Line(Vec::new()).series("oracle", BLACK)));
+        for (color, (&nodes, points)) in self.nodes.iter().zip(measured.chunks(gaps.len())).enumerate() {
             let nudge =
                 0.008 * (x.range.end - x.range.start) * (color as f64 - (self.nodes.len() - 1) as f64 / 2.0);
-            series.push(Marks::Line(curve(&x.range, |gap| oracle(self.at(nodes, gap)))).series("", color));
-            series.push(
-                Marks::Measured(
-                    self.gaps.iter().map(|gap| gap + nudge).zip(points.iter().map(&estimate)).collect(),
-                )
-                .series(format!("n = {nodes}"), color),
+            series.extend(
+                is_plain.then(|| {
+                    Marks::Line(curve(&x.range, |gap| oracle(self.at(nodes, gap)))).series("", color)
+                }),
             );
+            let marks = Marks::Measured(
+                gaps.iter().map(|gap| gap + nudge).zip(points.iter().map(&estimate)).collect(),
+            );
+            series.push(marks.series(format!("n = {nodes}"), color));
         }
         series
     }
@@ -66,8 +84,12 @@ fn exponent(rate: f64, nodes: usize) -> f64 {
 
 impl Experiment for Threshold {
     const NAME: &str = "threshold";
-    const NUMBERS: usize = 2;
+    const SWEPT: &[&str] = &["nodes", "gaps", "trials", "methods"];
     type Setting = Recovery;
+
+    fn methods(&self) -> Vec<Method> {
+        self.family.methods()
+    }
 
     fn points(&self) -> Result<Vec<Point<Recovery>>, Error> {
         if ![1, self.nodes.len()].contains(&self.trials.len()) {
@@ -75,83 +97,93 @@ impl Experiment for Threshold {
                 "give one number of --trials, or as many as there are --nodes".into(),
             ));
         }
-        let sizes = self.nodes.iter().zip(self.trials.iter().cycle());
+        self.family.check()?;
+        let (sizes, gaps) = (self.nodes.iter().zip(self.trials.iter().cycle()), self.gaps());
         sizes
-            .flat_map(|(&nodes, &trials)| self.gaps.iter().map(move |&gap| self.at(nodes, gap).point(trials)))
+            .flat_map(|(&nodes, &trials)| {
+                gaps.iter().map(move |&gap| self.family.point(self.at(nodes, gap), trials))
+            })
             .collect()
     }
 
-    fn trial(&self, setting: &Recovery, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
-        setting.trial(seed, context)
+    fn trial(
+        &self,
+        &setting: &Recovery,
+        methods: &[Method],
+        seed: u64,
+        context: &Context,
+    ) -> Result<Vec<f64>, Error> {
+        self.family.trial(setting, methods, seed, context)
     }
 
     fn report(&self, measured: &[Measured<Recovery>]) -> Result<Files, Error> {
-        let rows = measured.iter().zip(self.gaps.iter().cycle()).flat_map(|(point, gap)| {
-            (0..2).map(move |method| {
-                let found = Some(exponent(point.error_rate(method).value, point.setting.nodes))
-                    .filter(|found| found.is_finite());
-                format!(
-                    "{},{gap},{},{:.4}",
-                    point.row(method),
-                    found.map_or_else(String::new, |found| format!("{found:.4}")),
-                    gap * gap / 2.0
-                )
-            })
+        let (gaps, bound, methods) = (self.gaps(), self.family.bound(self.b), self.methods());
+        let equal_blocks = self.family.equal_blocks();
+        let limit = |gap: f64| Some(gap * gap / equal_blocks? as f64);
+        let rows = self.family.rows(measured, |index, method| {
+            let (point, gap) = (&measured[index], gaps[index % gaps.len()]);
+            let found = Some(exponent(point.error_rate(method).value, point.setting.nodes))
+                .filter(|found| found.is_finite());
+            let [found, limit] =
+                [found, limit(gap)].map(|own| own.map_or_else(String::new, |own| format!("{own:.4}")));
+            format!(",{gap},{found},{limit}")
         });
-        let x = Axis::around("√a − √b", self.gaps.iter().copied().chain([SQRT_2]));
+        let x = Axis::around("√a − √b", gaps.iter().copied().chain([bound]));
         let rates = || {
-            measured
-                .iter()
-                .flat_map(|point| [0, 1].map(|method| (point.error_rate(method).value, point.setting.nodes)))
+            measured.iter().flat_map(|point| {
+                (0..methods.len()).map(|method| (point.error_rate(method).value, point.setting.nodes))
+            })
         };
         let (mut shares, mut errors, mut exponents) = (Vec::new(), Vec::new(), Vec::new());
-        for (method, (_, title)) in METHODS.into_iter().enumerate() {
+        for (index, method) in methods.iter().enumerate() {
+            let panel = |y: Axis, series: Vec<Series>, legend: Corner| {
+                Panel::new(method.title(), x.clone(), y, series, legend)
+            };
             let mut series =
-                self.series(measured, &x, |point| point.exact_share(method), Recovery::oracle_exact);
-            series.push(Marks::Dashed(vec![(SQRT_2, -0.03), (SQRT_2, 1.03)]).series("√2", BLACK));
-            shares.push(Panel::new(
-                title,
-                x.clone(),
+                self.series(measured, &x, |point| point.exact_share(index), Recovery::oracle_exact);
+            series.push(
+                Marks::Dashed(vec![(bound, -0.03), (bound, 1.03)]).series(self.family.bound_name(), BLACK),
+            );
+            shares.push(panel(
                 Axis::linear("share of exact recoveries", -0.03..1.03),
                 series,
                 Corner::UpperLeft,
             ));
 
-            let series = self.series(measured, &x, |point| point.error_rate(method), Recovery::oracle_error);
-            errors.push(Panel::new(
-                title,
-                x.clone(),
+            let series = self.series(measured, &x, |point| point.error_rate(index), Recovery::oracle_error);
+            errors.push(panel(
                 Axis::log("share of nodes misclassified", rates().map(|rate| rate.0)),
                 series,
                 Corner::LowerLeft,
             ));
 
             let estimate = |point: &Measured<Recovery>| {
-                point.error_rate(method).map(|rate| exponent(rate, point.setting.nodes))
+                point.error_rate(index).map(|rate| exponent(rate, point.setting.nodes))
             };
             let mut series = self
                 .series(measured, &x, estimate, |setting| exponent(setting.oracle_error(), setting.nodes));
-            series.push(Marks::Dashed(curve(&x.range, |gap| gap * gap / 2.0)).series("(√a − √b)²/2", BLACK));
+            series.extend(equal_blocks.map(|k| {
+                Marks::Dashed(curve(&x.range, |gap| gap * gap / k as f64))
+                    .series(format!("(√a − √b)²/{k}"), BLACK)
+            }));
             let values = rates()
                 .map(|(rate, nodes)| exponent(rate, nodes))
-                .chain(self.gaps.iter().map(|gap| gap * gap / 2.0));
-            exponents.push(Panel::new(
-                title,
-                x.clone(),
-                Axis::around("−ln(error rate) / ln n", values),
-                series,
-                Corner::UpperLeft,
-            ));
+                .chain(gaps.iter().filter_map(|&gap| limit(gap)));
+            exponents.push(panel(Axis::around("−ln(error rate) / ln n", values), series, Corner::UpperLeft));
         }
         let caption = format!(
-            "Two equal blocks, b = {}. Bars are 95% intervals, nudged apart sideways. The oracle knows every label but the one that it guesses.",
+            "{}, b = {}.\nBars are 95% intervals, nudged apart sideways.\nThe oracle knows every label but the one that it guesses.",
+            self.family.caption(),
             self.b
         );
         Ok(vec![
-            ("results.csv", csv(&format!("{COLUMNS},gap,error_exponent,bound_exponent"), rows)),
-            ("threshold.svg", figure(&shares, &caption)?),
-            ("error.svg", figure(&errors, &caption)?),
-            ("exponent.svg", figure(&exponents, &caption)?),
+            (
+                "results",
+                csv(&format!("{COLUMNS},gap,error_exponent,bound_exponent,threshold_gap,version"), rows),
+            ),
+            ("threshold", Content::Figure(shares, caption.clone())),
+            ("error", Content::Figure(errors, caption.clone())),
+            ("exponent", Content::Figure(exponents, caption)),
         ])
     }
 }

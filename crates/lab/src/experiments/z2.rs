@@ -5,15 +5,17 @@ use eigencut::clustering::signs_of_graph;
 use eigencut::graph::{Edges, build_signed};
 use eigencut::metrics::misclassified;
 use eigencut::sbm::theory::spiked_error;
-use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, curve, figure};
+use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, curve};
 
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point, csv, exact};
+use crate::experiment::{Experiment, Measured, Point, exact};
+use crate::files::{Content, Files, csv};
 use crate::matrix::Random;
+use crate::methods::Method;
 use crate::parse::{amount, count};
 
 /// Recovering signs x from xxᵀ + σW, around the threshold σ* = √(n / 2 ln n)
-#[derive(clap::Args, serde::Serialize)]
+#[derive(clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct Z2 {
     /// The size of matrix
     #[arg(long, default_value = "1000", value_parser = count)]
@@ -26,6 +28,11 @@ pub struct Z2 {
     /// The matrices at each point
     #[arg(long, default_value = "300", value_parser = count)]
     trials: usize,
+}
+
+#[derive(serde::Serialize)]
+pub struct Setting {
+    ratio: f64,
 }
 
 impl Z2 {
@@ -41,23 +48,29 @@ impl Z2 {
 
 impl Experiment for Z2 {
     const NAME: &str = "z2";
-    const NUMBERS: usize = 1;
-    type Setting = f64;
+    const SWEPT: &[&str] = &["ratios", "trials"];
+    type Setting = Setting;
 
-    fn points(&self) -> Result<Vec<Point<f64>>, Error> {
+    fn points(&self) -> Result<Vec<Point<Setting>>, Error> {
         super::check_nodes(self.nodes)?;
         Ok(self
             .ratios
             .iter()
-            .map(|&setting| Point {
-                setting,
+            .map(|&ratio| Point {
+                setting: Setting { ratio },
                 trials: self.trials,
                 entries: 4.0 * (self.nodes as f64).powi(2),
             })
             .collect())
     }
 
-    fn trial(&self, &ratio: &f64, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
+    fn trial(
+        &self,
+        &Setting { ratio }: &Setting,
+        _: &[Method],
+        seed: u64,
+        context: &Context,
+    ) -> Result<Vec<f64>, Error> {
         let (mut random, sigma) = (Random::new(seed), self.sigma(ratio));
         let sign =
             |i: usize| if eigencut::sbm::derive_seed(seed, i as u64).is_multiple_of(2) { 1.0 } else { -1.0 };
@@ -72,11 +85,11 @@ impl Experiment for Z2 {
         Ok(vec![misclassified(&signs_of_graph(&graph, &Default::default(), context)?.labels, &truth) as f64])
     }
 
-    fn report(&self, measured: &[Measured<f64>]) -> Result<Files, Error> {
-        let share = |point: &Measured<f64>| Estimate::share(exact(&point.column(0)), self.trials);
-        let row = |point: &Measured<f64>| {
+    fn report(&self, measured: &[Measured<Setting>]) -> Result<Files, Error> {
+        let share = |point: &Measured<Setting>| Estimate::share(exact(&point.column(0)), self.trials);
+        let row = |point: &Measured<Setting>| {
             let (Self { nodes, trials, .. }, ratio, Estimate { low, high, .. }) =
-                (self, point.setting, share(point));
+                (self, point.setting.ratio, share(point));
             let (exact, error) =
                 (exact(&point.column(0)), Estimate::mean(&point.column(0)).value / *nodes as f64);
             format!(
@@ -89,7 +102,7 @@ impl Experiment for Z2 {
         let series = vec![
             Marks::Line(curve(&x.range, |ratio| self.predicted(ratio))).series("independent errors", BLACK),
             Marks::Dashed(vec![(1.0, -0.03), (1.0, 1.03)]).series("threshold", BLACK),
-            Marks::Measured(measured.iter().map(|point| (point.setting, share(point))).collect())
+            Marks::Measured(measured.iter().map(|point| (point.setting.ratio, share(point))).collect())
                 .series("measured", 0),
         ];
         let y = Axis::linear("share of exact recoveries", -0.03..1.03);
@@ -102,18 +115,18 @@ impl Experiment for Z2 {
         );
         Ok(vec![
             (
-                "results.csv",
+                "results",
                 csv(
                     "nodes,ratio,sigma,trials,exact,mean_error,exact_low,exact_high,theory_exact",
                     measured.iter().map(row),
                 ),
             ),
             (
-                "z2.svg",
-                figure(
-                    &[panel],
-                    &format!("{} matrices at each point. Bars are 95% intervals.", self.trials),
-                )?,
+                "z2",
+                Content::Figure(
+                    vec![panel],
+                    format!("{} matrices at each point. Bars are 95% intervals.", self.trials),
+                ),
             ),
         ])
     }

@@ -3,8 +3,9 @@
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Axis, Corner, Error, Heat, Marks, Panel, Series, cell_edges};
+use super::{Axis, Corner, Error, Heat, Marks, Panel, Series};
 
 const FONT: &str = "Helvetica, Arial, sans-serif";
 const PANEL: (u32, u32) = (520, 400);
@@ -45,7 +46,7 @@ pub fn css_color(index: usize) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// The panels in rows of two, or of three if there are more than four, above a caption.
+/// The panels in rows of two, or of three if there are more than four, above the lines of a caption.
 pub fn figure(panels: &[Panel], caption: &str) -> Result<String, Error> {
     let columns = if panels.len() > 4 { 3 } else { panels.len().min(2) };
     let rows = panels.len().div_ceil(columns);
@@ -58,12 +59,16 @@ pub fn figure(panels: &[Panel], caption: &str) -> Result<String, Error> {
             .iter()
             .zip(top.split_evenly((rows, columns)))
             .try_for_each(|(panel, area)| draw_panel(panel, &area))?;
-        bottom.draw_text(caption, &(FONT, 15).into_font().color(&RGBColor(70, 70, 70)), (14, 4))?;
+        let style = (FONT, 15).into_font().color(&RGBColor(70, 70, 70));
+        caption
+            .lines()
+            .zip(0..)
+            .try_for_each(|(text, line)| bottom.draw_text(text, &style, (14, 4 + 20 * line)))?;
         page.present()
     };
     let page = SVGBackend::with_string(
         &mut svg,
-        (PANEL.0 * columns as u32, height + if caption.is_empty() { 0 } else { 26 }),
+        (PANEL.0 * columns as u32, height + 23 * caption.lines().count() as u32),
     )
     .into_drawing_area();
     draw(page).map_err(|error| Error(error.to_string()))?;
@@ -93,6 +98,7 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
         draw_heat(heat, &mut chart, &side)?;
     }
     panel.series.iter().try_for_each(|series| draw_series(series, panel, &mut chart))?;
+    panel.heat.iter().try_for_each(|heat| draw_values(heat, &mut chart))?;
     if panel.series.iter().all(|series| series.label.is_empty()) {
         return Ok(());
     }
@@ -110,10 +116,30 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
         .draw()
 }
 
+impl Heat {
+    fn shade(&self, value: f64) -> ShapeStyle {
+        ViridisRGB::get_color((value / self.top).clamp(0.0, 1.0)).filled()
+    }
+}
+
+/// Each value stands on a patch of its cell's colour, so that a line passes behind it.
+fn draw_values(heat: &Heat, chart: &mut Chart) -> Drawn {
+    let Some(decimals) = heat.decimals else { return Ok(()) };
+    let ([xs, ys], (width, height)) = (heat.edges(), chart.plotting_area().dim_in_pixel());
+    let size = (f64::from(width) / xs.len() as f64 / 2.2).min(f64::from(height) / ys.len() as f64).min(14.0);
+    let (across, up) = ((0.85 * size) as i32, (0.45 * size) as i32);
+    let value = |&(x, y, value): &(f64, f64, f64)| {
+        let ink = if value > 0.55 * heat.top { &BLACK } else { &WHITE };
+        let style = (FONT, size).into_font().color(ink).pos(Pos::new(HPos::Center, VPos::Center));
+        EmptyElement::at((x, y))
+            + Rectangle::new([(-across, -up), (across, up)], heat.shade(value))
+            + Text::new(format!("{value:.decimals$}"), (0, 0), style)
+    };
+    chart.draw_series(heat.cells.iter().map(value)).map(drop)
+}
+
 fn draw_heat(heat: &Heat, chart: &mut Chart, side: &Area) -> Drawn {
-    let shade = |value: f64| ViridisRGB::get_color((value / heat.top).clamp(0.0, 1.0)).filled();
-    let (xs, ys): (Vec<f64>, Vec<f64>) = heat.cells.iter().map(|cell| (cell.0, cell.1)).unzip();
-    let (xs, ys) = (cell_edges(xs), cell_edges(ys));
+    let ([xs, ys], shade) = (heat.edges(), |value: f64| heat.shade(value));
     // Sparse maps are mostly one rectangle.
     chart.plotting_area().fill(&shade(0.0).color)?;
     chart.draw_series(heat.cells.iter().filter(|cell| cell.2 != 0.0).map(|&(x, y, value)| {

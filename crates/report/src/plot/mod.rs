@@ -13,7 +13,7 @@ pub use self::estimate::Estimate;
 /// Why a figure could not be drawn.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Error(String);
+pub struct Error(pub String);
 
 /// The colour of theory that belongs to no one series.
 pub const BLACK: usize = usize::MAX;
@@ -56,6 +56,15 @@ pub struct Heat {
     pub top: f64,
     /// (x, y, value).
     pub cells: Vec<(f64, f64, f64)>,
+    /// If the values are written in the cells.
+    pub decimals: Option<usize>,
+}
+
+impl Heat {
+    /// The boundaries of the cells, along x and along y.
+    fn edges(&self) -> [Vec<f64>; 2] {
+        <[_; 2]>::from(self.cells.iter().map(|cell| (cell.0, cell.1)).unzip()).map(cell_edges)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -82,11 +91,8 @@ impl Panel {
 
     /// A heat map whose axes end with its cells.
     pub fn heat_map(title: impl Into<String>, [x, y]: [&str; 2], heat: Heat, series: Vec<Series>) -> Self {
-        let axis = |label: &str, centers: Vec<f64>| {
-            let edges = cell_edges(centers);
-            Axis::linear(label, edges[0]..edges[edges.len() - 1])
-        };
-        let (xs, ys) = heat.cells.iter().map(|cell| (cell.0, cell.1)).unzip();
+        let axis = |label: &str, edges: &[f64]| Axis::linear(label, edges[0]..edges[edges.len() - 1]);
+        let [xs, ys] = &heat.edges();
         Self { heat: Some(heat), ..Self::new(title, axis(x, xs), axis(y, ys), series, Corner::UpperLeft) }
     }
 }

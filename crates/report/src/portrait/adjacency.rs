@@ -52,5 +52,8 @@ pub fn heat_map(graph: &Graph, found: &Clustering) -> (Panel, String) {
         (false, None) => "edge",
         (false, Some(_)) => "weight, relative to the mean",
     };
-    (Panel::heat_map("Adjacency matrix", ["", ""], Heat { label, top, cells }, Vec::new()), caption)
+    (
+        Panel::heat_map("Adjacency matrix", ["", ""], Heat { label, top, cells, decimals: None }, Vec::new()),
+        caption,
+    )
 }

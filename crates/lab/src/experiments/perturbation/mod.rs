@@ -3,15 +3,17 @@
 mod studies;
 
 use eigencut::Context;
-use eigencut_report::plot::{Axis, Corner, Estimate, Marks, Panel, figure};
+use eigencut_report::plot::{Axis, Corner, Estimate, Marks, Panel};
 
 use self::studies::Pair;
 use crate::Error;
-use crate::experiment::{Experiment, Files, Measured, Point, csv};
+use crate::experiment::{Experiment, Measured, Point};
+use crate::files::{Content, Files, csv};
+use crate::methods::Method;
 use crate::parse::count;
 
 /// Measured errors beside the bounds of Weyl, Davis–Kahan, O'Rourke–Vu–Wang and Fan–Wang–Zhong
-#[derive(clap::Args, serde::Serialize)]
+#[derive(clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct Perturbation {
     /// The matrices at each point
     #[arg(long, default_value = "20", value_parser = count)]
@@ -77,13 +79,22 @@ static STUDIES: [Study; 5] = [
     },
 ];
 
-type Setting = (&'static Study, f64);
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Setting {
+    #[serde(serialize_with = "name")]
+    study: &'static Study,
+    x: f64,
+}
+
+fn name<S: serde::Serializer>(study: &&Study, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(study.name)
+}
 
 fn panel(study: &Study, title: &str, shown: &[usize], points: &[Measured<Setting>]) -> Panel {
     let means = |column: usize| {
         points
             .iter()
-            .map(|point| (point.setting.1, Estimate::mean(&point.column(column))))
+            .map(|point| (point.setting.x, Estimate::mean(&point.column(column))))
             .collect::<Vec<_>>()
     };
     let (mut series, mut values) = (Vec::new(), Vec::new());
@@ -109,23 +120,34 @@ fn panel(study: &Study, title: &str, shown: &[usize], points: &[Measured<Setting
 
 impl Experiment for Perturbation {
     const NAME: &str = "perturbation";
-    const NUMBERS: usize = 2 * CLASSICAL.len();
+    const SWEPT: &[&str] = &["trials"];
     type Setting = Setting;
 
+    /// The pairs are in the order of a study's rows in the results.
+    fn numbers() -> Vec<String> {
+        (1..=CLASSICAL.len()).flat_map(|pair| [format!("measured_{pair}"), format!("bound_{pair}")]).collect()
+    }
+
     fn points(&self) -> Result<Vec<Point<Setting>>, Error> {
-        let settings = STUDIES.iter().flat_map(|study| study.x.1.iter().map(move |&x| (study, x)));
+        let settings = STUDIES.iter().flat_map(|study| study.x.1.iter().map(move |&x| Setting { study, x }));
         Ok(settings.map(|setting| Point { setting, trials: self.trials, entries: 1e6 }).collect())
     }
 
-    fn trial(&self, &(study, x): &Setting, seed: u64, context: &Context) -> Result<Vec<f64>, Error> {
+    fn trial(
+        &self,
+        &Setting { study, x }: &Setting,
+        _: &[Method],
+        seed: u64,
+        context: &Context,
+    ) -> Result<Vec<f64>, Error> {
         let mut numbers = (study.trial)(x, seed, context)?.into_flattened();
-        numbers.resize(Self::NUMBERS, 0.0);
+        numbers.resize(2 * CLASSICAL.len(), 0.0);
         Ok(numbers)
     }
 
     fn report(&self, measured: &[Measured<Setting>]) -> Result<Files, Error> {
         let rows = measured.iter().flat_map(|point| {
-            let (study, x) = point.setting;
+            let Setting { study, x } = point.setting;
             study.pairs.iter().enumerate().map(move |(pair, (quantity, theorem))| {
                 let [found, bound] = [2 * pair, 2 * pair + 1].map(|column| point.column(column));
                 let worst = found.iter().zip(&bound).map(|(found, bound)| found / bound).fold(0.0, f64::max);
@@ -136,17 +158,18 @@ impl Experiment for Perturbation {
                 )
             })
         });
-        let panels = measured.chunk_by(|a, b| a.setting.0.name == b.setting.0.name).flat_map(|points| {
-            let study = points[0].setting.0;
-            study.panels.iter().map(move |(title, shown)| panel(study, title, shown, points))
-        });
+        let panels =
+            measured.chunk_by(|a, b| a.setting.study.name == b.setting.study.name).flat_map(|points| {
+                let study = points[0].setting.study;
+                study.panels.iter().map(move |(title, shown)| panel(study, title, shown, points))
+            });
         let caption = format!(
             "Means of {} matrices, with 95% intervals. A line marked \"order\" has an unknown constant, here 1, and is no bound.",
             self.trials
         );
         Ok(vec![
-            ("results.csv", csv("study,quantity,theorem,x,trials,measured,bound,worst_ratio", rows)),
-            ("perturbation.svg", figure(&panels.collect::<Vec<_>>(), &caption)?),
+            ("results", csv("study,quantity,theorem,x,trials,measured,bound,worst_ratio", rows)),
+            ("perturbation", Content::Figure(panels.collect(), caption)),
         ])
     }
 }
