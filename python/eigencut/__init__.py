@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ._eigsh import eigsh
     from ._embedding import SpectralEmbedding, spectral_embedding
     from ._estimator import SpectralClustering, spectral_clustering
+    from ._experiment import experiment
     from ._extract import extract
     from ._graph import Graph, read_graph
     from ._metrics import metrics
@@ -34,6 +35,7 @@ __all__ = [
     "SpectralEmbedding",
     "compare",
     "eigsh",
+    "experiment",
     "extract",
     "metrics",
     "read_graph",

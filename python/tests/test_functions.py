@@ -108,3 +108,14 @@ def test_it_works_after_a_fork():
 def test_examples_in_docstrings(module):
     failed, attempted = doctest.testmod(importlib.import_module(f"eigencut{module}"))
     assert attempted and not failed
+
+
+def test_an_experiment_returns_its_table_and_adds_to_its_folder(tmp_path):
+    options = {"nodes": 200, "b": 1, "gaps": np.array([0.5, 3]), "blocks": 3, "methods": ["auto"]}
+    eigencut.experiment("threshold", out=tmp_path, trials=2, **options)
+    rows = eigencut.experiment("threshold", out=tmp_path, trials=3, **options)
+    assert [(row["a"], row["trials"], row["exact"]) for row in rows] == [(2.25, 3, 0), (16, 3, 3)]
+    assert rows == eigencut.experiment("threshold", trials=3, **options) and rows[0]["oracle_exact"] is None
+    for name, faulty, cause in [("phases", {}, "phases"), ("z2", {"trials": 0}, "trials"), ("z2", {"k": 1}, "-k")]:
+        with pytest.raises(ValueError, match=cause):
+            eigencut.experiment(name, **faulty)

@@ -4,13 +4,13 @@ use eigencut_eigen::Accuracy;
 use eigencut_graph::Components;
 
 use crate::component::{Component, Merged};
-use crate::count::{Count, FEW_GROUPS};
+use crate::count::{Count, FEW_GROUPS, Subspace};
 use crate::groups::{Basis, Groups};
 use crate::merge::{Level, Rules, Standout};
 use crate::refine::Shape;
 use crate::sketch::{MOST_GROUPS, Outliers};
 use crate::spectral::{LEAST_TAU, generous};
-use crate::spectrum::ANGLE;
+use crate::spectrum::{ANGLE, tie};
 use crate::{Error, Method, Route};
 
 /// The regularisations that are tried, in mean degrees, each with the share of the likelihood from merging that it must reach.
@@ -60,7 +60,15 @@ impl Component<'_> {
             (false, _) if k > MOST_GROUPS => self.merged_into(k),
             (false, _) => {
                 let subspace = self.noise_test().leading(k, Accuracy::Angle(ANGLE))?;
-                if subspace.k == k { self.counted(subspace) } else { self.contest(k, Shape::Free) }
+                // Where all else looks random, groups at the very edge of the noise still tilt the vectors there.
+                let is_at_the_edge =
+                    subspace.k == 1 && outliers == Outliers::Faint && self.is_large_enough_for_noise();
+                if is_at_the_edge {
+                    self.note(tie(&subspace.spectrum.values, k));
+                } else if subspace.k < k {
+                    return self.contest(k, Shape::Free);
+                }
+                self.counted(Subspace { k, ..subspace })
             }
         }
     }

@@ -98,7 +98,13 @@ impl Component<'_> {
         let Self { graph, options, context, .. } = self;
         if self.is_noise(groups)? {
             self.note_randomness(Finding::NoBetterThanRandom);
-            groups.basis = Basis::Chance;
+            // They may yet be a better guess than chance, which propagation improves.
+            if let Basis::Model(fit) = std::mem::replace(&mut groups.basis, Basis::Chance)
+                && options.method == Method::Auto
+                && fit.shape() == Shape::Free
+            {
+                groups.relabel(propagate(graph, fit, true, context)?.labels, groups.k);
+            }
         }
         if groups.k == 1 {
             groups.basis = Basis::Certain;

@@ -76,7 +76,7 @@ impl Planted {
     pub fn draw(model: &BlockModel, seed: u64) -> Result<Self, Error> {
         let sample = model.sample(seed)?;
         let (graph, truth) = (sample.graph()?, sample.blocks());
-        Ok(Self { model: belief::Known::of(model, &truth, sample.propensities()), graph, truth, seed })
+        Ok(Self { model: belief::Known::of(model, &truth, &sample.propensities()), graph, truth, seed })
     }
 
     pub fn labels(&self, method: Method, context: &Context) -> Result<Vec<u32>, Error> {

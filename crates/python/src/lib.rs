@@ -2,6 +2,7 @@
 
 mod clustering;
 mod errors;
+mod experiment;
 mod graph;
 mod job;
 mod labels;
@@ -26,6 +27,8 @@ mod _native {
     use crate::clustering::cluster;
     #[pymodule_export]
     use crate::errors::ConvergenceError;
+    #[pymodule_export]
+    use crate::experiment::experiment;
     #[pymodule_export]
     use crate::graph::{Graph, from_edges, from_rows, read, sbm};
     #[pymodule_export]

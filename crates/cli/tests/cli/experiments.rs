@@ -7,9 +7,10 @@ use crate::Folder;
 type Row = HashMap<String, String>;
 
 fn results(folder: &Folder, arguments: &str, plots: &[&str]) -> Vec<Row> {
-    folder.ok(&format!("experiment {arguments} --out out"));
+    let printed = folder.ok(&format!("experiment {arguments} --out out"));
     assert!(plots.iter().all(|plot| folder.read(&format!("out/{plot}.svg")).trim_end().ends_with("</svg>")));
     let text = folder.read("out/results.csv");
+    assert_eq!(printed.lines().count(), text.lines().count());
     let mut lines = text.lines().map(|line| line.split(',').map(String::from));
     let header = lines.next().unwrap();
     lines.map(|fields| header.clone().zip(fields).collect()).collect()
@@ -59,6 +60,68 @@ fn the_phase_diagram_has_both_phases() {
 }
 
 #[test]
+fn other_blocks_have_their_own_bounds() {
+    for (family, bound) in [
+        ("--blocks 3", 3f64.sqrt()),
+        ("--sizes 1,1,2", 2.0),
+        ("--sizes 1,3", 1.41186),
+        ("--power-law 2", (2.0 * 100f64.ln() / 0.99).sqrt()),
+        ("--power-law 3 --degree-range 9", (2.0 * 1.8f64).sqrt()),
+    ] {
+        let gaps = format!("{},{}", 0.5 * bound, 1.7 * bound);
+        let rows = results(
+            &Folder::with(&[]),
+            &format!("threshold {family} --nodes 900 --gaps {gaps} --trials 4 --methods auto,oracle"),
+            &["threshold"],
+        );
+        assert!((number(&rows[0], "threshold_gap") - bound).abs() < 1e-3, "{:?}", rows[0]);
+        assert_eq!(
+            rows.iter().map(|row| &row["exact"]).collect::<Vec<_>>(),
+            ["0", "0", "4", "4"],
+            "{family}"
+        );
+    }
+    let folder = Folder::with(&[]);
+    for (options, cause) in [
+        ("--blocks 3 --methods sign", "needs 2 blocks"),
+        ("--blocks 1", "at least 2"),
+        ("--sizes 1,0", "positive"),
+        ("--power-law 1", "exponent"),
+    ] {
+        folder.fails(&format!("experiment phase {options} --out out"), 2, cause);
+    }
+    assert!(folder.names().is_empty());
+}
+
+/// The reference's overlap is from population dynamics on the Poisson tree, in NumPy.
+#[test]
+fn the_default_detects_blocks_as_belief_propagation_does() {
+    let rows = results(
+        &Folder::with(&[]),
+        "detection --nodes 2e4 --degree 3 --snr 0.4,1.8 --trials 2",
+        &["detection"],
+    );
+    let overlaps = Vec::from_iter(rows.iter().map(|row| number(row, "overlap")));
+    assert_eq!([&rows[4]["method"], &rows[5]["method"]], ["auto", "belief-propagation"]);
+    assert!(overlaps[..4].iter().chain(&overlaps[7..]).all(|overlap| overlap.abs() < 0.04), "{overlaps:?}");
+    assert!(overlaps[4..6].iter().all(|overlap| (overlap - 0.727).abs() < 0.03), "{overlaps:?}");
+}
+
+#[test]
+fn figures_come_as_png_and_pdf_and_heat_maps_show_their_values() {
+    let folder = Folder::with(&[]);
+    folder.ok("experiment phase -a 3,14 -b 2 --trials 2 --figures png,pdf --out out");
+    let [png, pdf] = ["png", "pdf"]
+        .map(|extension| std::fs::read(folder.path(&format!("out/phase.{extension}"))).unwrap());
+    assert!(
+        png.starts_with(b"\x89PNG")
+            && pdf.starts_with(b"%PDF")
+            && String::from_utf8_lossy(&pdf).contains("DejaVuSans")
+    );
+    assert_eq!(folder.read("out/phase.svg").lines().filter(|&line| line == "1.00").count(), 2);
+}
+
+#[test]
 fn dense_graphs_with_and_without_noise() {
     assert_error(
         &results(&Folder::with(&[]), "dense -p 0.53 -q 0.47 --trials 20", &["dense"])[0],
@@ -103,7 +166,7 @@ fn weyl_and_davis_kahan_hold() {
 fn any_small_graph_stands_in_for_the_air_routes() {
     let folder = Folder::with_samples();
     let rows = results(&folder, "faa karate.txt", &["graph", "histogram"]);
-    assert_eq!((rows.len(), &*rows[2]["nodes"], &*rows[2]["edges"]), (6, "34", "78"));
+    assert_eq!((rows.len(), &*rows[2]["nodes"], &*rows[2]["edges"]), (9, "34", "78"));
     folder.fails("experiment faa lesmis.csv --out out", 1, "other parameters");
 }
 
@@ -126,9 +189,25 @@ fn a_run_that_was_cut_short_ends_the_same() {
     );
 
     folder.fails(&format!("{SMALL} --out out --seed 1"), 1, "other parameters");
+    folder.fails(&format!("{SMALL} --out out --blocks 3"), 1, "`blocks`");
     folder.fails("experiment z2 --out out", 1, "other parameters");
     folder.fails(&format!("{SMALL} --out ."), 1, "other files");
     assert_eq!((folder.read("out/results.csv"), folder.names().len()), (whole, 1));
+}
+
+#[test]
+fn more_trials_points_and_methods_add_to_a_folder() {
+    let (folder, more) = (
+        Folder::with(&[]),
+        "experiment threshold --nodes 100 --gaps 0.8,1,1.3 --trials 6 --methods bethe,sign,auto",
+    );
+    folder.ok(&format!("{SMALL} --out out"));
+    let before = folder.read("out/trials.tsv");
+    assert!(before.starts_with("nodes\ta\tb\tmethod\ttrial\terrors\tversion\n"));
+    assert_eq!(folder.ok(&format!("{more} --blocks 2 --out out")), folder.ok(&format!("{more} --out fresh")));
+    folder.ok(&format!("{SMALL} --out out"));
+    let after = folder.read("out/trials.tsv");
+    assert!(after.starts_with(&before) && after.lines().count() == 1 + 3 * 6 * 3);
 }
 
 #[test]
@@ -140,9 +219,19 @@ fn trials_saved_in_format_1_are_used() {
         ),
         ("trials.tsv", "0\t1\t30\t0\n0\t0\t10\t0\n"),
     ]);
-    folder.ok("experiment threshold --nodes 100 --gaps 1 --trials 2 --out .");
+    let run = |trials: usize| {
+        folder.run(&format!("experiment threshold --nodes 100 --gaps 1 --trials {trials} --out .")).stderr
+    };
+    assert!(run(2).contains("`auto` come from eigencut version 0.1.0 (2)."));
     assert!(
         folder.read("results.csv").contains(",sign,2,0,0.2,")
             && folder.read("results.csv").contains(",auto,2,2,0,")
     );
+    let mixture = format!("0.1.0 (2) and {} (6)", env!("CARGO_PKG_VERSION"));
+    assert!(run(8).contains(&mixture) && folder.read("threshold.svg").contains(&mixture));
+    // The missing trials get the graphs that version 0.1.0 drew, on which its sign method made these errors.
+    let saved = folder.read("trials.tsv");
+    for (trial, errors) in (2..).zip([0, 1, 3, 0, 2, 1]) {
+        assert!(saved.contains(&format!("sign\t{trial}\t{errors}\t")), "{saved}");
+    }
 }

@@ -48,6 +48,17 @@ fn faa_matches_numpy_and_networkx() {
 
 #[test]
 #[ignore = "needs EIGENCUT_DATA"]
+fn faa_splits_616_to_610_at_the_bottom_of_its_spectrum() {
+    let folder = folder();
+    folder.ok("experiment faa data/faa/out.maayan-faa --out out");
+    let table = folder.read("out/results.csv");
+    for row in ["sign,0,706,1312,", "second-smallest,0,616,", "second-smallest,1,610,"] {
+        assert!(table.contains(row), "{table}");
+    }
+}
+
+#[test]
+#[ignore = "needs EIGENCUT_DATA"]
 fn k_and_the_groups_of_labelled_graphs() {
     for (name, k, least_ami) in
         [("challenge-5k", 19, 0.999), ("challenge-50k", 44, 0.999), ("dolphins", 2, 0.85)]

@@ -147,7 +147,7 @@ impl Experiment for Threshold {
             shares.push(panel(
                 Axis::linear("share of exact recoveries", -0.03..1.03),
                 series,
-                Corner::UpperLeft,
+                Corner::LowerRight,
             ));
 
             let series = self.series(measured, &x, |point| point.error_rate(index), Recovery::oracle_error);

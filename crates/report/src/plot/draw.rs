@@ -46,9 +46,9 @@ pub fn css_color(index: usize) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// The panels in rows of two, or of three if there are more than four, above the lines of a caption.
+/// The panels in rows of three, or four of them in a square, above the lines of a caption.
 pub fn figure(panels: &[Panel], caption: &str) -> Result<String, Error> {
-    let columns = if panels.len() > 4 { 3 } else { panels.len().min(2) };
+    let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
     let rows = panels.len().div_ceil(columns);
     let height = PANEL.1 * rows as u32;
     let mut svg = String::new();
@@ -106,6 +106,7 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
         Corner::UpperLeft => SeriesLabelPosition::UpperLeft,
         Corner::UpperRight => SeriesLabelPosition::UpperRight,
         Corner::LowerLeft => SeriesLabelPosition::LowerLeft,
+        Corner::LowerRight => SeriesLabelPosition::LowerRight,
     };
     chart
         .configure_series_labels()

@@ -72,6 +72,7 @@ pub enum Corner {
     UpperLeft,
     UpperRight,
     LowerLeft,
+    LowerRight,
 }
 
 /// One chart. Axes without labels are not drawn.
