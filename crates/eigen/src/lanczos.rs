@@ -19,6 +19,7 @@ const NARROW: usize = 4;
 pub struct Lanczos;
 
 impl<T: Real> Solver<T> for Lanczos {
+    #[inline(never)]
     fn iterate(&self, problem: &Problem<T>, target: &Target<T>) -> Result<Ritz<T>, Error> {
         let start = match target.start {
             Some(start) => start.clone(),

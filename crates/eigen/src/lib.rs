@@ -50,3 +50,11 @@ pub use real::Real;
 pub use request::{Accuracy, Guard, Request, Solution, Which};
 pub use solver::{AnyPrecision, Solver, memory_needed, solve, solve_with};
 pub use survey::{Density, survey};
+
+/// Compiles the large generic functions here, once. Since they are never inlined, other crates then link to these.
+#[used]
+static COMPILED: [fn(); 2] = [compile::<f32>, compile::<f64>];
+
+fn compile<T: Real>() {
+    std::hint::black_box((solve::<T> as fn(_, _, _) -> _, survey::<T> as fn(_, _, _) -> _));
+}

@@ -28,6 +28,7 @@ pub struct Product<'a, T> {
 
 impl<T: Real> Product<'_, T> {
     /// Updates `y`, which holds the given rows.
+    #[inline(never)]
     pub fn run(&self, rows: Range<usize>, y: &mut [T]) {
         let width = self.width;
         self.entries.csr.map_spans(rows, y, width, |span, y| {

@@ -41,6 +41,7 @@ pub fn solve<T: Real>(
 }
 
 /// Finds the requested eigenpairs, or says why not. Small operators are decomposed whole, whatever the solver.
+#[inline(never)]
 pub fn solve_with<T: Real>(
     solver: &dyn Solver<T>,
     operator: &dyn Operator<T>,

@@ -19,6 +19,7 @@ pub struct Density {
 }
 
 /// A rough picture of the whole spectrum, for a dozen products with one vector.
+#[inline(never)]
 pub fn survey<T: Real>(operator: &dyn Operator<T>, seed: u64, context: &Context) -> Result<Density, Error> {
     let ledger = Ledger::default();
     let problem = Problem::new(operator, &Request { seed, ..Request::largest(1) }, &ledger, context)?;

@@ -70,6 +70,8 @@ fn convert(svg: &str, picture: Picture) -> Result<Vec<u8>, Box<dyn std::error::E
     options.fontdb_mut().set_sans_serif_family("DejaVu Sans");
     let tree = usvg::Tree::from_str(svg, &options)?;
     if picture == Picture::Pdf {
+        // Writing the tree turns its text into outlines.
+        let tree = usvg::Tree::from_str(&tree.to_string(&Default::default()), &options)?;
         return Ok(svg2pdf::to_pdf(&tree, Default::default(), Default::default())
             .map_err(|error| error.to_string())?);
     }

@@ -116,8 +116,9 @@ fn figures_come_as_png_and_pdf_and_heat_maps_show_their_values() {
     assert!(
         png.starts_with(b"\x89PNG")
             && pdf.starts_with(b"%PDF")
-            && String::from_utf8_lossy(&pdf).contains("DejaVuSans")
+           
     );
+    assert!(pdf.len() > 20_000, "the outlines of the letters take most of it");
     assert_eq!(folder.read("out/phase.svg").lines().filter(|&line| line == "1.00").count(), 2);
 }
 
