@@ -25,6 +25,7 @@ pub fn conclude(result: anyhow::Result<()>) -> u8 {
         }
         Limit::Precision => "\nTry a larger --tol.",
         Limit::Range => "\nThe weights differ too much in size. Try --operator normalized, or leave out the lightest edges.",
+        _ => "",
     });
     let _ = writeln!(std::io::stderr(), "error: {error:#}{}", advice.unwrap_or_default());
     of(&error)

@@ -7,12 +7,11 @@
 //!
 //! With unit weights t = 1/r, where r² = Σd²/Σd − 1, and (r² − 1)·H is the usual (r² − 1)·I − r·A + D.
 
-use eigencut_eigen::Real;
 use eigencut_graph::Graph;
 use eigencut_runtime::{Context, parallel};
 use rayon::prelude::*;
 
-use crate::operator::{GraphOperator, degrees};
+use crate::degrees::degrees;
 
 /// (r² − 1)·H = diag(diagonal) − factor·couplings.
 pub struct Bethe {
@@ -63,12 +62,6 @@ impl Bethe {
         let diagonal = graph.owned().into_par_iter().map(own).collect();
         let diagonal = context.gather_vec(diagonal);
         Self { couplings: graph.map_weights(|_, _, weight| coupling(weight).1), factor: 1.0, diagonal }
-    }
-
-    /// I − M^−½·H·M^−½, where M is the diagonal of H. Its eigenvalues above 1 are H's negative ones, and those
-    /// below −1 belong to groups that avoid their own kind. Hubs do not stretch its spectrum, as they do H's.
-    pub fn operator<'a, T: Real>(&self, context: &Context<'a>) -> GraphOperator<'a, T> {
-        GraphOperator::normalized(self.couplings.clone(), self.factor, |node| self.diagonal[node], context)
     }
 }
 

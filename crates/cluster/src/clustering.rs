@@ -1,13 +1,10 @@
 //! What [`cluster`](crate::cluster) answers.
 
 use eigencut_eigen::Block;
+use serde::Serialize;
 
-use crate::join::{number_by_size, stability};
-use crate::merge::compose;
-use crate::{Choice, Notice, Partition, Trace};
-
-/// The label of a node that is in no cluster.
-pub const UNASSIGNED: u32 = u32::MAX;
+use crate::labels::{compose, number_by_size, stability};
+use crate::{Choice, Notice, Trace, UNASSIGNED};
 
 /// The clusters of a graph, and how far to trust them.
 #[derive(Clone, Debug, Default)]
@@ -79,4 +76,18 @@ impl Clustering {
         self.confidence.iter().map(|&confidence| f64::from(confidence)).sum::<f64>()
             / self.sizes.iter().sum::<usize>().max(1) as f64
     }
+}
+
+/// One level of the hierarchy.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Partition {
+    /// Each node's cluster, numbered as [`Clustering::labels`] are.
+    #[serde(skip)]
+    pub labels: Vec<u32>,
+    /// The number of clusters.
+    pub k: usize,
+    /// Their modularity.
+    pub modularity: f64,
+    /// Whether these are the clusters of the result.
+    pub chosen: bool,
 }

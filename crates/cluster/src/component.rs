@@ -10,7 +10,7 @@ use eigencut_runtime::{Context, memory, parallel};
 use crate::count::{Count, NoiseTest};
 use crate::groups::{Basis, Groups};
 use crate::merge::{Hierarchy, Level, Rules, Standout, standouts};
-use crate::refine::Noise;
+use crate::noise::Noise;
 use crate::sketch::Probe;
 use crate::trace::Recorder;
 use crate::weights::is_transitive;

@@ -8,7 +8,7 @@ use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::Context;
 
 use crate::bethe::Bethe;
-use crate::refine::Noise;
+use crate::noise::Noise;
 use crate::spectrum::{ANGLE, Spectrum, Wanted};
 use crate::{Error, Method, Options};
 

@@ -4,11 +4,12 @@ use eigencut_runtime::memory;
 
 use crate::component::Component;
 use crate::groups::{Basis, Groups};
-use crate::merge::{Rules, compose, reduce};
+use crate::labels::compose;
+use crate::merge::{Rules, reduce};
 use crate::refine::{Shape, by_profiles, propagate};
-use crate::resample::{self, REPLICATES};
+use crate::resample::REPLICATES;
 use crate::ritz::Ritz;
-use crate::{Error, Finding, Method, Route, Step, Timed, embed};
+use crate::{Error, Finding, Method, Route, Step, Timed, embed, resample};
 
 /// The most eigenvalues that are estimated from the walk between merged clusters, and the most coordinates.
 const MOST_VALUES: usize = 128;

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use eigencut_eigen::Block;
 
 use crate::Route;
-use crate::merge::{Level, compose};
+use crate::labels::compose;
+use crate::merge::Level;
 use crate::refine::Fit;
 
 pub struct Groups {

@@ -2,30 +2,15 @@
 
 use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, Stopped};
-use serde::Serialize;
 
-use crate::join::number_by_size;
-use crate::merge::{Hierarchy, Level, Rules, compose, standouts};
+use crate::labels::{compose, number_by_size};
+use crate::merge::{Hierarchy, Level, Rules, standouts};
 use crate::metrics::modularity;
-use crate::refine::Noise;
-use crate::{Clustering, Route, UNASSIGNED};
+use crate::noise::Noise;
+use crate::{Clustering, Partition, Route, UNASSIGNED};
 
 /// The least difference in entropy between two levels, in nats: a third more clusters.
 const STEP: f64 = 0.3;
-
-/// One level of the hierarchy.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Partition {
-    /// Each node's cluster, numbered as [`Clustering::labels`] are.
-    #[serde(skip)]
-    pub labels: Vec<u32>,
-    /// The number of clusters.
-    pub k: usize,
-    /// Their modularity.
-    pub modularity: f64,
-    /// Whether these are the clusters of the result.
-    pub chosen: bool,
-}
 
 /// The nested levels around the clusters, coarsest first.
 pub fn levels(

@@ -13,6 +13,7 @@ pub struct Notice {
 
 /// What a [`Notice`] says.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Finding {
     /// Nodes without edges, or in components too small to earn one of the k clusters.
     Unassigned {

@@ -10,6 +10,7 @@ use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
 use crate::bethe::Bethe;
+use crate::degrees::degrees;
 
 /// A matrix made from the adjacency matrix A and the diagonal matrix D of weighted degrees.
 ///
@@ -52,12 +53,6 @@ pub struct GraphOperator<'a, T> {
     context: Context<'a>,
     /// Holds S·x, and is kept because fresh memory is slow to touch.
     scratch: Mutex<Buffer<T>>,
-}
-
-/// The weighted degree of every node.
-pub(crate) fn degrees(graph: &Graph, context: &Context) -> Vec<f64> {
-    let owned: Vec<f64> = graph.owned().into_par_iter().map(|node| graph.strength(node)).collect();
-    context.gather_vec(owned)
 }
 
 impl<'a, T: Real> GraphOperator<'a, T> {
@@ -211,4 +206,12 @@ fn scale_rows<T: Real>(x: &[T], scale: &[T], width: usize, scaled: &mut [T]) {
                 scaled.iter_mut().zip(x).for_each(|(scaled, &x)| *scaled = scale * x);
             }
         });
+}
+
+impl Bethe {
+    /// I − M^−½·H·M^−½, where M is the diagonal of H. Its eigenvalues above 1 are H's negative ones, and those
+    /// below −1 belong to groups that avoid their own kind. Hubs do not stretch its spectrum, as they do H's.
+    pub fn operator<'a, T: Real>(&self, context: &Context<'a>) -> GraphOperator<'a, T> {
+        GraphOperator::normalized(self.couplings.clone(), self.factor, |node| self.diagonal[node], context)
+    }
 }

@@ -94,6 +94,7 @@ impl Options<'_> {
 /// Why there is no clustering.
 #[derive(Clone, Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the variants")]
+#[non_exhaustive]
 pub enum Error {
     #[error("the graph has {nodes} nodes but no edges")]
     NoEdges { nodes: usize },

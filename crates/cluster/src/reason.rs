@@ -16,6 +16,7 @@ pub struct Choice {
 /// Why a component has the clusters that it has. It displays as a plain sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Reason {
     /// That many eigenvalues are above the noise.
     AboveNoise,

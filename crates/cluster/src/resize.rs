@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::component::Component;
 use crate::groups::Groups;
-use crate::join::number_by_size;
+use crate::labels::number_by_size;
 use crate::merge::{Hierarchy, Rules};
 use crate::random::keyed_uniform;
 use crate::{Error, Finding, Route, Step, UNASSIGNED, resample};

@@ -19,6 +19,7 @@ pub struct Trace {
 /// The source of a partition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Route {
     /// The component is one cluster.
     #[default]
@@ -48,6 +49,7 @@ pub struct Timed {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the variants' comments describe their fields")]
+#[non_exhaustive]
 pub enum Step {
     /// Tempering the weights, and finding the components.
     Prepare { components: usize, tempered_edges: usize },

@@ -8,7 +8,7 @@ use eigencut_graph::{Graph, MeanWeight};
 use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
-use crate::refine::Noise;
+use crate::noise::Noise;
 use crate::{GraphOperator, Matrix};
 
 /// Weights whose variance is above their squared mean have a heavier tail than the exponential's.

@@ -135,7 +135,7 @@ impl<T: Real> Block<T> {
     }
 
     /// The block as a faer matrix.
-    pub fn view_mut(&mut self) -> MatMut<'_, T> {
+    pub(crate) fn view_mut(&mut self) -> MatMut<'_, T> {
         MatMut::from_row_major_slice_mut(&mut self.values, self.rows, self.width)
     }
 }

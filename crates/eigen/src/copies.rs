@@ -21,7 +21,7 @@ const PROBES: usize = 4;
 const OVERLOOKED: f64 = 0.03;
 
 /// Returns `ritz` with any missing pairs put in. If the problem is exhausted afterwards, some may remain.
-pub fn complete<T: Real>(
+fn complete<T: Real>(
     solver: &dyn Solver<T>,
     problem: &Problem<T>,
     target: &Target<T>,
@@ -121,4 +121,19 @@ fn finds_beyond<T: Real>(
         before = energies;
     }
     Ok(false)
+}
+
+/// What `solver` found, with any copies that it missed.
+pub fn guarded<T: Real>(
+    solver: &dyn Solver<T>,
+    problem: &Problem<T>,
+    target: &Target<T>,
+    ritz: Ritz<T>,
+) -> Result<Ritz<T>, Error> {
+    let is_due = searches(solver, target) && problem.ledger.limit.get().is_none();
+    if is_due { complete(solver, problem, target, ritz) } else { Ok(ritz) }
+}
+
+pub fn searches<T: Real>(solver: &dyn Solver<T>, target: &Target<T>) -> bool {
+    !(target.wide && solver.has_blocks())
 }

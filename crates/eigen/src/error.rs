@@ -5,6 +5,7 @@ use eigencut_runtime::memory::OutOfMemory;
 /// Why there is no solution.
 #[derive(Clone, Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the variants")]
+#[non_exhaustive]
 pub enum Error {
     #[error("{count} eigenvalues were asked for, but a matrix of {dimension} rows has from 1 to {dimension}")]
     Count { count: usize, dimension: usize },
@@ -37,6 +38,7 @@ impl From<OutOfMemory> for Error {
 
 /// What ended an iteration before it converged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Limit {
     /// The context's deadline.
     #[error("the time limit")]

@@ -8,7 +8,7 @@ use faer::{Mat, MatRef};
 
 use crate::basis::Basis;
 use crate::orthogonalize::{orthonormalize, project};
-use crate::{Block, Error, Problem, Real, Recurrence, Ritz, Solver, Target, dense, filter, tall};
+use crate::{Block, Error, Problem, Real, Recurrence, Ritz, Solver, Target, filter, small, tall};
 
 /// Up to this width a sparse product costs little more than one vector's, and the basis stays small.
 const NARROW: usize = 4;
@@ -82,7 +82,7 @@ fn restarted<T: Real>(problem: &Problem<T>, target: &Target<T>, start: Block<T>)
         if !(exhausted || full || cheap && krylov.size >= target.returned) {
             continue;
         }
-        let (values, rotation) = dense::eigenpairs(krylov.projected(), |value| target.rank(value))?;
+        let (values, rotation) = small::eigenpairs(krylov.projected(), |value| target.rank(value))?;
         problem.observe(&values);
         let found = target.returned.min(krylov.size);
         if exhausted {
@@ -199,7 +199,7 @@ mod tests {
             let mut krylov = Krylov::new(&problem, problem.random(4, 1), 24, 1).unwrap();
             for _ in 0..20 {
                 krylov.extend(&problem, 1).unwrap();
-                let (values, rotation) = dense::eigenpairs(krylov.projected(), |value| value).unwrap();
+                let (values, rotation) = small::eigenpairs(krylov.projected(), |value| value).unwrap();
                 let ritz = krylov.basis.first(krylov.size) * &rotation;
                 assert!(
                     (ritz.transpose() * &ritz - Mat::<f64>::identity(krylov.size, krylov.size)).norm_max()

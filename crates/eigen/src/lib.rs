@@ -33,23 +33,31 @@ mod operator;
 mod orthogonalize;
 mod problem;
 pub mod product;
+mod rayleigh_ritz;
 mod real;
 mod request;
+mod small;
+mod solve;
 mod solver;
+mod sparse;
 mod survey;
 mod tall;
+mod target;
 mod transform;
 
 pub use block::Block;
-pub use entries::{Entries, SparseMatrix};
+pub use entries::Entries;
 pub use error::{Error, Limit, Unconverged};
 pub use lanczos::Lanczos;
 pub use operator::{Closure, DenseMatrix, Operator, Recurrence};
-pub use problem::{Problem, Ritz, Target};
+pub use problem::Problem;
 pub use real::Real;
 pub use request::{Accuracy, Guard, Request, Solution, Which};
-pub use solver::{AnyPrecision, Solver, memory_needed, solve, solve_with};
+pub use solve::{memory_needed, solve, solve_with};
+pub use solver::{AnyPrecision, Solver};
+pub use sparse::SparseMatrix;
 pub use survey::{Density, survey};
+pub use target::{Ritz, Target};
 
 /// Compiles the large generic functions here, once. Since they are never inlined, other crates then link to these.
 #[used]

@@ -7,7 +7,7 @@
 
 use faer::{Mat, MatRef};
 
-use crate::{Block, Error, Problem, Real, dense, tall};
+use crate::{Block, Error, Problem, Real, small, tall};
 
 /// A pass is trusted if it keeps this share of the squared length in every direction.
 const KEPT: f64 = 0.02;
@@ -61,7 +61,7 @@ pub fn orthonormalize<T: Real>(
         // With N the column norms and N⁻¹·G·N⁻¹ = U·S²·Uᵀ, the block becomes block·N⁻¹·U·S⁻¹.
         let norms: Vec<f64> = (0..width).map(|j| gram[(j, j)].sqrt()).collect();
         let cosines = Mat::from_fn(width, width, |i, j| gram[(i, j)] / (norms[i] * norms[j]));
-        let (squares, u) = dense::eigenpairs(cosines.as_ref(), |value| value)?;
+        let (squares, u) = small::eigenpairs(cosines.as_ref(), |value| value)?;
         let s: Vec<f64> = squares.iter().map(|square| square.max(T::EPSILON * squares[0]).sqrt()).collect();
         tall::transform(block, Mat::from_fn(width, width, |i, j| u[(i, j)] / (norms[i] * s[j])).as_ref());
         along_block = Mat::from_fn(width, width, |i, j| s[i] * u[(j, i)] * norms[j]) * along_block;

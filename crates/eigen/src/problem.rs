@@ -3,73 +3,11 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use eigencut_runtime::{Context, Stopped, parallel};
+use eigencut_runtime::{Context, Stopped};
 use faer::{Mat, MatRef};
 
-use crate::orthogonalize::{orthonormalize, project};
-use crate::survey::Density;
 use crate::transform::{Function, Transform};
-use crate::{Accuracy, Block, Error, Limit, Operator, Real, Recurrence, Request, Which, dense, tall};
-
-/// What a [`Solver`](crate::Solver) is to find: the top of a [`Problem`]'s spectrum.
-#[derive(Clone, Copy, Debug)]
-pub struct Target<'a, T: Real> {
-    /// How many pairs must converge.
-    pub count: usize,
-    /// How many pairs to return at least.
-    pub returned: usize,
-    /// Whether "top" means furthest from zero.
-    pub by_magnitude: bool,
-    /// The test of convergence, applied by [`Problem::reached`].
-    pub accuracy: Accuracy,
-    /// Whether to iterate on at least `count` vectors at once, if the solver can.
-    pub wide: bool,
-    /// Seeds the start vectors.
-    pub seed: u64,
-    /// Approximate eigenvectors.
-    pub start: Option<&'a Block<T>>,
-}
-
-impl<T: Real> Target<'_, T> {
-    /// Larger is more wanted.
-    pub fn rank(&self, value: f64) -> f64 {
-        if self.by_magnitude { value.abs() } else { value }
-    }
-
-    /// The largest acceptable residual of pair `index`, given all the `values` returned, and a `bound` above the spectrum.
-    pub(crate) fn allowed(&self, values: &[f64], index: usize, norm: f64, bound: f64) -> f64 {
-        match self.accuracy {
-            Accuracy::Digits(tolerance) => {
-                let size = values[index].abs().min(bound - values[index]);
-                (tolerance.sqrt() * size).max(T::ROUNDING * norm).min(tolerance * norm)
-            }
-            Accuracy::Residual(tolerance) => tolerance * norm,
-            Accuracy::Angle(angle) => {
-                let gap = |index: usize| self.rank(values[index]) - self.rank(values[values.len() - 1]);
-                (angle * gap(index).max(0.02 * gap(0))).max(1e-10 * norm)
-            }
-        }
-    }
-}
-
-/// Approximate eigenpairs of a [`Problem`], most wanted first.
-pub struct Ritz<T: Real> {
-    /// The Rayleigh quotients.
-    pub values: Vec<f64>,
-    /// Orthonormal vectors.
-    pub vectors: Block<T>,
-    /// Residual norms, from a product with the operator.
-    pub residuals: Vec<f64>,
-}
-
-impl<T: Real> Ritz<T> {
-    /// The first `count` pairs.
-    pub(crate) fn first(mut self, count: usize) -> Self {
-        self.values.truncate(count);
-        self.residuals.truncate(count);
-        Self { vectors: self.vectors.resized(count), ..self }
-    }
-}
+use crate::{Block, Error, Limit, Operator, Real, Recurrence, Request, Target, Which, tall};
 
 /// What a solve has spent and learnt so far.
 #[derive(Default)]
@@ -231,17 +169,6 @@ impl<'a, T: Real> Problem<'a, T> {
         self.context.advance(x.width());
     }
 
-    /// The `residuals` times the preconditioner, if there is one, less their components along any deflated vectors.
-    pub(crate) fn precondition(&self, residuals: &Block<T>, directions: &mut Block<T>) {
-        match self.preconditioner {
-            Some(preconditioner) => preconditioner.apply(residuals, directions),
-            None => directions.values_mut().copy_from_slice(residuals.values()),
-        }
-        if let Some((vectors, _)) = self.deflation {
-            project(self, directions, vectors);
-        }
-    }
-
     pub(crate) fn image(&self, x: &Block<T>) -> Block<T> {
         let mut image = self.zeros(x.width());
         self.recur(Recurrence::PRODUCT, x, &mut image);
@@ -251,8 +178,8 @@ impl<'a, T: Real> Problem<'a, T> {
     /// Whether time or iterations have run out. A solver then returns the best that it has.
     pub fn exhausted(&self) -> Result<bool, Error> {
         match self.context.proceed() {
-            Err(Stopped::Cancelled) => return Err(Error::Cancelled),
             Err(Stopped::OutOfTime) => self.ledger.limit.set(Some(Limit::Time)),
+            Err(_) => return Err(Error::Cancelled),
             Ok(()) if self.ledger.iterations.get() >= self.max_iterations => {
                 self.ledger.limit.set(Some(Limit::Iterations));
             }
@@ -266,14 +193,6 @@ impl<'a, T: Real> Problem<'a, T> {
         if !self.is_deflated() {
             self.ledger.norm.update(|norm| values.iter().fold(norm, |norm, value| norm.max(value.abs())));
         }
-    }
-
-    /// A lower bound on the norm, close to it. It costs a dozen products the first time.
-    pub fn norm(&self, seed: u64) -> Result<f64, Error> {
-        if self.ledger.norm.get() == 0.0 {
-            Density::survey(self, seed)?;
-        }
-        Ok(self.ledger.norm.get())
     }
 
     /// The residual that pair `index` should iterate to: what is asked, but no less than rounding allows.
@@ -296,50 +215,5 @@ impl<'a, T: Real> Problem<'a, T> {
     /// Whether there is no more to gain by iterating.
     pub fn reached(&self, target: &Target<T>, values: &[f64], residuals: &[f64]) -> bool {
         (0..target.count).all(|index| residuals[index] <= self.goal(target, values, index))
-    }
-
-    /// Measures the residuals of orthonormal `vectors`.
-    pub(crate) fn measure(&self, values: Vec<f64>, vectors: Block<T>) -> Ritz<T> {
-        let residuals = self.residuals(&values, &vectors, &self.image(&vectors));
-        Ritz { values, vectors, residuals }
-    }
-
-    /// The best approximations within the span of `vectors`, which is filled up at random if it is deficient.
-    pub fn rayleigh_ritz(&self, target: &Target<T>, vectors: Block<T>) -> Result<Ritz<T>, Error> {
-        let mut image = self.zeros(vectors.width());
-        self.rayleigh_ritz_into(target, vectors, &mut image)
-    }
-
-    /// As [`Self::rayleigh_ritz`], leaving the product with the Ritz vectors in `image`.
-    pub(crate) fn rayleigh_ritz_into(
-        &self,
-        target: &Target<T>,
-        mut vectors: Block<T>,
-        image: &mut Block<T>,
-    ) -> Result<Ritz<T>, Error> {
-        orthonormalize(self, &mut vectors, image.view().subcols(0, 0), target.seed)?;
-        self.recur(Recurrence::PRODUCT, &vectors, image);
-        let projected = tall::gram(&vectors, image, self.context);
-        let (values, rotation) = dense::eigenpairs(projected.as_ref(), |value| target.rank(value))?;
-        self.observe(&values);
-        tall::transform(&mut vectors, rotation.as_ref());
-        tall::transform(image, rotation.as_ref());
-        let residuals = self.residuals(&values, &vectors, image);
-        Ok(Ritz { values, vectors, residuals })
-    }
-
-    pub(crate) fn residuals(&self, values: &[f64], vectors: &Block<T>, image: &Block<T>) -> Vec<f64> {
-        let (rows, width) = (vectors.rows(), vectors.width());
-        let (vectors, image) = (vectors.values(), image.values());
-        let mut squares = parallel::sums(0..rows, 4096, width, &|rows, squares| {
-            for first in rows.map(|row| row * width) {
-                let entries = vectors[first..].iter().zip(&image[first..]);
-                for ((square, value), (&entry, &image)) in squares.iter_mut().zip(values).zip(entries) {
-                    *square += (image.into() - value * entry.into()).powi(2);
-                }
-            }
-        });
-        self.context.sum(&mut squares);
-        squares.into_iter().map(f64::sqrt).collect()
     }
 }

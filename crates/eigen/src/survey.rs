@@ -7,7 +7,7 @@ use eigencut_runtime::Context;
 use faer::Mat;
 
 use crate::problem::Ledger;
-use crate::{Block, Error, Operator, Problem, Real, Recurrence, Request, dense, tall};
+use crate::{Block, Error, Operator, Problem, Real, Recurrence, Request, small, tall};
 
 /// A Gauss quadrature of the spectrum: about `counts[j]` eigenvalues lie near `nodes[j]`. Nodes descend.
 #[derive(Clone, Debug)]
@@ -60,9 +60,19 @@ impl Density {
                 break;
             }
         }
-        let (nodes, vectors) = dense::eigenpairs(tridiagonal.get(..size, ..size), |value| value)?;
+        let (nodes, vectors) = small::eigenpairs(tridiagonal.get(..size, ..size), |value| value)?;
         problem.observe(&nodes);
         let counts = vectors.row(0).iter().map(|first| first * first * problem.dimension() as f64).collect();
         Ok(Self { nodes, counts })
+    }
+}
+
+impl<T: Real> Problem<'_, T> {
+    /// A lower bound on the norm, close to it. It costs a dozen products the first time.
+    pub fn norm(&self, seed: u64) -> Result<f64, Error> {
+        if self.ledger.norm.get() == 0.0 {
+            Density::survey(self, seed)?;
+        }
+        Ok(self.ledger.norm.get())
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use eigencut_runtime::{Buffer, Csr, Frozen, parallel, vectorized};
+use eigencut_runtime::{Buffer, Csr, Frozen, Team, parallel, vectorized};
 use rayon::prelude::*;
 
 use crate::Kind;
@@ -203,4 +203,38 @@ pub(crate) fn offsets_of(lengths: &[u32]) -> Buffer<u64> {
         *offset = total;
     }
     offsets
+}
+
+impl Graph {
+    /// The graph of which this process has these rows, with this many `loops` in them.
+    pub(crate) fn assemble(
+        share: Share,
+        offsets: Frozen<u64>,
+        targets: Frozen<u32>,
+        weights: Option<Frozen<f64>>,
+        loops: usize,
+    ) -> Self {
+        let [arcs, loops] = [targets.len(), loops].map(|count| share.context().count(count));
+        Self {
+            offsets,
+            targets,
+            weights,
+            arcs,
+            loops,
+            share,
+            kind: Kind::Undirected,
+            layers: None,
+            has_unit_mean: Default::default(),
+        }
+    }
+
+    /// The nodes whose rows this process holds: all of them, unless the graph was read by a [`Team`].
+    pub fn owned(&self) -> Range<usize> {
+        self.share.rows.clone()
+    }
+
+    /// The team that holds the graph. Work on it needs a [`Context`](eigencut_runtime::Context) with that team.
+    pub fn team(&self) -> Option<&'static dyn Team> {
+        self.share.team
+    }
 }

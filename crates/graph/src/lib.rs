@@ -16,6 +16,7 @@ mod convert;
 pub mod ecsr;
 mod graph;
 mod kind;
+mod layers;
 mod links;
 pub mod names;
 mod quotient;

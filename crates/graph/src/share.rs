@@ -6,9 +6,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use eigencut_runtime::{Context, Frozen, Team};
-
-use crate::{Graph, Kind};
+use eigencut_runtime::{Context, Team};
 
 /// One process's part of a graph.
 #[derive(Clone)]
@@ -36,39 +34,5 @@ impl PartialEq for Share {
 impl fmt::Debug for Share {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.rows.fmt(formatter)
-    }
-}
-
-impl Graph {
-    /// The graph of which this process has these rows, with this many `loops` in them.
-    pub(crate) fn assemble(
-        share: Share,
-        offsets: Frozen<u64>,
-        targets: Frozen<u32>,
-        weights: Option<Frozen<f64>>,
-        loops: usize,
-    ) -> Self {
-        let [arcs, loops] = [targets.len(), loops].map(|count| share.context().count(count));
-        Self {
-            offsets,
-            targets,
-            weights,
-            arcs,
-            loops,
-            share,
-            kind: Kind::Undirected,
-            layers: None,
-            has_unit_mean: Default::default(),
-        }
-    }
-
-    /// The nodes whose rows this process holds: all of them, unless the graph was read by a [`Team`].
-    pub fn owned(&self) -> Range<usize> {
-        self.share.rows.clone()
-    }
-
-    /// The team that holds the graph. Work on it needs a [`Context`] with that team.
-    pub fn team(&self) -> Option<&'static dyn Team> {
-        self.share.team
     }
 }

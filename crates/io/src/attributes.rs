@@ -75,7 +75,7 @@ impl Attribute {
     }
 
     /// The declared type if all values fit it, and otherwise the narrowest that they do.
-    pub fn value_type(&self) -> Type {
+    pub(crate) fn value_type(&self) -> Type {
         let mut types = self.declared.into_iter().chain([Type::Boolean, Type::Integer, Type::Real]);
         types.find(|own| self.iter().all(|(_, value)| own.fits(value))).unwrap_or(Type::Text)
     }

@@ -6,6 +6,7 @@ pub mod attributes;
 mod compression;
 mod format;
 pub mod read;
+mod text;
 pub mod write;
 
 pub use format::{Format, extensions};

@@ -5,6 +5,7 @@ use eigencut::graph::write::WriteError;
 /// Why an experiment did not finish.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the variants")]
+#[non_exhaustive]
 pub enum Error {
     #[error("{0}")]
     Parameters(String),

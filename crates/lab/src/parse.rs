@@ -9,7 +9,7 @@ pub fn count(text: &str) -> Result<usize, String> {
 }
 
 /// A finite number from 0.
-pub fn amount(text: &str) -> Result<f64, String> {
+pub(crate) fn amount(text: &str) -> Result<f64, String> {
     text.trim()
         .parse()
         .ok()
@@ -18,7 +18,7 @@ pub fn amount(text: &str) -> Result<f64, String> {
 }
 
 /// A number from 0 to 1.
-pub fn probability(text: &str) -> Result<f64, String> {
+pub(crate) fn probability(text: &str) -> Result<f64, String> {
     amount(text)
         .ok()
         .filter(|&number| number <= 1.0)

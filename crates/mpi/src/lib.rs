@@ -19,6 +19,7 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 /// Why there is no team.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the variants")]
+#[non_exhaustive]
 pub enum Error {
     #[error("MPI has already been started in this process")]
     Started,

@@ -29,6 +29,7 @@ pub use self::space::Metric;
 /// Why points make no graph. Rows and columns count from 0.
 #[derive(Clone, Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the variants")]
+#[non_exhaustive]
 pub enum Error {
     #[error("there are no points, or they have no coordinates")]
     Empty,

@@ -6,8 +6,7 @@ use eigencut::graph::write::as_text;
 use eigencut::points::Points;
 use eigencut::{Clustering, UNASSIGNED};
 
-use crate::plot::{css_color, rgb};
-use crate::portrait::color;
+use crate::plot::{BLACK, css_color, rgb};
 
 /// The ids, attributes and places of a graph's nodes.
 #[derive(Clone, Copy)]
@@ -70,4 +69,9 @@ pub fn with_clusters(mut table: Table, found: &Clustering) -> Table {
         add(name, Type::Integer, &|_, label| rgb(color(label))[channel].to_string());
     }
     table
+}
+
+/// A cluster's colour.
+pub fn color(label: u32) -> usize {
+    if label == UNASSIGNED { BLACK } else { label as usize }
 }

@@ -22,6 +22,7 @@ pub trait Monitor: Sync {
 
 /// Why work ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Stopped {
     /// The [`Monitor`] asked for it.
     #[error("cancelled")]

@@ -1,9 +1,7 @@
 //! The parameters of a block model.
 
 use eigencut_graph::{BuildError, MAX_NODES};
-use eigencut_runtime::memory::{self, OutOfMemory};
-
-use crate::Sample;
+use eigencut_runtime::memory::OutOfMemory;
 
 /// How the nodes are divided.
 #[derive(Clone, Debug, PartialEq)]
@@ -155,6 +153,7 @@ pub struct BlockModel {
 
 /// Why a graph cannot be generated.
 #[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The parameters describe no model.
     #[error("{0}")]
@@ -179,32 +178,12 @@ impl BlockModel {
         }
     }
 
-    /// Draws the nodes, in O(n). The edges follow from the seed whenever they are asked for.
-    pub fn sample(&self, seed: u64) -> Result<Sample, Error> {
-        self.sample_with(Ties::Undirected, seed)
-    }
-
-    /// The same for a graph of any kind.
-    pub fn sample_with(&self, ties: Ties, seed: u64) -> Result<Sample, Error> {
-        self.check_with(ties)?;
-        let columns = if let Ties::TwoMode { columns } = ties { Some(columns) } else { None };
-        let columns = columns.map(|nodes| Self { nodes, blocks: self.blocks.scaled(nodes), ..self.clone() });
-        columns.iter().try_for_each(|columns| columns.check_with(ties))?;
-        let nodes = self.nodes + columns.as_ref().map_or(0, |columns| columns.nodes);
-        if nodes > MAX_NODES {
-            return Err(BuildError::TooManyNodes.into());
-        }
-        let per_node = if self.power_law.is_some() { 48 } else { 8 };
-        memory::require(per_node * nodes as u64 + 64 * self.blocks.count() as u64)?;
-        Ok(Sample::new(self, columns.as_ref(), ties, seed))
-    }
-
     /// Fails if the parameters describe no model.
     pub fn check(&self) -> Result<(), Error> {
         self.check_with(Ties::Undirected)
     }
 
-    fn check_with(&self, ties: Ties) -> Result<(), Error> {
+    pub(crate) fn check_with(&self, ties: Ties) -> Result<(), Error> {
         let (n, k) = (self.nodes, self.blocks.count());
         let require = |holds: bool, message: &dyn Fn() -> String| {
             if holds { Ok(()) } else { Err(Error::Impossible(message())) }

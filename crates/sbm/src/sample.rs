@@ -4,12 +4,14 @@
 //! A tile is a few rectangles of constant probability p. Within one, the distance to the next edge is geometric,
 //! so the work follows the edges and not the pairs (Batagelj and Brandes).
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::ops::Range;
 
-use eigencut_graph::{EdgeSource, Graph, Kind, Merging, build, build_directed, build_signed};
-use eigencut_runtime::write_rows;
-use eigencut_runtime::{Context, memory, prefetch};
+use eigencut_graph::{
+    BuildError, EdgeSource, Graph, Kind, MAX_NODES, Merging, build, build_directed, build_signed,
+};
+use eigencut_runtime::{Context, memory, prefetch, write_rows};
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Distribution, Exp1};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -241,5 +243,27 @@ impl EdgeSource for &Sample {
                 .for_each(|[u, v, _]| (*u, *v) = (nodes[*u as usize], first + far.nodes[*v as usize]));
             batch.iter().for_each(|&[u, v, is_negative]| edge(u, v, 1.0 - 2.0 * f64::from(is_negative)));
         });
+    }
+}
+
+impl BlockModel {
+    /// Draws the nodes, in O(n). The edges follow from the seed whenever they are asked for.
+    pub fn sample(&self, seed: u64) -> Result<Sample, Error> {
+        self.sample_with(Ties::Undirected, seed)
+    }
+
+    /// The same for a graph of any kind.
+    pub fn sample_with(&self, ties: Ties, seed: u64) -> Result<Sample, Error> {
+        self.check_with(ties)?;
+        let columns = if let Ties::TwoMode { columns } = ties { Some(columns) } else { None };
+        let columns = columns.map(|nodes| Self { nodes, blocks: self.blocks.scaled(nodes), ..self.clone() });
+        columns.iter().try_for_each(|columns| columns.check_with(ties))?;
+        let nodes = self.nodes + columns.as_ref().map_or(0, |columns| columns.nodes);
+        if nodes > MAX_NODES {
+            return Err(BuildError::TooManyNodes.into());
+        }
+        let per_node = if self.power_law.is_some() { 48 } else { 8 };
+        memory::require(per_node * nodes as u64 + 64 * self.blocks.count() as u64)?;
+        Ok(Sample::new(self, columns.as_ref(), ties, seed))
     }
 }

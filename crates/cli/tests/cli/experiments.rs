@@ -113,11 +113,7 @@ fn figures_come_as_png_and_pdf_and_heat_maps_show_their_values() {
     folder.ok("experiment phase -a 3,14 -b 2 --trials 2 --figures png,pdf --out out");
     let [png, pdf] = ["png", "pdf"]
         .map(|extension| std::fs::read(folder.path(&format!("out/phase.{extension}"))).unwrap());
-    assert!(
-        png.starts_with(b"\x89PNG")
-            && pdf.starts_with(b"%PDF")
-           
-    );
+    assert!(png.starts_with(b"\x89PNG") && pdf.starts_with(b"%PDF"));
     assert!(pdf.len() > 20_000, "the outlines of the letters take most of it");
     assert_eq!(folder.read("out/phase.svg").lines().filter(|&line| line == "1.00").count(), 2);
 }

@@ -13,8 +13,8 @@ use super::subspace::Space;
 use crate::choose::Chosen;
 use crate::component::Component;
 use crate::count::FEW_GROUPS;
+use crate::degrees::degrees;
 use crate::groups::{Basis, Groups};
-use crate::operator::degrees;
 use crate::spectrum::Spectrum;
 use crate::{Error, Matrix, Reason, Route, assign, embed};
 

@@ -5,16 +5,15 @@
 
 mod correlations;
 mod evidence;
-mod fit;
 mod subspace;
 
 use eigencut_graph::{Components, Kind};
 
-pub use self::fit::{Size, fit_layers};
 use crate::assign::assign;
 use crate::choose::Chosen;
 use crate::component::Component;
 use crate::count::FEW_GROUPS;
+use crate::fit_layers::{Size, fit_layers};
 use crate::groups::{Basis, Groups};
 use crate::pipeline::by_components;
 use crate::random::keyed_bits;

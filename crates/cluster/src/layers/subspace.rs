@@ -6,7 +6,7 @@ use eigencut_graph::Kind;
 use crate::component::Component;
 use crate::count::{FEW_GROUPS, NoiseTest, Subspace};
 use crate::groups::{Basis, Groups};
-use crate::refine::Noise;
+use crate::noise::Noise;
 use crate::spectrum::ANGLE;
 use crate::{Embedding, Error, Finding, Step, embed};
 

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use eigencut_graph::{Graph, Quotient};
 use eigencut_runtime::{Buffer, Context, Frozen, parallel};
 
-use crate::refine::Noise;
+use crate::noise::Noise;
 
 /// A part with less than this share of a piece's volume says nothing of how well the piece holds together.
 const CRUMB: f64 = 1.0 / 16.0;

@@ -15,14 +15,16 @@ use eigencut_graph::{Components, Graph};
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
+use crate::UNASSIGNED;
+use crate::labels::compose;
+use crate::random::keyed_bits;
+
 pub use self::batches::Batches;
 pub use self::level::{Level, gain};
 pub use self::lumps::part_lumps;
 pub use self::moves::{Clusters, Rules};
 pub use self::reduce::{absorb_tails, reduce};
 pub use self::separation::{Standout, standouts, swallows_groups};
-use crate::UNASSIGNED;
-use crate::random::keyed_bits;
 
 /// The most rounds of moves on a level. Few are needed on the way up, since the way down mends what they leave.
 const ROUNDS_UP: usize = 2;
@@ -43,11 +45,6 @@ pub struct Hierarchy {
     pub scales: Vec<f64>,
     /// For each level but the last, the piece of the next one that each of its pieces is in.
     pub parents: Vec<Vec<u32>>,
-}
-
-/// The label `then` gives to each label of `first`.
-pub fn compose(first: &[u32], then: &[u32]) -> Vec<u32> {
-    first.par_iter().with_min_len(1 << 14).map(|&label| then[label as usize]).collect()
 }
 
 impl Hierarchy {

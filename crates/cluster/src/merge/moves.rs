@@ -5,13 +5,15 @@
 //! 2m/γ, where γ is the resolution.
 
 use std::hint::select_unpredictable;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 use eigencut_runtime::{Accumulator, Accumulators, Buffer, Context, Stopped, prefetch};
 use rayon::prelude::*;
 
-use super::{Batches, Level, compose};
+use super::{Batches, Level};
+use crate::labels::compose;
 
 /// Rounds end when one adds less than this share to the gain so far.
 const SETTLED: f64 = 0.02;

@@ -3,7 +3,8 @@
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
-use super::{Clusters, Level, compose};
+use super::{Clusters, Level};
+use crate::labels::compose;
 
 /// A label below `k` for each piece of a connected level that has at least `k`.
 ///

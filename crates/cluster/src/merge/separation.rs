@@ -7,7 +7,8 @@
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
-use super::{Hierarchy, Level, compose};
+use super::{Hierarchy, Level};
+use crate::labels::compose;
 
 /// Twice the separation of any stretch of a path, which has the most of all shapes without groups.
 const LEAST: f64 = 8.0;

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::assigned::Assigned;
 use super::lanes::{LANES, Lanes, largest, padded};
-use super::model::{Model, Noise, Shape, field};
+use super::model::{Model, Shape, field};
 use super::neighbors::{Links, Neighborhoods};
+use crate::noise::Noise;
 use crate::random::keyed_uniform;
 
 pub const MAX_ROUNDS: u64 = 20;
@@ -28,7 +29,7 @@ pub struct Fit {
 
 impl Fit {
     /// The shape of the model.
-    pub fn shape(&self) -> Shape {
+    pub(crate) fn shape(&self) -> Shape {
         self.model.shape
     }
 

@@ -20,7 +20,7 @@ mod sweep;
 pub use belief::{Beliefs, propagate};
 pub use climb::{Fit, climb, rate};
 pub(crate) use climb::{MAX_ROUNDS, climb_from};
+pub(crate) use model::Model;
 pub use model::Shape;
-pub(crate) use model::{Model, Noise};
 pub(crate) use profiles::by_profiles;
 pub(crate) use sample::{Consensus, sample};

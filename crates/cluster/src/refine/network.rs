@@ -13,8 +13,9 @@ use rayon::prelude::*;
 use super::affinities::Affinities;
 use super::climb::Fit;
 use super::lanes::{LANES, Lanes, add_products, gather, softmax, zip};
-use super::model::{Model, Noise, field};
+use super::model::{Model, field};
 use super::sweep::{Messages, Sweep};
+use crate::noise::Noise;
 
 /// The numbers updated over all sweeps, at most, unless that would leave fewer than the least number of sweeps.
 const EFFORT: usize = 1 << 28;

@@ -9,9 +9,9 @@
 use eigencut_runtime::{Accumulator, Accumulators, Context, Stopped, parallel};
 use rayon::prelude::*;
 
-use super::Noise;
 use super::lanes::exp;
 use crate::merge::{Batches, Clusters, Level};
+use crate::noise::Noise;
 use crate::random::{keyed_bits, keyed_uniform};
 
 /// The arcs that are visited over all sweeps, unless that would make too few or too many. The first half of the sweeps let

@@ -2,8 +2,9 @@
 //!
 //! Groups that only direction shows can outnumber the eigenvalues above the noise: a cycle of any length lies in one plane.
 
-use super::model::{Model, Noise, x_ln_x};
-use crate::merge::compose;
+use super::model::{Model, x_ln_x};
+use crate::labels::compose;
+use crate::noise::Noise;
 
 impl Model {
     /// A parent for each cluster, and their number.

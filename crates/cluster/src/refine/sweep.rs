@@ -10,7 +10,7 @@ use eigencut_runtime::{prefetch, vectorized};
 
 use super::affinities::Affinities;
 use super::lanes::{LANES, Lanes, ROUND, add_products, gather, larger, ln, softmax, zip};
-use super::model::Noise;
+use crate::noise::Noise;
 
 /// How many arcs ahead a neighbour's belief is asked for.
 const AHEAD: usize = 2 * LANES;

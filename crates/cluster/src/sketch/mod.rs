@@ -20,17 +20,19 @@ use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
-pub use self::faint::MOST_FAINT_GROUPS;
-pub use self::probe::{Outliers, Probe};
-pub use self::remainder::leaves_only_noise;
 use self::walk::{Walk, WalkInputs, gain};
 use crate::assign::{FEW_STARTS, Sample};
 use crate::embed::Coordinates;
-use crate::layers::{Size, fit_layers};
-use crate::merge::compose;
-use crate::refine::{Fit, MAX_ROUNDS, Model, Noise, Shape, climb_from};
+use crate::fit_layers::{Size, fit_layers};
+use crate::labels::compose;
+use crate::noise::Noise;
+use crate::refine::{Fit, MAX_ROUNDS, Model, Shape, climb_from};
 use crate::ritz::Ritz;
 use crate::{Error, Options};
+
+pub use self::faint::MOST_FAINT_GROUPS;
+pub use self::probe::{Outliers, Probe};
+pub use self::remainder::leaves_only_noise;
 
 /// The most clusters in a dense block model, whose cost grows as nodes times k.
 pub const MOST_GROUPS: usize = 256;

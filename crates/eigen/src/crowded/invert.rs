@@ -4,8 +4,8 @@
 //! first, the others are lost in that one's rounding. Either shows in the Ritz values, and σ then moves.
 
 use super::cholesky::Analysis;
+use crate::copies::guarded;
 use crate::problem::Ledger;
-use crate::solver::guarded;
 use crate::transform::Function;
 use crate::{Error, Lanczos, Limit, Problem, Real, Ritz, Solver, SparseMatrix, Target};
 

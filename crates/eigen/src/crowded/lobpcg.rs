@@ -8,8 +8,8 @@ use eigencut_runtime::Csr;
 use faer::Mat;
 
 use crate::basis::Basis;
-use crate::orthogonalize::orthonormalize;
-use crate::{Error, Problem, Real, Recurrence, Ritz, Solver, Target, dense, tall};
+use crate::orthogonalize::{orthonormalize, project};
+use crate::{Block, Error, Problem, Real, Recurrence, Ritz, Solver, Target, small, tall};
 
 /// Blocks are a multiple of this width, for vector instructions.
 const LANES: usize = 4;
@@ -82,7 +82,7 @@ impl<T: Real> Solver<T> for Lobpcg {
                 &residuals,
                 problem.context,
             ));
-            let (values, rotation) = dense::eigenpairs(projected.as_ref(), |value| target.rank(value))?;
+            let (values, rotation) = small::eigenpairs(projected.as_ref(), |value| target.rank(value))?;
 
             // P spans what the old X has outside the new one.
             let rest = rotation.get(.., width..);
@@ -109,5 +109,18 @@ impl<T: Real> Solver<T> for Lobpcg {
 
     fn has_blocks(&self) -> bool {
         true
+    }
+}
+
+impl<T: Real> Problem<'_, T> {
+    /// The `residuals` times the preconditioner, if there is one, less their components along any deflated vectors.
+    pub(crate) fn precondition(&self, residuals: &Block<T>, directions: &mut Block<T>) {
+        match self.preconditioner {
+            Some(preconditioner) => preconditioner.apply(residuals, directions),
+            None => directions.values_mut().copy_from_slice(residuals.values()),
+        }
+        if let Some((vectors, _)) = self.deflation {
+            project(self, directions, vectors);
+        }
     }
 }

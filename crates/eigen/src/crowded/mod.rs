@@ -18,7 +18,7 @@ use self::cholesky::Analysis;
 use self::levels::Levels;
 use self::lobpcg::Lobpcg;
 use self::sampled::approximate_inverse;
-use crate::solver::guarded;
+use crate::copies::guarded;
 use crate::survey::Density;
 use crate::{Block, Error, Lanczos, Limit, Problem, Real, Ritz, Solver, Target};
 

@@ -6,8 +6,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use crate::copies::guarded;
 use crate::problem::Ledger;
-use crate::solver::guarded;
 use crate::survey::Density;
 use crate::transform::Function;
 use crate::{Block, Error, Lanczos, Operator, Problem, Real, Recurrence, Ritz, Solver, Target};

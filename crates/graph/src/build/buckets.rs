@@ -6,22 +6,14 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
 use eigencut_runtime::{Buffer, Context, parallel};
 use rayon::prelude::*;
 
 use super::exchange::{buckets_of, hand_over};
 use super::merge::Arc;
+use super::part::{Entry, Part};
 use super::{BuildError, EdgeSource, Merging};
 use crate::share::Share;
-
-/// An arc, and its row within the bucket.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, packed)]
-pub struct Entry<A> {
-    arc: A,
-    pub row: u16,
-}
 
 /// What the input held.
 #[derive(Clone, Copy, Default)]
@@ -29,19 +21,6 @@ pub struct Tally {
     pub edges: usize,
     pub self_loops: usize,
     pub zero_weights: usize,
-}
-
-/// The arcs of some pieces of the input, bucket after bucket.
-pub struct Part<A> {
-    pub entries: Buffer<Entry<A>>,
-    /// Where each run starts, and where the last one ends. A bucket is one run, or in a team one from each member.
-    pub starts: Vec<usize>,
-}
-
-impl<A: Arc> Part<A> {
-    pub fn run(&self, run: usize) -> &[Entry<A>] {
-        &self.entries[self.starts[run]..self.starts[run + 1]]
-    }
 }
 
 /// All the arcs. Row i belongs to bucket i >> shift.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use bytemuck::cast_slice;
 use eigencut_runtime::{Buffer, Team, first_where};
 
-use super::buckets::{Entry, Part};
 use super::merge::Arc;
+use super::part::{Entry, Part};
 
 /// Member r gets the rows from `cuts[r]` to `cuts[r + 1]`. Row i is in bucket i >> shift.
 struct Division {

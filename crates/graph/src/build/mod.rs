@@ -4,6 +4,7 @@ mod buckets;
 mod cover;
 mod exchange;
 mod merge;
+mod part;
 
 use std::ops::Range;
 
@@ -114,6 +115,7 @@ pub struct Merged {
 /// Why edges make no graph.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the variants")]
+#[non_exhaustive]
 pub enum BuildError {
     #[error("a graph may have at most {MAX_NODES} nodes")]
     TooManyNodes,

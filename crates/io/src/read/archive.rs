@@ -1,15 +1,17 @@
 //! The one graph in a zip or a tar, as a stream. Nothing is unpacked to disk.
 
-use std::io::{self, Cursor, Read};
+use std::io;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use eigencut_runtime::Frozen;
 use zip::ZipArchive;
 
-use super::error::{Fault, printable};
+use super::error::Fault;
 use crate::Format;
 use crate::compression::Stream;
+use crate::text::printable;
 
 pub type Zip = ZipArchive<Cursor<Bytes>>;
 

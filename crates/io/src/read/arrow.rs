@@ -14,11 +14,11 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 
 use super::archive::Bytes;
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::{Decimal, ReadOptions, Separator};
 use crate::Format;
-use crate::write::push_field;
+use crate::text::{printable, push_field};
 
 type Batches = Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>>>;
 

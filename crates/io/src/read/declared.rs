@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
+use eigencut_graph::{BuildError, Edges, MAX_NODES, Names, Symmetrize};
 use eigencut_runtime::Context;
 
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::{Input, lines};
 use super::kinds::{build_as_asked, lost_directions, with_sides};
 use super::sides::{Sides, TWO_MODE};
 use super::table::number::{Decimal, weight};
 use super::{Loaded, ReadOptions};
 use crate::attributes::{Attributes, Table, Type};
-use eigencut_graph::{BuildError, Edges, MAX_NODES, Names, Symmetrize};
+use crate::text::printable;
 
 /// The deepest nesting of lists or elements.
 pub const MAX_NESTING: usize = 256;

@@ -4,9 +4,10 @@ use eigencut_graph::Names;
 use eigencut_runtime::Context;
 
 use super::declared::{EdgeBuffer, Entry, count, first_tokens, for_each_line, node, node_count};
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::{Loaded, ReadOptions};
+use crate::text::printable;
 
 #[derive(Clone, Copy)]
 struct Problem {

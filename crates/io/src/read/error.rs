@@ -2,11 +2,11 @@
 
 use std::{fmt, io};
 
-use bstr::ByteSlice;
+use eigencut_graph::BuildError;
 use eigencut_runtime::Stopped;
 use eigencut_runtime::memory::OutOfMemory;
 
-use eigencut_graph::BuildError;
+use crate::text::printable;
 
 /// Why a file could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -97,20 +97,4 @@ impl From<eigencut_points::Error> for Fault {
     fn from(error: eigencut_points::Error) -> Self {
         Self::new(error.to_string())
     }
-}
-
-/// Text from a file, made safe and short enough for a terminal: control characters appear as escapes.
-pub fn printable(text: &[u8]) -> String {
-    const LONGEST: usize = 200;
-    let mut shown = String::new();
-    for (index, character) in text.chars().enumerate() {
-        match character {
-            _ if index == LONGEST => return shown + "…",
-            '\t' => shown.push('\t'),
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(character.escape_unicode()),
-            _ if character.is_control() => shown.extend(character.escape_debug()),
-            _ => shown.push(character),
-        }
-    }
-    shown
 }

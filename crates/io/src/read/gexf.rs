@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use eigencut_runtime::Context;
 
 use super::declared::{EdgeBuffer, Entry};
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::roster::Roster;
-use super::xml::{self, Handler, Tag};
-use super::{Loaded, ReadOptions};
+use super::xml::{Handler, Tag};
+use super::{Loaded, ReadOptions, xml};
 use crate::attributes::Type;
+use crate::text::printable;
 
 enum Element {
     /// The declarations of the attributes of nodes or of edges, and one of those.

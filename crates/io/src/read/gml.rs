@@ -4,11 +4,12 @@ use bstr::ByteSlice;
 use eigencut_runtime::Context;
 
 use super::declared::{EdgeBuffer, Entry, MAX_NESTING, for_each_line};
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::roster::Roster;
 use super::{Loaded, ReadOptions};
 use crate::attributes::Type;
+use crate::text::printable;
 
 #[derive(Clone, Copy, PartialEq)]
 enum List {

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use eigencut_runtime::Context;
 
 use super::declared::{EdgeBuffer, Entry, MAX_NESTING};
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::roster::Roster;
-use super::xml::{self, Handler, Tag};
-use super::{Loaded, ReadOptions};
+use super::xml::{Handler, Tag};
+use super::{Loaded, ReadOptions, xml};
 use crate::attributes::Type;
+use crate::text::printable;
 
 /// An open element, with what has been learnt of it.
 enum Element {

@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io;
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
@@ -13,8 +14,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memmap2::Mmap;
 
 use super::archive::{holds_arrays, in_tar, in_zip, is_tar, is_zip, open_zip};
-use super::error::{Fault, printable};
+use super::error::Fault;
 use crate::compression::{Compression, Stream};
+use crate::text::printable;
 
 /// The longest line or quoted record, in bytes.
 pub const MAX_LINE: usize = 64 << 20;

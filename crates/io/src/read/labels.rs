@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use bstr::ByteSlice;
+use eigencut_graph::Names;
 
-use super::error::{Fault, ReadError, printable};
+use super::error::{Fault, ReadError};
 use super::input::Input;
 use super::table::header::{Top, column_names, find_column, index_columns, word};
 use super::table::number::is_number;
 use super::table::records::{Dialect, Row, Rows, Separator};
 use super::table::sample::Sample;
 use super::vocabulary::Vocabulary;
-use eigencut_graph::Names;
+use crate::text::printable;
 
 pub const NODE_WORDS: [&str; 7] = ["node", "nodeid", "id", "vertex", "name", "nodename", "user"];
 const LABEL_WORDS: [&str; 11] = [

@@ -5,9 +5,10 @@ use eigencut_runtime::Context;
 use super::declared::{
     EdgeBuffer, Entry, check_shape, count, first_tokens, for_each_line, node, node_count, tokens,
 };
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::{Decimal, Loaded, ReadOptions};
+use crate::text::printable;
 
 struct Banner {
     /// Every entry is listed, column after column, without its position.

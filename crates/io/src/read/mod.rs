@@ -37,7 +37,7 @@ use std::path::Path;
 use eigencut_runtime::Context;
 
 use self::error::Fault;
-pub use self::error::{ReadError, printable};
+pub use self::error::ReadError;
 use self::input::Input;
 pub use self::input::MAX_LINE;
 pub use self::labels::{LabelFile, read_labels, read_labels_alone};
@@ -47,6 +47,7 @@ pub use self::table::number::Decimal;
 pub use self::table::records::Separator;
 use crate::Format;
 use crate::attributes::Attributes;
+pub use crate::text::printable;
 use eigencut_graph::{Graph, Merged, Merging, Names};
 
 /// How to read a graph. Whatever is left open is worked out from the file.

@@ -9,7 +9,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 use eigencut_graph::Names;
 
-use super::error::{Fault, ReadError, printable};
+use super::error::{Fault, ReadError};
 use super::input::Input;
 use super::labels::{NODE_WORDS, as_text, finder};
 use super::table::header::{Top, column_names, find_column, index_columns};
@@ -17,7 +17,8 @@ use super::table::number::is_number;
 use super::table::records::{Dialect, Row, Rows, Separator};
 use super::table::sample::Sample;
 use crate::attributes::Table;
-use crate::write;
+use crate::text;
+use crate::text::printable;
 
 /// The attributes of a graph's nodes.
 #[derive(Clone, Debug)]
@@ -88,7 +89,7 @@ fn parse(input: Input, names: &Names) -> Result<NodeFile, Fault> {
     }
     let title = printable(header.field(ids));
     let columns = titles.iter().enumerate().filter(|&(column, _)| column != ids && !is_index(column));
-    let columns = Vec::from_iter(columns.map(|(column, title)| (column, write::as_text(title))));
+    let columns = Vec::from_iter(columns.map(|(column, title)| (column, text::as_text(title))));
 
     let (mut table, mut is_listed, mut unknown_nodes, mut lines) =
         (Table::default(), vec![false; names.len()], 0, 0);

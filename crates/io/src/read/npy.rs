@@ -1,12 +1,14 @@
 //! NumPy's arrays of any real type.
 
-use std::io::{self, Read};
+use std::io;
+use std::io::Read;
 
 use bytemuck::Pod;
 use eigencut_runtime::{Buffer, memory, vectorized};
 use npyz::NpyHeader;
 
-use super::error::{Fault, printable};
+use super::error::Fault;
+use crate::text::printable;
 
 /// npyz would take the entries one call at a time.
 const RUN: usize = 1 << 11;

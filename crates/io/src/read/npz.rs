@@ -1,6 +1,7 @@
 //! A sparse matrix as `scipy.sparse.save_npz` writes it: a zip of NumPy arrays.
 
-use std::io::{self, Read};
+use std::io;
+use std::io::Read;
 
 use eigencut_graph::{Graph, MAX_NODES, Merged, Names, Symmetrize};
 use eigencut_runtime::{Buffer, Context, Frozen, memory};
@@ -8,10 +9,11 @@ use npyz::NpyFile;
 
 use super::archive::{Zip, open_zip};
 use super::declared::{EdgeBuffer, check_nodes, check_shape};
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::npy::Array;
 use super::{Loaded, ReadOptions};
+use crate::text::printable;
 
 const FORMAT: &str = "SciPy sparse matrix";
 

@@ -3,15 +3,16 @@
 //! A project file also has partitions and vectors, which are passed over.
 
 use bstr::ByteSlice;
+use eigencut_graph::Names;
 use eigencut_runtime::Context;
 
 use super::declared::{EdgeBuffer, Entry, for_each_line, node, node_count, tokens};
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
 use super::roster::Roster;
 use super::table::number::is_number;
 use super::{Decimal, Loaded, ReadOptions};
-use eigencut_graph::Names;
+use crate::text::printable;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {

@@ -6,10 +6,11 @@ use eigencut_runtime::Context;
 
 use super::Loaded;
 use super::declared::EdgeBuffer;
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::numbering::rename;
 use super::vocabulary::Vocabulary;
 use crate::attributes::{Table, Type};
+use crate::text::printable;
 
 #[derive(Default)]
 pub struct Roster {

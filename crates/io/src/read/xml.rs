@@ -1,14 +1,16 @@
 //! XML, through quick-xml. It expands no entities of the document's own and fetches nothing.
 
-use std::io::{self, BufRead, Read};
+use std::io;
+use std::io::{BufRead, Read};
 
 use eigencut_runtime::Context;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::declared::MAX_NESTING;
-use super::error::{Fault, printable};
+use super::error::Fault;
 use super::input::Input;
+use crate::text::printable;
 
 /// What a format makes of the elements.
 pub trait Handler {

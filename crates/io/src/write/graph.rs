@@ -1,16 +1,16 @@
 //! Graphs in the formats that other programs read.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 
+use eigencut_graph::{Graph, Kind, Names, ecsr};
+
+use super::edges::{RUN, has_values, write_edges};
 use super::xml::{gexf, graphml};
 use super::{push, push_field, write_rows};
 use crate::attributes::Attributes;
 use crate::{Format, extensions};
-use eigencut_graph::{Graph, Kind, Names, ecsr};
-
-/// The nodes whose edges go into one buffer.
-pub const RUN: usize = 1024;
 
 /// A format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,22 +76,6 @@ impl Writer {
             Self::Ecsr => ecsr::write(out, graph, names),
         }
     }
-}
-
-/// Whether the edges have a number, if only for their sign.
-pub fn has_values(graph: &Graph) -> bool {
-    graph.weights().is_some() || graph.kind() == Kind::Signed
-}
-
-/// Calls `edge(row, u, v, weight)` for each edge, with u ≤ v unless it is directed.
-pub fn write_edges(
-    out: &mut dyn Write,
-    graph: &Graph,
-    edge: impl Fn(&mut Vec<u8>, usize, usize, Option<f64>) + Sync,
-) -> io::Result<()> {
-    write_rows(out, graph.node_count(), RUN, |u, row| {
-        graph.listed(u).for_each(|(v, weight)| edge(row, u, v, has_values(graph).then_some(weight)));
-    })
 }
 
 /// The shortest text that reads back as the same number.

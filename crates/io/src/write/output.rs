@@ -3,16 +3,17 @@
 //! The data goes to a temporary file beside its destination, which it then replaces in one step. On Linux that
 //! file has no name until then, so not even a killed process leaves it behind.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::fs::OpenOptions;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
 use crate::compression::Compression;
 use crate::extensions;
-use crate::read::printable;
+use crate::text::printable;
 
 /// A failure to write, with the file's name.
 #[derive(Debug, thiserror::Error)]

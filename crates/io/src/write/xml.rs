@@ -1,12 +1,13 @@
 //! GraphML and GEXF, with attributes.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use eigencut_graph::{Graph, Kind, Names};
 use quick_xml::escape::escape;
 use rayon::prelude::*;
 
-use super::graph::{RUN, has_values, write_edges};
+use super::edges::{RUN, has_values, write_edges};
 use super::{as_text, push, write_rows};
 use crate::attributes::{Attribute, Attributes, Table, Type};
 

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::ROWS;
 use crate::faces::Face;
+use crate::nodes::color;
 use crate::plot::css_color;
-use crate::portrait::color;
 use crate::{Faces, Report};
 
 /// The most clusters on the map of a whole level, and on that of one cluster's parts.

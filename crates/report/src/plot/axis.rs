@@ -36,11 +36,11 @@ impl Axis {
     }
 
     /// The same axis, with ticks at whole numbers only.
-    pub fn whole(self) -> Self {
+    pub(crate) fn whole(self) -> Self {
         Self { whole: true, ..self }
     }
 
-    pub fn clamp(&self, value: f64) -> f64 {
+    pub(crate) fn clamp(&self, value: f64) -> f64 {
         value.max(self.range.start).min(self.range.end)
     }
 }

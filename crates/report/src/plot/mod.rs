@@ -7,7 +7,8 @@ mod draw;
 mod estimate;
 
 pub use self::axis::Axis;
-pub use self::draw::{css_color, figure, rgb};
+pub use self::draw::figure;
+pub(crate) use self::draw::{css_color, rgb};
 pub use self::estimate::Estimate;
 
 /// Why a figure could not be drawn.
@@ -18,7 +19,7 @@ pub struct Error(pub String);
 /// The colour of theory that belongs to no one series.
 pub const BLACK: usize = usize::MAX;
 
-pub type Curve = Vec<(f64, f64)>;
+type Curve = Vec<(f64, f64)>;
 
 pub enum Marks {
     /// Points with confidence intervals.

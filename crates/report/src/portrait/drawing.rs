@@ -2,8 +2,8 @@
 
 use eigencut::{Clustering, Graph, UNASSIGNED};
 
-use super::color;
 use crate::layout::spring;
+use crate::nodes::color;
 use crate::plot::{Axis, BLACK, Corner, Marks, Panel};
 
 /// One edge in this many is drawn.

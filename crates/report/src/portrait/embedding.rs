@@ -7,7 +7,7 @@ use eigencut::{Clustering, UNASSIGNED};
 use faer::prelude::Solve;
 use faer::{Mat, Side};
 
-use super::color;
+use crate::nodes::color;
 use crate::plot::{Axis, Corner, Marks, Panel};
 
 const MOST_POINTS: usize = 4000;

@@ -7,9 +7,10 @@ mod points;
 
 use eigencut::{Clustering, Graph, UNASSIGNED};
 
-pub use self::drawing::drawing;
 use crate::Nodes;
 use crate::plot::{Axis, BLACK, Corner, Error, Marks, Panel, figure};
+
+pub use self::drawing::drawing;
 
 /// The most nodes that are drawn, and the most that are named.
 const DRAWN: usize = 2000;
@@ -42,11 +43,6 @@ pub fn pictures(graph: &Graph, nodes: &Nodes, found: &Clustering) -> Result<Vec<
         .filter_map(|(name, panel)| Some((name, panel?)))
         .map(|(name, (panel, caption))| Ok(Picture { name, svg: figure(&[panel], "")?, caption }))
         .collect()
-}
-
-/// A cluster's colour.
-pub fn color(label: u32) -> usize {
-    if label == UNASSIGNED { BLACK } else { label as usize }
 }
 
 fn small_graph(graph: &Graph, nodes: &Nodes, found: &Clustering) -> Option<(Panel, String)> {

@@ -6,7 +6,7 @@ use eigencut::Clustering;
 use eigencut::points::Points;
 use eigencut::sbm::derive_seed;
 
-use super::color;
+use crate::nodes::color;
 use crate::plot::{Axis, Corner, Marks, Panel};
 
 const MOST_POINTS: usize = 5000;

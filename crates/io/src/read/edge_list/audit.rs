@@ -1,10 +1,12 @@
 //! Damage that a table of numeric ids takes in a data frame or a spreadsheet, and that only shows in all its names.
 
-use crate::read::Decimal;
-use crate::read::error::{Fault, printable};
-use crate::read::table::number::is_spreadsheet_error;
 use eigencut_graph::Names;
 use eigencut_graph::names::is_integer;
+
+use crate::read::Decimal;
+use crate::read::error::Fault;
+use crate::read::table::number::is_spreadsheet_error;
+use crate::text::printable;
 
 const MISSING: [&str; 9] = ["nan", "na", "n/a", "<na>", "null", "none", "inf", "-inf", "\\n"];
 

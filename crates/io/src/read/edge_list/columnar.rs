@@ -11,12 +11,13 @@ use rayon::prelude::*;
 use super::layout::{Layout, Weights};
 use super::{Ids, Passed, Piece, assemble};
 use crate::read::arrow::{Table, for_each_text, options_for_text, reals};
-use crate::read::error::{Fault, printable};
+use crate::read::error::Fault;
 use crate::read::input::Input;
 use crate::read::table::number::weight;
 use crate::read::table::sample::ROWS;
 use crate::read::vocabulary::Vocabulary;
 use crate::read::{Decimal, Loaded, ReadOptions};
+use crate::text::printable;
 
 /// Rows are decoded in batches that stay in the cache, and gathered into pieces on huge pages.
 const BATCH: usize = 1 << 13;

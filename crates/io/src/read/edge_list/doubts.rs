@@ -10,11 +10,12 @@ use eigencut_graph::{Components, Graph, Names};
 use eigencut_runtime::Context;
 
 use super::times::times;
-use crate::read::error::{Fault, printable};
+use crate::read::error::Fault;
 use crate::read::table::number::is_number;
 use crate::read::table::records::Row;
 use crate::read::table::sample::{ROWS, TOP};
 use crate::read::{Decimal, Separator};
+use crate::text::printable;
 
 /// So many shared values are no coincidence.
 const MANY: usize = 8;

@@ -8,13 +8,13 @@ use super::columns::{
 };
 use super::doubts::{FirstRow, Rival, refuse_neighbor_table, refuse_points};
 use super::modes::Modes;
-use crate::read::error::{Fault, printable};
+use crate::read::error::Fault;
 use crate::read::table::header::{Top, column_names};
 use crate::read::table::number::{decimal_mark, is_number};
 use crate::read::table::records::{Dialect, Row};
 use crate::read::table::sample::Sample;
 use crate::read::{Decimal, ReadOptions, Separator};
-use crate::write::as_text;
+use crate::text::{as_text, printable};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Weights {

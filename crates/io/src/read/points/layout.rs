@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use eigencut_graph::names::{is_integer, plain_number};
 
-use crate::read::error::{Fault, printable};
+use crate::read::error::Fault;
 use crate::read::table::header::{chosen_column, column_names, word};
 use crate::read::table::number::{decimal_mark, is_number, is_spreadsheet_error};
 use crate::read::table::records::{Dialect, Row};
 use crate::read::table::sample::Sample;
 use crate::read::{Decimal, ReadOptions, Separator};
+use crate::text::printable;
 
 const NAME_WORDS: [&str; 8] = ["name", "id", "node", "point", "row", "rowname", "index", "sample"];
 /// What programs write for a missing number. They are no names of columns.

@@ -13,11 +13,12 @@ use eigencut_graph::Names;
 use eigencut_points::{Coordinates, Points};
 use eigencut_runtime::Context;
 
-use super::error::{Fault, ReadError, printable};
+use super::error::{Fault, ReadError};
 use super::input::Input;
 use super::vocabulary::Vocabulary;
 use super::{Decimal, ReadOptions, display_name};
 use crate::Format;
+use crate::text::printable;
 
 /// Points with what else their file had to tell.
 #[derive(Clone, Debug)]

@@ -3,7 +3,8 @@
 use super::number::is_number;
 use super::records::{Row, Separator};
 use super::sample::{Sample, TOP};
-use crate::read::error::{Fault, printable};
+use crate::read::error::Fault;
+use crate::text::printable;
 
 /// What stands above the data.
 pub struct Top<'a> {

@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 
 use super::records::{Row, Separator};
-use crate::read::error::{Fault, printable};
+use crate::read::error::Fault;
+use crate::text::printable;
 
 /// The mark between the whole and the fractional part of a number. The other mark may group thousands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use bstr::ByteSlice;
+use eigencut_graph::names::check_name;
 
 use crate::read::error::Fault;
 use crate::read::input::split_line;
-use crate::write::needs_formula_guard;
-use eigencut_graph::names::check_name;
+use crate::text::needs_formula_guard;
 
 /// What separates the fields of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

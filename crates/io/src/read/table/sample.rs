@@ -1,10 +1,11 @@
 //! The first rows of a table, and the separator that they show.
 
+use eigencut_graph::names::is_integer;
+
 use super::number::is_number;
 use super::records::{Dialect, Row, Rows, Separator};
-use crate::read::error::printable;
 use crate::read::input::lines;
-use eigencut_graph::names::is_integer;
+use crate::text::printable;
 
 /// The most rows that are sampled, titles and header included.
 pub const ROWS: usize = 1000;

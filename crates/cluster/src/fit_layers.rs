@@ -5,8 +5,9 @@ use eigencut_runtime::{Context, Stopped};
 
 use crate::assign::{MOST_STARTS, Sample};
 use crate::embed::Coordinates;
-use crate::merge::compose;
-use crate::refine::{Fit, MAX_ROUNDS, Model, Noise, Shape, climb_from};
+use crate::labels::compose;
+use crate::noise::Noise;
+use crate::refine::{Fit, MAX_ROUNDS, Model, Shape, climb_from};
 
 /// The most pieces that are joined, at a cost of their number to the fourth.
 const MOST_PIECES: usize = 96;

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use bstr::ByteSlice;
 use eigencut_graph::names::is_integer;
 
 /// Appends a field of a table with this separator, in quotes if a reader could take it for anything else. In
@@ -50,4 +51,20 @@ pub fn push(row: &mut Vec<u8>, text: std::fmt::Arguments) {
 pub(crate) fn needs_formula_guard(name: &[u8]) -> bool {
     let bare = &name[name.iter().take_while(|&&byte| byte == b'\'').count()..];
     matches!(bare, [b'=' | b'+' | b'-' | b'@', ..]) && !(bare.starts_with(b"-") && is_integer(bare))
+}
+
+/// Text from a file, made safe and short enough for a terminal: control characters appear as escapes.
+pub fn printable(text: &[u8]) -> String {
+    const LONGEST: usize = 200;
+    let mut shown = String::new();
+    for (index, character) in text.chars().enumerate() {
+        match character {
+            _ if index == LONGEST => return shown + "…",
+            '\t' => shown.push('\t'),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(character.escape_unicode()),
+            _ if character.is_control() => shown.extend(character.escape_debug()),
+            _ => shown.push(character),
+        }
+    }
+    shown
 }
