@@ -22,9 +22,9 @@ pub struct Detection {
     #[arg(long, value_delimiter = ',', default_value = "0.6,0.8,1,1.1,1.2,1.4,1.6,2,2.5", value_parser = amount)]
     snr: Vec<f64>,
 
-    /// The graphs at each point
-    #[arg(long, default_value = "10", value_parser = count)]
-    trials: usize,
+    /// The graphs at each point: one number, or one for each size
+    #[arg(long, value_delimiter = ',', default_value = "10", value_parser = count)]
+    trials: Vec<usize>,
 
     /// The mean degree
     #[arg(long, default_value = "5", value_parser = amount)]
@@ -81,7 +81,7 @@ impl Experiment for Detection {
 
     fn points(&self) -> Result<Vec<Point<Setting>>, Error> {
         Method::check(&self.methods, self.blocks)?;
-        let point = |setting: Setting| {
+        let point = |setting: Setting, trials: usize| {
             super::check_nodes(setting.nodes)?;
             if setting.snr > self.degree || self.degree == 0.0 {
                 return Err(Error::Parameters(format!(
@@ -90,12 +90,12 @@ impl Experiment for Detection {
                 )));
             }
             self.model(setting).check()?;
-            Ok(Point { setting, trials: self.trials, entries: setting.nodes as f64 * self.degree })
+            Ok(Point { setting, trials, entries: setting.nodes as f64 * self.degree })
         };
-        self.nodes
-            .iter()
-            .flat_map(|&nodes| self.snr.iter().map(move |&snr| Setting { nodes, snr }))
-            .map(point)
+        super::with_trials(&self.nodes, &self.trials)?
+            .flat_map(|(nodes, trials)| {
+                self.snr.iter().map(move |&snr| point(Setting { nodes, snr }, trials))
+            })
             .collect()
     }
 
@@ -117,7 +117,7 @@ impl Experiment for Detection {
         let row = |point: &Measured<Setting>, index: usize| {
             let (Setting { nodes, snr }, Estimate { value, low, high }) =
                 (point.setting, Estimate::mean(&point.column(index)));
-            let (Self { blocks, degree, trials, .. }, [a, b]) = (self, self.rates(snr));
+            let (Self { blocks, degree, .. }, [a, b], trials) = (self, self.rates(snr), point.trials.len());
             format!(
                 "{nodes},{blocks},{degree},{snr},{a:.4},{b:.4},{},{trials},{value:.4},{low:.4},{high:.4},{}",
                 self.methods[index], point.versions[index]
@@ -141,7 +141,7 @@ impl Experiment for Detection {
             series.push(Marks::Dashed(vec![(1.0, -0.03), (1.0, 1.03)]).series("Kesten–Stigum bound", BLACK));
             let x = Axis::around("signal-to-noise ratio", self.snr.iter().copied().chain([1.0]));
             Panel::new(
-                format!("n = {}", points[0].setting.nodes),
+                format!("n = {}, {} graphs at each point", points[0].setting.nodes, points[0].trials.len()),
                 x,
                 Axis::linear("overlap", -0.03..1.03),
                 series,
@@ -149,8 +149,8 @@ impl Experiment for Detection {
             )
         };
         let caption = format!(
-            "{} equal blocks, mean degree {}, {} graphs at each point.\nBars are 95% intervals. Belief propagation knows the true parameters.",
-            self.blocks, self.degree, self.trials
+            "{} equal blocks, mean degree {}.\nBars are 95% intervals. Belief propagation knows the true parameters.",
+            self.blocks, self.degree
         );
         Ok(vec![
             (

@@ -83,3 +83,12 @@ fn check_nodes(nodes: usize) -> Result<(), Error> {
         Err(Error::Parameters(format!("--nodes must be at least 8, not {nodes}")))
     }
 }
+
+/// Each size of graph with its number of trials.
+fn with_trials(nodes: &[usize], trials: &[usize]) -> Result<impl Iterator<Item = (usize, usize)>, Error> {
+    if [1, nodes.len()].contains(&trials.len()) {
+        Ok(nodes.iter().copied().zip(trials.iter().copied().cycle()))
+    } else {
+        Err(Error::Parameters("give one number of --trials, or as many as there are --nodes".into()))
+    }
+}

@@ -92,15 +92,10 @@ impl Experiment for Threshold {
     }
 
     fn points(&self) -> Result<Vec<Point<Recovery>>, Error> {
-        if ![1, self.nodes.len()].contains(&self.trials.len()) {
-            return Err(Error::Parameters(
-                "give one number of --trials, or as many as there are --nodes".into(),
-            ));
-        }
         self.family.check()?;
-        let (sizes, gaps) = (self.nodes.iter().zip(self.trials.iter().cycle()), self.gaps());
+        let (sizes, gaps) = (super::with_trials(&self.nodes, &self.trials)?, self.gaps());
         sizes
-            .flat_map(|(&nodes, &trials)| {
+            .flat_map(|(nodes, trials)| {
                 gaps.iter().map(move |&gap| self.family.point(self.at(nodes, gap), trials))
             })
             .collect()
