@@ -28,8 +28,11 @@ def experiment(
         The file that "faa" splits.
     out : path, optional
         A folder that keeps the trials and the figures. A later call or command adds to it.
+    n_jobs : int, optional
+        The number of threads.
     **options
-        Those of the command: `--power-law 2.5` is `power_law=2.5`, and `--gaps 1,1.5` is `gaps=[1, 1.5]`.
+        Those of that experiment, with `seed` and `figures`:
+        `--power-law 2.5` is `power_law=2.5`, and `--gaps 1,1.5` is `gaps=[1, 1.5]`.
 
     Examples
     --------
@@ -37,6 +40,8 @@ def experiment(
     >>> [row["exact"] for row in rows]
     [0, 5]
     """
+    if out is None and options.get("figures"):
+        raise ValueError("figures need a folder: pass out=")
     flags = [_flag(key, value) for key, value in options.items() if value is not None]
     with TemporaryDirectory() if out is None else nullcontext(os.fspath(out)) as folder:
         arguments = ["experiment", name, *flags, f"--out={folder}", *(["--", os.fspath(graph)] if graph else [])]

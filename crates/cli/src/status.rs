@@ -19,6 +19,7 @@ pub struct Usage(pub String);
 pub fn conclude(result: anyhow::Result<()>) -> u8 {
     let Err(error) = result else { return 0 };
     let advice = limit_reached(&error).map(|limit| match limit {
+        Limit::Time if error.is::<LabError>() => "\nThe finished trials are saved, and the same command carries on.",
         Limit::Time => "\nTry a larger --max-seconds, a smaller -k or, for `eigen`, a larger --tol.",
         Limit::Iterations => {
             "\nTry a larger --max-iterations or, for `eigen`, a larger --tol or a normalised operator."

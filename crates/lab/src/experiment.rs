@@ -89,7 +89,7 @@ pub struct Outcome {
     pub folder: PathBuf,
     /// The names of the results in it.
     pub files: Vec<String>,
-    /// Which trials come from other versions, as sentences without their full stops.
+    /// Which trials come from other versions or were left out, as sentences without their full stops.
     pub notices: Vec<String>,
 }
 
@@ -156,7 +156,12 @@ impl Run<'_> {
             |(point, name): (Point<E::Setting>, &String)| gather(point, name, &methods, &saved, &mut tally);
         let measured = Vec::from_iter(points.into_iter().zip(&own.points).map(gather));
         let notices = methods.iter().filter_map(|method| other_versions(*method, &tally[method])).collect();
-        self.write(experiment.report(&measured)?, notices)
+        let mut outcome = self.write(experiment.report(&measured)?, notices)?;
+        let unused = saved.len() - seen.len() * methods.len();
+        outcome.notices.extend((unused > 0).then(|| {
+            format!("the results leave out {unused} saved trials of other points or methods, or beyond --trials; ask for those too to include them")
+        }));
+        Ok(outcome)
     }
 
     /// The notices also stand under each figure.

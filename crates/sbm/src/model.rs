@@ -199,9 +199,8 @@ impl BlockModel {
         require((1..=n).contains(&k), &|| format!("{n} nodes cannot form {k} blocks"))?;
         if let Blocks::Sizes(sizes) = &self.blocks {
             let total = sizes.iter().fold(0usize, |total, &size| total.saturating_add(size));
-            require(total == n && !sizes.contains(&0), &|| {
-                format!("the sizes must be positive and add up to the {n} nodes, not to {total}")
-            })?;
+            require(total == n, &|| format!("the sizes must add up to the {n} nodes, not to {total}"))?;
+            require(!sizes.contains(&0), &|| format!("one of the blocks of these {n} nodes would be empty"))?;
         }
         if let Ties::Signed { flips } = ties {
             probability(&|| "the chance of a flip".into(), flips)?;

@@ -79,46 +79,59 @@ fn crossing([mut low, mut high]: [f64; 2], holds: impl Fn(f64) -> bool) -> f64 {
 }
 
 /// The √a − √b above which every node of a large graph can be recovered, at the rates a·ln n/n within blocks and b·ln n/n between them.
-///
-/// There the least Chernoff–Hellinger divergence between nodes of two blocks is 1. Under degree correction one of those nodes has
-/// the least propensity, and the other whichever makes it most alike.
 pub fn exact_recovery_gap(blocks: &Blocks, power_law: Option<PowerLaw>, b: f64) -> f64 {
+    let recovers = |gap: f64| least_divergence(blocks, power_law, (b.sqrt() + gap).powi(2), b) >= 1.0;
+    let mut high = 1.0;
+    while !recovers(high) && high < 1e9 {
+        high *= 2.0;
+    }
+    crossing([0.0, high], recovers)
+}
+
+/// The a below which that holds too, because blocks avoid their own kind. `None` if b is too small for that.
+pub fn exact_recovery_by_avoidance(blocks: &Blocks, power_law: Option<PowerLaw>, b: f64) -> Option<f64> {
+    let fails = |a: f64| least_divergence(blocks, power_law, a, b) < 1.0;
+    (!fails(0.0)).then(|| crossing([0.0, b], fails))
+}
+
+/// The least Chernoff–Hellinger divergence between nodes of two blocks, over ln n.
+///
+/// Under degree correction one of those nodes has the least propensity, and the other whichever makes it most alike.
+fn least_divergence(blocks: &Blocks, power_law: Option<PowerLaw>, a: f64, b: f64) -> f64 {
     let least = power_law.map_or(1.0, PowerLaw::least_propensity);
-    let Blocks::Sizes(sizes) = blocks else { return (blocks.count() as f64 / least).sqrt() };
+    let Blocks::Sizes(sizes) = blocks else {
+        return least * (a.sqrt() - b.sqrt()).powi(2) / blocks.count() as f64;
+    };
     let total = sizes.iter().sum::<usize>() as f64;
     let pairs = (0..sizes.len())
         .flat_map(|r| (0..sizes.len()).filter(move |&s| s != r).map(move |s| [sizes[r], sizes[s]]));
     let of_pair = |pair: [usize; 2]| {
         let [own, other] = pair.map(|size| size as f64 / total);
         let rest = (1.0 - own - other).max(0.0);
-        let divergence = |gap: f64| {
-            let a = (b.sqrt() + gap).powi(2);
-            let at = |ratio: f64| {
-                chernoff_hellinger(
-                    &[own * a, other * b, rest * b],
-                    &[own * b, other * a, rest * b].map(|mean| ratio * mean),
-                )
-            };
-            least
-                * at(power_law.map_or(1.0, |law| {
-                    crossing([0.0, law.range.ln()], |ln| at((ln + 1e-4).exp()) >= at(ln.exp())).exp()
-                }))
+        let at = |ratio: f64| {
+            chernoff_hellinger(
+                &[own * a, other * b, rest * b],
+                &[own * b, other * a, rest * b].map(|mean| ratio * mean),
+            )
         };
-        // Two blocks of the smaller size would need no less.
-        crossing([0.0, 2.0 / (least * own.min(other)).sqrt()], |gap| divergence(gap) >= 1.0)
+        at(power_law.map_or(1.0, |law| {
+            crossing([0.0, law.range.ln()], |ln| at((ln + 1e-4).exp()) >= at(ln.exp())).exp()
+        }))
     };
-    BTreeSet::from_iter(pairs).into_iter().map(of_pair).fold(0.0, f64::max)
+    least * BTreeSet::from_iter(pairs).into_iter().map(of_pair).fold(f64::INFINITY, f64::min)
 }
 
 /// With two equal blocks, the probability that an oracle who knows every other label gets a node wrong:
-/// P(X < Y) + ½·P(X = Y) for X ~ Bin(n/2 − 1, p) and Y ~ Bin(n/2, q).
+/// P(X < Y) + ½·P(X = Y) for X ~ Bin(n/2 − 1, p) and Y ~ Bin(n/2, q). If p < q, X and Y change places.
 pub fn oracle_error(nodes: usize, p: f64, q: f64) -> f64 {
     let half = (nodes / 2).max(1);
     let mean = half as f64 * p.max(q);
+    let (own, other) = ((half - 1, p), (half, q));
+    let (more, fewer) = if p < q { (other, own) } else { (own, other) };
     let (mut below, mut error) = (0.0, 0.0);
     for count in 0..=half.min((mean + 12.0 * mean.sqrt()) as usize + 50) {
-        let tie = binomial(half - 1, p, count);
-        error += binomial(half, q, count) * (below + tie / 2.0);
+        let tie = binomial(more, count);
+        error += binomial(fewer, count) * (below + tie / 2.0);
         below += tie;
     }
     error
@@ -129,7 +142,7 @@ pub fn oracle_exact(nodes: usize, p: f64, q: f64) -> f64 {
     (-(nodes as f64) * oracle_error(nodes, p, q)).exp()
 }
 
-fn binomial(trials: usize, chance: f64, count: usize) -> f64 {
+fn binomial((trials, chance): (usize, f64), count: usize) -> f64 {
     let Some(rest) = trials.checked_sub(count) else { return 0.0 };
     let ln_factorial = |x: usize| libm::lgamma(x as f64 + 1.0);
     let power = |ln_base: f64, exponent: usize| if exponent == 0 { 0.0 } else { exponent as f64 * ln_base };

@@ -1,7 +1,7 @@
 //! The generator against the distribution that it claims, and the theory against values from SciPy.
 
 use eigencut_graph::Graph;
-use eigencut_sbm::theory::{oracle_exact, standing};
+use eigencut_sbm::theory::{exact_recovery_by_avoidance, oracle_exact, standing};
 use eigencut_sbm::{BlockModel, Blocks, PowerLaw, Rates, Ties};
 
 fn graph(model: &BlockModel, seed: u64) -> Graph {
@@ -174,6 +174,14 @@ fn thresholds_by_either_route() {
         let found = standing(&model, &model.sample(0).unwrap()).unwrap();
         assert!((found.exact_recovery.unwrap() - 4.0 / 3.0).abs() < 1e-6);
         assert!((found.signal_to_noise - 9000f64.ln() * 64.0 / 33.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn blocks_that_avoid_their_own_kind_have_the_mirrored_threshold() {
+    for blocks in [Blocks::Equal(4), Blocks::Sizes(vec![5; 4])] {
+        assert!((exact_recovery_by_avoidance(&blocks, None, 25.0).unwrap() - 9.0).abs() < 1e-4);
+        assert_eq!(exact_recovery_by_avoidance(&blocks, None, 3.9), None);
     }
 }
 

@@ -27,24 +27,24 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let Outcome { table, folder, files, notices } = args.request.run(&session.context)?;
     session.progress.finish();
-    outputs::print(&text::table(
-        &Vec::from_iter(table.lines().map(|row| row.split(',').map(rounded).collect())),
-        0,
-    ))?;
+    outputs::print(&text::table(&readable(&table), 0))?;
     let notes = String::from_iter(notices.iter().map(|notice| format!("Note: {notice}.\n")));
     session.tell(&format!("Wrote {} in {}\n{notes}", files.join(", "), folder.display()));
     Ok(())
 }
 
+/// The fields of a CSV table, rounded, and without the columns that have only a title.
+fn readable(table: &str) -> Vec<Vec<String>> {
+    let rows = Vec::from_iter(table.lines().map(|row| Vec::from_iter(row.split(','))));
+    let columns = Vec::from_iter(
+        (0..rows[0].len()).filter(|&column| rows[1..].iter().any(|row| !row[column].is_empty())),
+    );
+    rows.iter().map(|row| columns.iter().map(|&column| rounded(row[column])).collect()).collect()
+}
+
 /// A long fraction keeps five digits.
 fn rounded(field: &str) -> String {
-    match field.parse::<f64>() {
-        Ok(number) if field.len() > 10 && field.contains('.') && number.abs() < 1e-3 => {
-            format!("{number:.4e}")
-        }
-        Ok(number) if field.len() > 10 && field.contains('.') => {
-            format!("{number:.*}", (4.0 - number.abs().log10().floor()).max(0.0) as usize)
-        }
-        _ => field.into(),
-    }
+    let number = field.parse::<f64>().ok().filter(|_| field.len() > 10 && field.contains('.'));
+    let short = number.and_then(|number| format!("{number:.4e}").parse::<f64>().ok());
+    short.map_or_else(|| field.into(), |short| format!("{short:?}"))
 }

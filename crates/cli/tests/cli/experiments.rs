@@ -86,11 +86,28 @@ fn other_blocks_have_their_own_bounds() {
         ("--blocks 3 --methods sign", "needs 2 blocks"),
         ("--blocks 1", "at least 2"),
         ("--sizes 1,0", "positive"),
+        ("--sizes 1,1000", "would be empty"),
         ("--power-law 1", "exponent"),
+        ("--power-law 1.5", "more than 300 --nodes"),
     ] {
         folder.fails(&format!("experiment phase {options} --out out"), 2, cause);
     }
     assert!(folder.names().is_empty());
+}
+
+#[test]
+fn the_oracle_also_recovers_blocks_that_avoid_their_own_kind() {
+    let rows = results(
+        &Folder::with(&[]),
+        "phase --nodes 200 -a 1 -b 3,14 --trials 10 --methods oracle",
+        &["phase"],
+    );
+    assert_eq!([&rows[0]["exact"], &rows[1]["exact"]], ["0", "10"]);
+    assert!(
+        (number(&rows[0], "mean_error") / number(&rows[0], "oracle_error") - 1.0).abs() < 0.3,
+        "{rows:?}"
+    );
+    assert!(number(&rows[1], "oracle_exact") > 0.99);
 }
 
 /// The reference's overlap is from population dynamics on the Poisson tree, in NumPy.
@@ -202,7 +219,9 @@ fn more_trials_points_and_methods_add_to_a_folder() {
     let before = folder.read("out/trials.tsv");
     assert!(before.starts_with("nodes\ta\tb\tmethod\ttrial\terrors\tversion\n"));
     assert_eq!(folder.ok(&format!("{more} --blocks 2 --out out")), folder.ok(&format!("{more} --out fresh")));
-    folder.ok(&format!("{SMALL} --out out"));
+    assert!(
+        folder.run(&format!("{SMALL} --sizes 3,3 --out out")).stderr.contains("leave out 38 saved trials")
+    );
     let after = folder.read("out/trials.tsv");
     assert!(after.starts_with(&before) && after.lines().count() == 1 + 3 * 6 * 3);
 }

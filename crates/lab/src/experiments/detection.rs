@@ -3,7 +3,7 @@
 use eigencut::metrics::misclassified;
 use eigencut::sbm::BlockModel;
 use eigencut::{Context, UNASSIGNED};
-use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel};
+use eigencut_report::plot::{Axis, BLACK, Estimate, Marks, Panel};
 
 use crate::Error;
 use crate::experiment::{Experiment, Measured, Point};
@@ -83,11 +83,13 @@ impl Experiment for Detection {
         Method::check(&self.methods, self.blocks)?;
         let point = |setting: Setting, trials: usize| {
             super::check_nodes(setting.nodes)?;
-            if setting.snr > self.degree || self.degree == 0.0 {
+            let (Setting { nodes, snr }, degree) = (setting, self.degree);
+            if snr > degree || degree == 0.0 {
                 return Err(Error::Parameters(format!(
-                    "--snr {} needs a --degree above 0 and at least as high",
-                    setting.snr
+                    "--snr {snr} is out of reach at --degree {degree}: the ratio cannot exceed the degree, which must be positive"
                 )));
+            } else if self.rates(snr)[0] > nodes as f64 {
+                return Err(Error::Parameters(format!("--degree {degree} needs more than {nodes} --nodes")));
             }
             self.model(setting).check()?;
             Ok(Point { setting, trials, entries: setting.nodes as f64 * self.degree })
@@ -145,7 +147,6 @@ impl Experiment for Detection {
                 x,
                 Axis::linear("overlap", -0.03..1.03),
                 series,
-                Corner::UpperLeft,
             )
         };
         let caption = format!(

@@ -10,7 +10,7 @@ use eigencut::metrics::{Group, Metrics, measure, number_clusters};
 use eigencut::sbm::derive_seed;
 use eigencut::{Clustering, Context, Graph, Method, Options, cluster, read_graph};
 use eigencut_report::MOST_DRAWN;
-use eigencut_report::plot::{Axis, Corner, Marks, Panel};
+use eigencut_report::plot::{Axis, Marks, Panel};
 use serde_json::json;
 
 use crate::Error;
@@ -146,5 +146,5 @@ fn histogram(found: &Clustering) -> Panel {
         series.push(Marks::Bars(width, bars).series(format!("group {group}"), group as usize));
     }
     let (x, y) = (Axis::around("√n · u₂", entries), Axis::log("nodes", [0.7, tallest]));
-    Panel::new("The second eigenvector of the adjacency matrix", x, y, series, Corner::UpperRight)
+    Panel::new("The second eigenvector of the adjacency matrix", x, y, series)
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use eigencut::Context;
 use eigencut::sbm::theory::spiked_entries;
-use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve};
+use eigencut_report::plot::{Axis, BLACK, Marks, Panel, curve};
 
 use super::noisy::{Noisy, Outcome, table};
 use crate::Error;
@@ -71,13 +71,7 @@ fn panel(point: &Measured<Noisy>) -> Panel {
         .map(|(block, bars)| Marks::Bars(BIN_WIDTH, bars).series(format!("block {block}"), block))
         .collect();
     series.extend([normal(mean).series("limit for large n", BLACK), normal(-mean).series("", BLACK)]);
-    Panel::new(
-        format!("p = {p}, σ = {sigma}: error rate {:.4}", point.error_rate().value),
-        x,
-        y,
-        series,
-        Corner::UpperLeft,
-    )
+    Panel::new(format!("p = {p}, σ = {sigma}: error rate {:.4}", point.error_rate().value), x, y, series)
 }
 
 impl Experiment for Histogram {

@@ -2,7 +2,7 @@
 
 use eigencut::Context;
 use eigencut::sbm::theory::spiked_error;
-use eigencut_report::plot::{Axis, BLACK, Corner, Marks, Panel, curve};
+use eigencut_report::plot::{Axis, BLACK, Marks, Panel, curve};
 
 use super::dense::{P_GRID, Q_GRID, grid};
 use super::noisy::{Noisy, grid_figure, table};
@@ -78,13 +78,7 @@ impl Experiment for Noise {
                 .series("measured", 0),
         ];
         let title = format!("Sign method, n = {}, p = {}, q = {}", self.nodes, self.p, self.q);
-        let panel = Panel::new(
-            title,
-            x,
-            Axis::linear("share of nodes misclassified", 0.0..0.52),
-            series,
-            Corner::UpperLeft,
-        );
+        let panel = Panel::new(title, x, Axis::linear("share of nodes misclassified", 0.0..0.52), series);
         let caption = format!("{} graphs at each point. Bars are 95% intervals.", self.trials);
         Ok(vec![
             ("results", table(sweep)),

@@ -84,6 +84,9 @@ impl Experiment for Phase {
             let mut panel = Panel::heat_map(method.title(), ["b", "a"], heat, Vec::new());
             let rates = panel.x.range.start.max(0.0)..panel.x.range.end;
             panel.series.push(Marks::Line(curve(&rates, |b| self.bound(b))).series("", BLACK));
+            let mut below = curve(&rates, |b| self.family.lower_bound(b).unwrap_or(f64::NAN));
+            below.retain(|point| !point.1.is_nan());
+            panel.series.push(Marks::Line(below).series("", BLACK));
             panel
         };
         let caption = format!(

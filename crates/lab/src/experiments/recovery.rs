@@ -4,6 +4,8 @@ use eigencut::Context;
 use eigencut::metrics::misclassified;
 use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates, theory};
 use eigencut_report::plot::Estimate;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use crate::Error;
 use crate::experiment::{Measured, Point, exact};
@@ -14,12 +16,11 @@ pub const COLUMNS: &str =
     "nodes,a,b,method,trials,exact,mean_error,exact_low,exact_high,oracle_exact,oracle_error";
 
 /// The blocks and degrees of the graphs, and the methods that are tried on them.
-#[derive(clap::Args, Default, serde::Serialize, serde::Deserialize)]
+#[derive(clap::Args, Default, serde::Deserialize)]
 #[serde(default)]
 pub struct Family {
     /// The number of blocks, of equal size [default: 2]
     #[arg(long, value_name = "K", value_parser = count)]
-    #[serde(skip_serializing_if = "is_default")]
     blocks: Option<usize>,
 
     /// The sizes of unequal blocks, in proportion to each other
@@ -39,11 +40,16 @@ pub struct Family {
     methods: Vec<Method>,
 }
 
-fn is_default(blocks: &Option<usize>) -> bool {
-    blocks.is_none_or(|blocks| blocks == 2)
+/// Two spellings of one family come out the same, so that they can share a folder.
+impl Serialize for Family {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (blocks, range) = (self.blocks().count(), self.power_law().map(|law| law.range));
+        json!({ "blocks": blocks, "sizes": self.proportions(), "power_law": self.power_law, "degree_range": range, "methods": self.methods })
+            .serialize(serializer)
+    }
 }
 
-#[derive(Clone, Copy, serde::Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Recovery {
     pub nodes: usize,
     pub a: f64,
@@ -66,13 +72,20 @@ impl Recovery {
 }
 
 impl Family {
+    /// The sizes over the least of them, or none if they are all equal.
+    fn proportions(&self) -> Vec<f64> {
+        let least = self.sizes.iter().copied().fold(f64::INFINITY, f64::min);
+        let are_equal = self.sizes.iter().all(|&size| size == least);
+        if are_equal { Vec::new() } else { self.sizes.iter().map(|size| size / least).collect() }
+    }
+
     fn blocks(&self) -> Blocks {
-        let total = self.sizes.iter().sum::<f64>();
-        match self.sizes.is_empty() {
-            true => Blocks::Equal(self.blocks.unwrap_or(2)),
-            false => {
-                Blocks::Sizes(self.sizes.iter().map(|size| (size / total * 1e9).round() as usize).collect())
-            }
+        let proportions = self.proportions();
+        let total = proportions.iter().sum::<f64>();
+        match (&proportions[..], self.sizes.len()) {
+            ([], 0) => Blocks::Equal(self.blocks.unwrap_or(2)),
+            ([], count) => Blocks::Equal(count),
+            _ => Blocks::Sizes(proportions.iter().map(|size| (size / total * 1e9).ceil() as usize).collect()),
         }
     }
 
@@ -91,7 +104,7 @@ impl Family {
 
     /// Their number, if they are equal and there is no degree correction.
     pub fn equal_blocks(&self) -> Option<usize> {
-        (self.sizes.is_empty() && self.power_law.is_none()).then(|| self.blocks().count())
+        (self.proportions().is_empty() && self.power_law.is_none()).then(|| self.blocks().count())
     }
 
     /// Whether the oracle has a formula.
@@ -113,6 +126,9 @@ impl Family {
         if !self.sizes.is_empty() && self.blocks.is_some_and(|blocks| blocks != self.sizes.len()) {
             return Err(Error::Parameters("give as many --sizes as there are --blocks".into()));
         }
+        if self.sizes.contains(&0.0) {
+            return Err(Error::Parameters("--sizes must be positive".into()));
+        }
         Method::check(&self.methods, self.blocks().count())?;
         Ok(self.model(Recovery { nodes: 1 << 30, a: 0.0, b: 0.0 }).check()?)
     }
@@ -120,6 +136,11 @@ impl Family {
     /// The √a − √b above which exact recovery is possible.
     pub fn bound(&self, b: f64) -> f64 {
         theory::exact_recovery_gap(&self.blocks(), self.power_law(), b)
+    }
+
+    /// The a below which it is possible too, if there is one.
+    pub fn lower_bound(&self, b: f64) -> Option<f64> {
+        theory::exact_recovery_by_avoidance(&self.blocks(), self.power_law(), b)
     }
 
     pub fn bound_name(&self) -> String {
@@ -146,7 +167,12 @@ impl Family {
         trials: usize,
     ) -> Result<Point<Recovery>, Error> {
         super::check_nodes(nodes)?;
-        Rates::logarithmic(a, b, nodes)?;
+        if Rates::logarithmic(a, b, nodes).is_err() {
+            let (name, rate) = if a > b { ("a", a) } else { ("b", b) };
+            return Err(Error::Parameters(format!(
+                "{name} = {rate:.2} needs more than {nodes} --nodes, or {name}·ln n/n is a probability above 1"
+            )));
+        }
         self.model(setting).check()?;
         let ((p, q), k) = (setting.rates(), self.blocks().count() as f64);
         Ok(Point { setting, trials, entries: (nodes as f64).powi(2) * (p + (k - 1.0) * q) / k })

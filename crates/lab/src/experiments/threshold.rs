@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use eigencut::Context;
-use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, Series, curve};
+use eigencut_report::plot::{Axis, BLACK, Estimate, Marks, Panel, Series, curve};
 
 use super::recovery::{COLUMNS, Family, Recovery};
 use crate::Error;
@@ -79,12 +79,12 @@ impl Threshold {
 
 /// The e in an error rate of n^−e.
 fn exponent(rate: f64, nodes: usize) -> f64 {
-    -rate.ln() / (nodes as f64).ln()
+    rate.recip().ln() / (nodes as f64).ln()
 }
 
 impl Experiment for Threshold {
     const NAME: &str = "threshold";
-    const SWEPT: &[&str] = &["nodes", "gaps", "trials", "methods"];
+    const SWEPT: &[&str] = &["nodes", "b", "gaps", "trials", "methods"];
     type Setting = Recovery;
 
     fn methods(&self) -> Vec<Method> {
@@ -131,26 +131,16 @@ impl Experiment for Threshold {
         };
         let (mut shares, mut errors, mut exponents) = (Vec::new(), Vec::new(), Vec::new());
         for (index, method) in methods.iter().enumerate() {
-            let panel = |y: Axis, series: Vec<Series>, legend: Corner| {
-                Panel::new(method.title(), x.clone(), y, series, legend)
-            };
+            let panel = |y: Axis, series: Vec<Series>| Panel::new(method.title(), x.clone(), y, series);
             let mut series =
                 self.series(measured, &x, |point| point.exact_share(index), Recovery::oracle_exact);
             series.push(
                 Marks::Dashed(vec![(bound, -0.03), (bound, 1.03)]).series(self.family.bound_name(), BLACK),
             );
-            shares.push(panel(
-                Axis::linear("share of exact recoveries", -0.03..1.03),
-                series,
-                Corner::LowerRight,
-            ));
+            shares.push(panel(Axis::linear("share of exact recoveries", -0.03..1.03), series));
 
             let series = self.series(measured, &x, |point| point.error_rate(index), Recovery::oracle_error);
-            errors.push(panel(
-                Axis::log("share of nodes misclassified", rates().map(|rate| rate.0)),
-                series,
-                Corner::LowerLeft,
-            ));
+            errors.push(panel(Axis::log("share of nodes misclassified", rates().map(|rate| rate.0)), series));
 
             let estimate = |point: &Measured<Recovery>| {
                 point.error_rate(index).map(|rate| exponent(rate, point.setting.nodes))
@@ -164,21 +154,22 @@ impl Experiment for Threshold {
             let values = rates()
                 .map(|(rate, nodes)| exponent(rate, nodes))
                 .chain(gaps.iter().filter_map(|&gap| limit(gap)));
-            exponents.push(panel(Axis::around("−ln(error rate) / ln n", values), series, Corner::UpperLeft));
+            exponents.push(panel(Axis::around("−ln(error rate) / ln n", values), series));
         }
         let caption = format!(
-            "{}, b = {}.\nBars are 95% intervals, nudged apart sideways.\nThe oracle knows every label but the one that it guesses.",
+            "{}, b = {}.\nBars are 95% intervals. Sizes are nudged apart sideways.\nThe oracle knows every label but the one that it guesses.",
             self.family.caption(),
             self.b
         );
+        let of_errors = format!("{caption}\nA measurement without any error cannot be shown.");
         Ok(vec![
             (
                 "results",
                 csv(&format!("{COLUMNS},gap,error_exponent,bound_exponent,threshold_gap,version"), rows),
             ),
-            ("threshold", Content::Figure(shares, caption.clone())),
-            ("error", Content::Figure(errors, caption.clone())),
-            ("exponent", Content::Figure(exponents, caption)),
+            ("threshold", Content::Figure(shares, caption)),
+            ("error", Content::Figure(errors, of_errors.clone())),
+            ("exponent", Content::Figure(exponents, of_errors)),
         ])
     }
 }

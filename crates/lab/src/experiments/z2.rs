@@ -5,7 +5,7 @@ use eigencut::clustering::signs_of_graph;
 use eigencut::graph::{Edges, build_signed};
 use eigencut::metrics::misclassified;
 use eigencut::sbm::theory::spiked_error;
-use eigencut_report::plot::{Axis, BLACK, Corner, Estimate, Marks, Panel, curve};
+use eigencut_report::plot::{Axis, BLACK, Estimate, Marks, Panel, curve};
 
 use crate::Error;
 use crate::experiment::{Experiment, Measured, Point, exact};
@@ -106,13 +106,7 @@ impl Experiment for Z2 {
                 .series("measured", 0),
         ];
         let y = Axis::linear("share of exact recoveries", -0.03..1.03);
-        let panel = Panel::new(
-            format!("Synchronisation of signs, n = {}", self.nodes),
-            x,
-            y,
-            series,
-            Corner::LowerLeft,
-        );
+        let panel = Panel::new(format!("Synchronisation of signs, n = {}", self.nodes), x, y, series);
         Ok(vec![
             (
                 "results",

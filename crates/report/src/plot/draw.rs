@@ -5,9 +5,8 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Axis, Corner, Error, Heat, Marks, Panel, Series};
+use super::{Axis, Error, FONT, Heat, Marks, Panel, Series, legend};
 
-const FONT: &str = "Helvetica, Arial, sans-serif";
 const PANEL: (u32, u32) = (520, 400);
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE: [RGBColor; 6] = [
@@ -102,16 +101,11 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
     if panel.series.iter().all(|series| series.label.is_empty()) {
         return Ok(());
     }
-    let position = match panel.legend {
-        Corner::UpperLeft => SeriesLabelPosition::UpperLeft,
-        Corner::UpperRight => SeriesLabelPosition::UpperRight,
-        Corner::LowerLeft => SeriesLabelPosition::LowerLeft,
-        Corner::LowerRight => SeriesLabelPosition::LowerRight,
-    };
+    let position = legend::emptiest_corner(panel, chart.plotting_area().dim_in_pixel());
     chart
         .configure_series_labels()
         .position(position)
-        .label_font((FONT, 15))
+        .label_font((FONT, legend::FONT_SIZE))
         .background_style(WHITE.mix(0.85))
         .border_style(BLACK.mix(0.2))
         .draw()
@@ -123,16 +117,24 @@ impl Heat {
     }
 }
 
+/// The lower left and the upper right corner of the cell around a point.
+fn corners([xs, ys]: &[Vec<f64>; 2], (x, y): (f64, f64)) -> [(f64, f64); 2] {
+    let (i, j) = (xs.partition_point(|&edge| edge < x), ys.partition_point(|&edge| edge < y));
+    [(xs[i - 1], ys[j - 1]), (xs[i], ys[j])]
+}
+
 /// Each value stands on a patch of its cell's colour, so that a line passes behind it.
 fn draw_values(heat: &Heat, chart: &mut Chart) -> Drawn {
     let Some(decimals) = heat.decimals else { return Ok(()) };
-    let ([xs, ys], (width, height)) = (heat.edges(), chart.plotting_area().dim_in_pixel());
-    let size = (f64::from(width) / xs.len() as f64 / 2.2).min(f64::from(height) / ys.len() as f64).min(14.0);
-    let (across, up) = ((0.85 * size) as i32, (0.45 * size) as i32);
+    let (edges, area) = (heat.edges(), chart.plotting_area().clone());
     let value = |&(x, y, value): &(f64, f64, f64)| {
+        let corners = corners(&edges, (x, y));
+        let [(left, bottom), (right, top)] = corners.map(|corner| area.map_coordinate(&corner));
+        let size = (f64::from(right - left) / 2.4).min(f64::from(bottom - top - 2)).clamp(1.0, 14.0);
+        let (across, up) = ((0.85 * size) as i32, (0.45 * size) as i32);
         let ink = if value > 0.55 * heat.top { &BLACK } else { &WHITE };
         let style = (FONT, size).into_font().color(ink).pos(Pos::new(HPos::Center, VPos::Center));
-        EmptyElement::at((x, y))
+        EmptyElement::at((corners[0].0.midpoint(corners[1].0), corners[0].1.midpoint(corners[1].1)))
             + Rectangle::new([(-across, -up), (across, up)], heat.shade(value))
             + Text::new(format!("{value:.decimals$}"), (0, 0), style)
     };
@@ -140,13 +142,11 @@ fn draw_values(heat: &Heat, chart: &mut Chart) -> Drawn {
 }
 
 fn draw_heat(heat: &Heat, chart: &mut Chart, side: &Area) -> Drawn {
-    let ([xs, ys], shade) = (heat.edges(), |value: f64| heat.shade(value));
+    let (edges, shade) = (heat.edges(), |value: f64| heat.shade(value));
     // Sparse maps are mostly one rectangle.
     chart.plotting_area().fill(&shade(0.0).color)?;
-    chart.draw_series(heat.cells.iter().filter(|cell| cell.2 != 0.0).map(|&(x, y, value)| {
-        let (i, j) = (xs.partition_point(|&edge| edge < x), ys.partition_point(|&edge| edge < y));
-        Rectangle::new([(xs[i - 1], ys[j - 1]), (xs[i], ys[j])], shade(value))
-    }))?;
+    let cells = heat.cells.iter().filter(|cell| cell.2 != 0.0);
+    chart.draw_series(cells.map(|&(x, y, value)| Rectangle::new(corners(&edges, (x, y)), shade(value))))?;
     let (across, along) = (Axis::linear("", 0.0..1.0), Axis::linear("", 0.0..heat.top));
     let mut bar = ChartBuilder::on(side)
         .margin_top(42)
@@ -191,7 +191,8 @@ fn draw_series(series: &Series, panel: &Panel, chart: &mut Chart) -> Drawn {
     let drawn = match &series.marks {
         Marks::Measured(points) => {
             let points = || points.iter().filter(|(x, y)| is_visible(&(*x, y.value)));
-            chart.draw_series(points().map(|&(x, y)| PathElement::new([(x, y.low), (x, y.high)], color)))?;
+            let intervals = points().filter(|(_, y)| !y.low.is_nan());
+            chart.draw_series(intervals.map(|&(x, y)| PathElement::new([(x, y.low), (x, y.high)], color)))?;
             chart.draw_series(points().map(|&(x, y)| {
                 EmptyElement::at((x, y.value)) + Polygon::new(marker(index, (0, 0)), color.filled())
             }))?

@@ -5,6 +5,7 @@
 mod axis;
 mod draw;
 mod estimate;
+mod legend;
 
 pub use self::axis::Axis;
 pub use self::draw::figure;
@@ -18,6 +19,8 @@ pub struct Error(pub String);
 
 /// The colour of theory that belongs to no one series.
 pub const BLACK: usize = usize::MAX;
+
+const FONT: &str = "Helvetica, Arial, sans-serif";
 
 type Curve = Vec<(f64, f64)>;
 
@@ -68,14 +71,6 @@ impl Heat {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Corner {
-    UpperLeft,
-    UpperRight,
-    LowerLeft,
-    LowerRight,
-}
-
 /// One chart. Axes without labels are not drawn.
 pub struct Panel {
     pub title: String,
@@ -83,19 +78,18 @@ pub struct Panel {
     pub y: Axis,
     pub heat: Option<Heat>,
     pub series: Vec<Series>,
-    pub legend: Corner,
 }
 
 impl Panel {
-    pub fn new(title: impl Into<String>, x: Axis, y: Axis, series: Vec<Series>, legend: Corner) -> Self {
-        Self { title: title.into(), x, y, heat: None, series, legend }
+    pub fn new(title: impl Into<String>, x: Axis, y: Axis, series: Vec<Series>) -> Self {
+        Self { title: title.into(), x, y, heat: None, series }
     }
 
     /// A heat map whose axes end with its cells.
     pub fn heat_map(title: impl Into<String>, [x, y]: [&str; 2], heat: Heat, series: Vec<Series>) -> Self {
         let axis = |label: &str, edges: &[f64]| Axis::linear(label, edges[0]..edges[edges.len() - 1]);
         let [xs, ys] = &heat.edges();
-        Self { heat: Some(heat), ..Self::new(title, axis(x, xs), axis(y, ys), series, Corner::UpperLeft) }
+        Self { heat: Some(heat), ..Self::new(title, axis(x, xs), axis(y, ys), series) }
     }
 }
 

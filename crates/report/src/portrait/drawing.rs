@@ -4,7 +4,7 @@ use eigencut::{Clustering, Graph, UNASSIGNED};
 
 use crate::layout::spring;
 use crate::nodes::color;
-use crate::plot::{Axis, BLACK, Corner, Marks, Panel};
+use crate::plot::{Axis, BLACK, Marks, Panel};
 
 /// One edge in this many is drawn.
 pub fn stride(graph: &Graph) -> usize {
@@ -42,5 +42,5 @@ pub fn drawing(
         }),
     );
     let (x, y) = places.iter().copied().unzip::<_, _, Vec<_>, Vec<_>>();
-    Panel::new(title, Axis::around("", x), Axis::around("", y), series, Corner::LowerLeft)
+    Panel::new(title, Axis::around("", x), Axis::around("", y), series)
 }

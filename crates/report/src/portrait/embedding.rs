@@ -8,7 +8,7 @@ use faer::prelude::Solve;
 use faer::{Mat, Side};
 
 use crate::nodes::color;
-use crate::plot::{Axis, Corner, Marks, Panel};
+use crate::plot::{Axis, Marks, Panel};
 
 const MOST_POINTS: usize = 4000;
 const MOST_COORDINATES: usize = 512;
@@ -69,5 +69,5 @@ pub fn view(found: &Clustering) -> Option<(Panel, String)> {
     let series =
         clusters.into_iter().zip(0..).map(|(dots, label)| marks(dots).series("", color(label))).collect();
     let [x, y] = [0, 1].map(|j| Axis::around(axes[j], plane.col(j).iter().copied()));
-    Some((Panel::new("Embedding", x, y, series, Corner::UpperLeft), caption))
+    Some((Panel::new("Embedding", x, y, series), caption))
 }

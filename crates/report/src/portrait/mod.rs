@@ -8,7 +8,7 @@ mod points;
 use eigencut::{Clustering, Graph, UNASSIGNED};
 
 use crate::Nodes;
-use crate::plot::{Axis, BLACK, Corner, Error, Marks, Panel, figure};
+use crate::plot::{Axis, BLACK, Error, Marks, Panel, figure};
 
 pub use self::drawing::drawing;
 
@@ -84,7 +84,7 @@ fn spectrum(title: &str, values: &[f64], k: usize, noise: Option<f64>) -> Option
     let mut series = vec![mark.series(format!("k = {k}"), BLACK)];
     series.extend(edge.map(|edge| edge.series("edge of the noise", 1)));
     series.push(points((1..).map(f64::from).zip(values.iter().copied()).collect()).series("", 0));
-    Some(Panel::new(title, x, y, series, Corner::LowerLeft))
+    Some(Panel::new(title, x, y, series))
 }
 
 fn confidence(found: &Clustering) -> (Panel, String) {
@@ -97,8 +97,5 @@ fn confidence(found: &Clustering) -> (Panel, String) {
     let series = vec![Marks::Bars(0.92 / BINS, bars).series("", 0)];
     let caption = "The chance that a node would stay with its cluster if the graph were observed again. The scale is \
                    logarithmic.";
-    (
-        Panel::new("Confidence", Axis::linear("confidence", 0.0..1.0), y, series, Corner::UpperLeft),
-        caption.into(),
-    )
+    (Panel::new("Confidence", Axis::linear("confidence", 0.0..1.0), y, series), caption.into())
 }

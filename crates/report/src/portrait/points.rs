@@ -7,7 +7,7 @@ use eigencut::points::Points;
 use eigencut::sbm::derive_seed;
 
 use crate::nodes::color;
-use crate::plot::{Axis, Corner, Marks, Panel};
+use crate::plot::{Axis, Marks, Panel};
 
 const MOST_POINTS: usize = 5000;
 
@@ -27,8 +27,5 @@ pub fn scatter(points: &Points, found: &Clustering) -> (Panel, String) {
     };
     let marks = if count <= 300 { Marks::Discs } else { Marks::Dots };
     let series = clusters.into_iter().map(|(label, places)| marks(places).series("", color(label))).collect();
-    (
-        Panel::new("The points", Axis::around("x", xs), Axis::around("y", ys), series, Corner::UpperLeft),
-        caption,
-    )
+    (Panel::new("The points", Axis::around("x", xs), Axis::around("y", ys), series), caption)
 }

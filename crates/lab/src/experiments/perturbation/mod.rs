@@ -3,7 +3,7 @@
 mod studies;
 
 use eigencut::Context;
-use eigencut_report::plot::{Axis, Corner, Estimate, Marks, Panel};
+use eigencut_report::plot::{Axis, Estimate, Marks, Panel};
 
 use self::studies::Pair;
 use crate::Error;
@@ -115,7 +115,7 @@ fn panel(study: &Study, title: &str, shown: &[usize], points: &[Measured<Setting
         .filter(|&&value| value > 0.0)
         .fold((f64::INFINITY, 0.0f64), |(low, high), &value| (low.min(value), high.max(value)));
     let y = Axis::log("measured (points) and theory (lines)", [low * (low / high).powf(0.7), high]);
-    Panel::new(title, Axis::log(study.x.0, study.x.1.iter().copied()), y, series, Corner::LowerLeft)
+    Panel::new(title, Axis::log(study.x.0, study.x.1.iter().copied()), y, series)
 }
 
 impl Experiment for Perturbation {
