@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs every experiment and copies its plots and table to docs/figures. It takes about 25 minutes on two cores,
-# most of that for the million-node sweep. Trials are kept in RUNS, so an interrupted run carries on.
+# Runs every experiment and copies its plots and table to docs/figures. It takes about 35 minutes on two cores,
+# most of that for the million-node sweeps. Trials are kept in RUNS, so an interrupted run carries on.
 #
 #   scripts/redraw_figures.sh [FAA_FILE]
 set -euo pipefail

@@ -44,7 +44,7 @@ fn readable(table: &str) -> Vec<Vec<String>> {
 
 /// A long fraction keeps five digits.
 fn rounded(field: &str) -> String {
-    let number = field.parse::<f64>().ok().filter(|_| field.len() > 10 && field.contains('.'));
+    let number = field.parse::<f64>().ok().filter(|_| field.len() > 6 && field.contains('.'));
     let short = number.and_then(|number| format!("{number:.4e}").parse::<f64>().ok());
     short.map_or_else(|| field.into(), |short| format!("{short:?}"))
 }

@@ -116,7 +116,7 @@ impl Family {
         match self.blocks().count() {
             _ if !self.methods.is_empty() => self.methods.clone(),
             _ if self.is_plain() => vec![Method::Sign, Method::Auto],
-            2 => vec![Method::Sign, Method::Auto, Method::Oracle],
+            2 if self.proportions().is_empty() => vec![Method::Sign, Method::Auto, Method::Oracle],
             _ => vec![Method::Adjacency, Method::Auto, Method::Oracle],
         }
     }

@@ -130,13 +130,16 @@ fn draw_values(heat: &Heat, chart: &mut Chart) -> Drawn {
     let value = |&(x, y, value): &(f64, f64, f64)| {
         let corners = corners(&edges, (x, y));
         let [(left, bottom), (right, top)] = corners.map(|corner| area.map_coordinate(&corner));
-        let size = (f64::from(right - left) / 2.4).min(f64::from(bottom - top - 2)).clamp(1.0, 14.0);
-        let (across, up) = ((0.85 * size) as i32, (0.45 * size) as i32);
+        let text = format!("{value:.decimals$}");
+        let length = text.len() as f64;
+        let size =
+            (f64::from(right - left) / (0.55 * length)).min(f64::from(bottom - top - 2)).clamp(1.0, 14.0);
+        let (across, up) = ((0.24 * length * size) as i32, (0.45 * size) as i32);
         let ink = if value > 0.55 * heat.top { &BLACK } else { &WHITE };
         let style = (FONT, size).into_font().color(ink).pos(Pos::new(HPos::Center, VPos::Center));
         EmptyElement::at((corners[0].0.midpoint(corners[1].0), corners[0].1.midpoint(corners[1].1)))
             + Rectangle::new([(-across, -up), (across, up)], heat.shade(value))
-            + Text::new(format!("{value:.decimals$}"), (0, 0), style)
+            + Text::new(text, (0, 0), style)
     };
     chart.draw_series(heat.cells.iter().map(value)).map(drop)
 }

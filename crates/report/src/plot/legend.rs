@@ -12,7 +12,8 @@ const MEASUREMENT: usize = 20;
 /// The panel's plotting area has this size in pixels.
 pub fn emptiest_corner(panel: &Panel, (width, height): (u32, u32)) -> SeriesLabelPosition {
     let (width, height) = (width as i32, height as i32);
-    let lengths = || panel.series.iter().map(|series| series.label.chars().count() as i32);
+    // plotters sizes the box by bytes.
+    let lengths = || panel.series.iter().map(|series| series.label.len() as i32);
     let across = 55 + lengths().max().unwrap_or(0) * FONT_SIZE / 2;
     let down = 25 + lengths().filter(|&length| length > 0).count() as i32 * FONT_SIZE * 5 / 4;
     let marks = Vec::from_iter(panel.series.iter().flat_map(|series| costs(&series.marks)));
