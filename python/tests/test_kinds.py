@@ -73,7 +73,7 @@ def test_two_mode_metrics_are_barbers():
 def test_spectra_and_files(tmp_path, option, matrix):
     io.mmwrite(tmp_path / "in.mtx", sparse.coo_array(matrix))
     command("convert", tmp_path / "in.mtx", tmp_path / "graph.ecsr", f"--{option}")
-    command("convert", tmp_path / "graph.ecsr", tmp_path / "out.mtx")
+    command("convert", tmp_path / "graph.ecsr", tmp_path / "out.mtx", f"--{option}")
     np.testing.assert_array_equal(io.mmread(tmp_path / "out.mtx").toarray().sum(axis=0), matrix.sum(axis=0))
     run = command("eigen", tmp_path / "graph.ecsr", "-k", "3", "--json", "--vectors", tmp_path / "vectors.npy")
     values, vectors = json.loads(run.stdout)["values"], np.load(tmp_path / "vectors.npy")

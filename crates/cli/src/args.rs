@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use eigencut::Graph;
 use eigencut::eigen::{AnyPrecision, Lanczos, Request};
 use eigencut::graph::read::{Decimal, Loaded, ReadOptions, Separator};
 use eigencut::graph::write::Writer;
@@ -117,6 +118,13 @@ pub struct FromPoints {
 impl GraphArgs {
     pub fn keeps_self_loops(&self) -> bool {
         self.keep_self_loops
+    }
+
+    /// The graph in the form that these options would read back. Only `--bipartite` tells a matrix's rows from its columns, so
+    /// without it a two-mode graph is written as its adjacency matrix.
+    pub fn for_writing(&self, writer: Writer, graph: &Graph) -> Graph {
+        let is_square = writer == Writer::MatrixMarket && graph.kind().rows().is_some() && !self.bipartite;
+        if is_square { graph.undirected() } else { graph.clone() }
     }
 
     pub fn load(&self, context: &Context) -> anyhow::Result<Loaded> {

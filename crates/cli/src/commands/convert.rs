@@ -45,7 +45,8 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let to = outputs.claim(&args.output)?;
     let loaded = args.graph.load_keeping(Keep::for_writer(writer), &session.context)?.0;
     session.progress.begin_writing();
-    outputs.write(&to, |out| writer.write_with(out, &loaded.graph, &loaded.names, &loaded.attributes))?;
+    let graph = args.graph.for_writing(writer, &loaded.graph);
+    outputs.write(&to, |out| writer.write_with(out, &graph, &loaded.names, &loaded.attributes))?;
     outputs.commit()?;
     session.tell(&(text::input(&loaded) + &losses(writer, &loaded)));
     Ok(())

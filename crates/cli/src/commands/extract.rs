@@ -69,7 +69,8 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         );
     }
     session.progress.begin_writing();
-    outputs.write(&to, |out| writer.write_with(out, &part.graph, &part.names, &part.attributes))?;
+    let graph = args.graph.for_writing(writer, &part.graph);
+    outputs.write(&to, |out| writer.write_with(out, &graph, &part.names, &part.attributes))?;
     outputs.commit()?;
     let (nodes, edges) = (thousands(part.graph.node_count()), thousands(part.graph.edge_count()));
     session.tell(&format!("{read}Wrote {nodes} nodes and {edges} edges\n{}", losses(writer, &part)));

@@ -81,6 +81,22 @@ fn each_format_keeps_the_kind() {
 }
 
 #[test]
+fn as_many_rows_as_columns_stay_apart_in_every_format() {
+    let folder = Folder::with(&[
+        ("ratings.csv", "user,movie\n1,1\n1,2\n2,1\n"),
+        ("all.tsv", "L1 0\nL2 0\nR1 0\nR2 0\n"),
+    ]);
+    let plain = ["mtx", "ecsr", "txt", "csv", "graphml", "gexf"].map(|format| (format, ""));
+    for (format, option) in plain.into_iter().chain([("mtx", "--bipartite"), ("ecsr", "--bipartite")]) {
+        for command in ["convert ratings.csv", "extract ratings.csv --labels all.tsv --clusters 0 -o"] {
+            folder.ok(&format!("{command} g.{format} {option}"));
+            let info = folder.json(&format!("info g.{format} --json {option}"));
+            assert_eq!([&info["nodes"], &info["edges"]], [4, 3], "{command} g.{format} {option}");
+        }
+    }
+}
+
+#[test]
 fn the_options_are_named_where_they_are_needed() {
     let folder = Folder::with(&[
         ("arcs.net", "*Vertices 3\n*Arcs\n1 2\n2 3\n3 1\n"),

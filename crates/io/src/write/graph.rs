@@ -17,7 +17,7 @@ use crate::{Format, extensions};
 pub enum Writer {
     /// An edge list with this separator. It cannot hold isolated nodes.
     EdgeList(u8),
-    /// Matrix Market. Nodes are numbered from 1.
+    /// Matrix Market. Nodes are numbered from 1, and a two-mode graph is its rows by its columns.
     MatrixMarket,
     /// METIS. Nodes are numbered from 1, and weights must be whole.
     Metis,
