@@ -13,6 +13,8 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
 unset PYTHONPATH
 [ -z "$(git -C "$root" status --porcelain --untracked-files=no)" ] || echo "Note: the part git will not see uncommitted changes" >&2
 cd "$scratch"
+# An installation would take the checkout's own binary out of its target folder.
+apart=(--quiet --profile "$profile" --target-dir "$CARGO_TARGET_DIR/installed")
 
 # Four planted blocks must be found without k.
 run_command() {
@@ -57,13 +59,13 @@ check_crates() {
     rm "$name-$version/Cargo.lock"
     patches+=(--config "patch.crates-io.$name.path='$scratch/$name-$version'")
   done
-  cargo install --quiet "${patches[@]}" --profile "$profile" --root crates --path "eigencut-cli-$version"
+  cargo install "${apart[@]}" "${patches[@]}" --root crates --path "eigencut-cli-$version"
   run_command crates/bin/eigencut
-  cargo run --quiet "${patches[@]}" --profile "$profile" --manifest-path "eigencut-$version/Cargo.toml" --example block_model
+  cargo run "${apart[@]}" "${patches[@]}" --manifest-path "eigencut-$version/Cargo.toml" --example block_model
 }
 
 check_git() {
-  cargo install --quiet --locked --profile "$profile" --root git --git "file://$root" eigencut-cli
+  cargo install "${apart[@]}" --locked --root git --git "file://$root" eigencut-cli
   run_command git/bin/eigencut
   python3 -m venv from-git
   from-git/bin/pip install --quiet --config-settings "build-args=--profile $profile" "git+file://$root"
