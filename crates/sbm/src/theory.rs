@@ -80,6 +80,9 @@ fn crossing([mut low, mut high]: [f64; 2], holds: impl Fn(f64) -> bool) -> f64 {
 
 /// The √a − √b above which every node of a large graph can be recovered, at the rates a·ln n/n within blocks and b·ln n/n between them.
 pub fn exact_recovery_gap(blocks: &Blocks, power_law: Option<PowerLaw>, b: f64) -> f64 {
+    if let Blocks::Equal(count) = *blocks {
+        return (count as f64 / power_law.map_or(1.0, PowerLaw::least_propensity)).sqrt();
+    }
     let recovers = |gap: f64| least_divergence(blocks, power_law, (b.sqrt() + gap).powi(2), b) >= 1.0;
     let mut high = 1.0;
     while !recovers(high) && high < 1e9 {

@@ -251,3 +251,12 @@ fn trials_saved_in_format_1_are_used() {
         assert!(saved.contains(&format!("sign\t{trial}\t{errors}\t")), "{saved}");
     }
 }
+
+#[test]
+fn the_default_points_are_those_that_format_1_saved() {
+    let parameters = r#"{"format":1,"experiment":"threshold","seed":0,"parameters":{"nodes":[100],"b":2.0,"gaps":[1.0,1.1,1.2,1.3,1.4142135623730951,1.6],"trials":[1]}}"#;
+    let trials = String::from_iter((0..6).map(|point| format!("{point}\t0\t7\t7\n")));
+    let folder = Folder::with(&[("parameters.json", parameters), ("trials.tsv", &trials)]);
+    folder.ok("experiment threshold --nodes 100 --trials 1 --out .");
+    assert_eq!(folder.read("results.csv").matches(",1,0,0.07,").count(), 12);
+}
