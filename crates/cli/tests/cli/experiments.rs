@@ -233,7 +233,7 @@ fn trials_saved_in_format_1_are_used() {
             "parameters.json",
             r#"{"format":1,"experiment":"threshold","seed":0,"parameters":{"nodes":[100],"b":2.0,"gaps":[1.0],"trials":[2]}}"#,
         ),
-        ("trials.tsv", "0\t1\t30\t0\n0\t0\t10\t0\n"),
+        ("trials.tsv", "0\t1\t30\t0\n \n0\t0\t10\t0\n\n"),
     ]);
     let run = |trials: usize| {
         folder.run(&format!("experiment threshold --nodes 100 --gaps 1 --trials {trials} --out .")).stderr

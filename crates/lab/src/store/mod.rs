@@ -118,7 +118,7 @@ impl<P: Serialize + DeserializeOwned> Folder<P> {
         let (earlier, header) =
             (self.earlier.take().as_ref().map(layout_of).transpose()?, layout.header.trim_end());
         let has_header = text.lines().next() == Some(header);
-        let lines = text.lines().enumerate().skip(has_header.into());
+        let lines = text.lines().enumerate().skip(has_header.into()).filter(|line| !line.1.trim().is_empty());
         let parse = |(index, line)| match earlier.as_ref().filter(|_| !has_header) {
             Some(earlier) => earlier.parse_format_1(line).ok_or_else(|| damaged(index)),
             None => layout.parse(line).map(|row| vec![row]).ok_or_else(|| damaged(index)),
