@@ -55,7 +55,7 @@ impl Known {
         }
     }
 
-    pub fn blocks(&self) -> usize {
+    fn blocks(&self) -> usize {
         self.shares.len()
     }
 

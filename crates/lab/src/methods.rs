@@ -5,10 +5,11 @@ use std::fmt;
 use clap::ValueEnum;
 use eigencut::clustering::{Embedding, GraphOperator, Matrix, assign, signs_of_graph};
 use eigencut::eigen::{Accuracy, Guard, Request, solve};
-use eigencut::sbm::{BlockModel, derive_seed};
+use eigencut::sbm::{BlockModel, Sample, derive_seed};
 use eigencut::{Context, Graph, Options, UNASSIGNED, cluster};
 
-use crate::{Error, belief};
+use crate::Error;
+use crate::belief::Known;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ValueEnum, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,23 +65,34 @@ impl Method {
     }
 }
 
-/// A graph, and all that went into it.
-pub struct Planted {
-    pub graph: Graph,
-    pub truth: Vec<u32>,
-    model: belief::Known,
+/// Runs each method on one graph from the model. `score` gets its labels and the true blocks.
+pub fn scores(
+    methods: &[Method],
+    model: &BlockModel,
     seed: u64,
+    context: &Context,
+    score: impl Fn(&[u32], &[u32]) -> f64,
+) -> Result<Vec<f64>, Error> {
+    let sample = model.sample(seed)?;
+    let planted = Planted { graph: sample.graph()?, truth: sample.blocks(), model, sample };
+    methods
+        .iter()
+        .map(|&method| Ok(score(&planted.labels(method, derive_seed(seed, 0), context)?, &planted.truth)))
+        .collect()
 }
 
-impl Planted {
-    pub fn draw(model: &BlockModel, seed: u64) -> Result<Self, Error> {
-        let sample = model.sample(seed)?;
-        let (graph, truth) = (sample.graph()?, sample.blocks());
-        Ok(Self { model: belief::Known::of(model, &truth, &sample.propensities()), graph, truth, seed })
-    }
+/// A graph, and all that went into it.
+struct Planted<'a> {
+    graph: Graph,
+    truth: Vec<u32>,
+    model: &'a BlockModel,
+    sample: Sample,
+}
 
-    pub fn labels(&self, method: Method, context: &Context) -> Result<Vec<u32>, Error> {
-        let (graph, k, seed) = (&self.graph, self.model.blocks(), derive_seed(self.seed, 0));
+impl Planted<'_> {
+    fn labels(&self, method: Method, seed: u64, context: &Context) -> Result<Vec<u32>, Error> {
+        let (graph, k) = (&self.graph, self.model.blocks.count());
+        let known = || Known::of(self.model, &self.truth, &self.sample.propensities());
         let by = |method| {
             Ok(cluster(graph, &Options { k: Some(k), method, ..Default::default() }, context)?.labels)
         };
@@ -108,8 +120,8 @@ impl Planted {
                     context,
                 ))
             }
-            Method::BeliefPropagation => self.model.propagate(graph, seed, context),
-            Method::Oracle => Ok(self.model.given_the_others(graph, &self.truth, seed)),
+            Method::BeliefPropagation => known().propagate(graph, seed, context),
+            Method::Oracle => Ok(known().given_the_others(graph, &self.truth, seed)),
         }
     }
 }

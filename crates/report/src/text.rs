@@ -63,6 +63,11 @@ pub fn input(loaded: &Loaded) -> String {
     )
 }
 
+/// A line for each notice, which is a sentence without its full stop.
+pub fn notes(notices: &[String]) -> String {
+    notices.iter().map(|notice| format!("Note: {notice}.\n")).collect()
+}
+
 /// How a table of nodes was joined to the graph.
 pub fn joined(file: &NodeFile) -> String {
     let column = if file.ids.is_empty() { "its index".into() } else { format!("the column `{}`", file.ids) };

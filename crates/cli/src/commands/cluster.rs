@@ -222,7 +222,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         outputs.write(to, |out| out.write_all(outputs::json(&report).as_bytes()))?;
     }
     outputs.commit()?;
-    let notes = String::from_iter(result.notices.iter().map(|notice| format!("Note: {notice}.\n")));
+    let notes = text::notes(&result.notices);
     session.tell(
         &(text::input(&loaded)
             + &joining

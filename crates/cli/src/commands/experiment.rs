@@ -28,7 +28,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     let Outcome { table, folder, files, notices } = args.request.run(&session.context)?;
     session.progress.finish();
     outputs::print(&text::table(&readable(&table), 0))?;
-    let notes = String::from_iter(notices.iter().map(|notice| format!("Note: {notice}.\n")));
+    let notes = text::notes(&notices);
     session.tell(&format!("Wrote {} in {}\n{notes}", files.join(", "), folder.display()));
     Ok(())
 }

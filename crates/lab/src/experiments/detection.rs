@@ -8,7 +8,7 @@ use eigencut_report::plot::{Axis, BLACK, Estimate, Marks, Panel};
 use crate::Error;
 use crate::experiment::{Experiment, Measured, Point};
 use crate::files::{Content, Files, csv};
-use crate::methods::{Method, Planted};
+use crate::methods::{Method, scores};
 use crate::parse::{amount, count};
 
 /// How well blocks are found in sparse graphs as the signal-to-noise ratio passes 1
@@ -108,11 +108,7 @@ impl Experiment for Detection {
         seed: u64,
         context: &Context,
     ) -> Result<Vec<f64>, Error> {
-        let planted = Planted::draw(&self.model(setting), seed)?;
-        methods
-            .iter()
-            .map(|&method| Ok(self.overlap(&planted.labels(method, context)?, &planted.truth)))
-            .collect()
+        scores(methods, &self.model(setting), seed, context, |labels, truth| self.overlap(labels, truth))
     }
 
     fn report(&self, measured: &[Measured<Setting>]) -> Result<Files, Error> {

@@ -81,14 +81,17 @@ impl Experiment for Phase {
                 .map(|point| (point.setting.b, point.setting.a, point.exact_share(index).value))
                 .collect();
             let heat = Heat { label: "share of exact recoveries", top: 1.0, cells, decimals: Some(2) };
-            let mut panel = Panel::heat_map(method.title(), ["b", "a"], heat, Vec::new());
-            let rates = panel.x.range.start.max(0.0)..panel.x.range.end;
-            panel.series.push(Marks::Line(curve(&rates, |b| self.bound(b))).series("", BLACK));
-            let mut below = curve(&rates, |b| self.family.lower_bound(b).unwrap_or(f64::NAN));
-            below.retain(|point| !point.1.is_nan());
-            panel.series.push(Marks::Line(below).series("", BLACK));
-            panel
+            Panel::heat_map(method.title(), ["b", "a"], heat, Vec::new())
         };
+        let mut panels = Vec::from_iter(self.methods().into_iter().enumerate().map(panel));
+        let rates = panels[0].x.range.start.max(0.0)..panels[0].x.range.end;
+        let bounds = [
+            curve(&rates, |b| self.bound(b)),
+            curve(&rates, |b| self.family.lower_bound(b).unwrap_or(f64::NAN)),
+        ];
+        for panel in &mut panels {
+            panel.series.extend(bounds.clone().map(|bound| Marks::Line(bound).series("", BLACK)));
+        }
         let caption = format!(
             "{}.\nn = {}, {} graphs in each cell. Line: {}.",
             self.family.caption(),
@@ -104,7 +107,7 @@ impl Experiment for Phase {
                     self.family.rows(measured, |_, _| String::new()),
                 ),
             ),
-            ("phase", Content::Figure(self.methods().into_iter().enumerate().map(panel).collect(), caption)),
+            ("phase", Content::Figure(panels, caption)),
         ])
     }
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::Error;
 use crate::experiment::{Measured, Point, exact};
-use crate::methods::{Method, Planted};
+use crate::methods::{Method, scores};
 use crate::parse::{amount, count};
 
 pub const COLUMNS: &str =
@@ -186,11 +186,9 @@ impl Family {
         seed: u64,
         context: &Context,
     ) -> Result<Vec<f64>, Error> {
-        let planted = Planted::draw(&self.model(setting), seed)?;
-        methods
-            .iter()
-            .map(|&method| Ok(misclassified(&planted.labels(method, context)?, &planted.truth) as f64))
-            .collect()
+        scores(methods, &self.model(setting), seed, context, |labels, truth| {
+            misclassified(labels, truth) as f64
+        })
     }
 
     /// For each point and method: the [`COLUMNS`], then `more` of them, the bound and the versions.

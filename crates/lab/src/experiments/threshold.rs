@@ -38,12 +38,11 @@ pub struct Threshold {
 
 impl Threshold {
     fn gaps(&self) -> Vec<f64> {
-        let scale = self.family.bound(self.b) / SQRT_2;
-        if self.gaps.is_empty() {
-            [1.0, 1.1, 1.2, 1.3, SQRT_2, 1.6].map(|gap| gap * scale).into()
-        } else {
-            self.gaps.clone()
+        if !self.gaps.is_empty() {
+            return self.gaps.clone();
         }
+        let scale = self.family.bound(self.b) / SQRT_2;
+        [1.0, 1.1, 1.2, 1.3, SQRT_2, 1.6].map(|gap| gap * scale).into()
     }
 
     fn at(&self, nodes: usize, gap: f64) -> Recovery {

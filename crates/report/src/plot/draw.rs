@@ -185,15 +185,16 @@ fn marker(index: usize, (x, y): (i32, i32)) -> Vec<(i32, i32)> {
 
 fn draw_series(series: &Series, panel: &Panel, chart: &mut Chart) -> Drawn {
     let (index, color) = (series.color, color(series.color));
-    let is_visible = |&(x, y): &(f64, f64)| panel.x.clamp(x) == x && panel.y.clamp(y) == y;
-    let visible = |points: &[(f64, f64)]| points.iter().copied().filter(is_visible).collect::<Vec<_>>();
+    let visible = |points: &[(f64, f64)]| {
+        points.iter().copied().filter(|&point| panel.shows(point)).collect::<Vec<_>>()
+    };
     // On a heat map, a white edge keeps a line visible against every colour.
     if let (Some(_), Marks::Line(points) | Marks::Dashed(points)) = (&panel.heat, &series.marks) {
         chart.draw_series(LineSeries::new(visible(points), WHITE.stroke_width(5)))?;
     }
     let drawn = match &series.marks {
         Marks::Measured(points) => {
-            let points = || points.iter().filter(|(x, y)| is_visible(&(*x, y.value)));
+            let points = || points.iter().filter(|(x, y)| panel.shows((*x, y.value)));
             let intervals = points().filter(|(_, y)| !y.low.is_nan());
             chart.draw_series(intervals.map(|&(x, y)| PathElement::new([(x, y.low), (x, y.high)], color)))?;
             chart.draw_series(points().map(|&(x, y)| {

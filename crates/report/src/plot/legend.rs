@@ -19,9 +19,7 @@ pub fn emptiest_corner(panel: &Panel, (width, height): (u32, u32)) -> SeriesLabe
     let marks = Vec::from_iter(panel.series.iter().flat_map(|series| costs(&series.marks)));
     let hidden = |from_x: (i32, i32), from_y: (i32, i32)| -> usize {
         let is_hidden = |(x, y): (f64, f64)| {
-            (panel.x.clamp(x), panel.y.clamp(y)) == (x, y)
-                && panel.x.map(&x, from_x) < across
-                && panel.y.map(&y, from_y) < down
+            panel.shows((x, y)) && panel.x.map(&x, from_x) < across && panel.y.map(&y, from_y) < down
         };
         marks.iter().filter(|mark| is_hidden(mark.0)).map(|mark| mark.1).sum()
     };

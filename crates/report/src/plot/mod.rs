@@ -85,6 +85,11 @@ impl Panel {
         Self { title: title.into(), x, y, heat: None, series }
     }
 
+    /// Whether a point lies within the axes. One that is not a number does not.
+    fn shows(&self, (x, y): (f64, f64)) -> bool {
+        self.x.clamp(x) == x && self.y.clamp(y) == y
+    }
+
     /// A heat map whose axes end with its cells.
     pub fn heat_map(title: impl Into<String>, [x, y]: [&str; 2], heat: Heat, series: Vec<Series>) -> Self {
         let axis = |label: &str, edges: &[f64]| Axis::linear(label, edges[0]..edges[edges.len() - 1]);
