@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::embed::{Coordinates, Embedding};
 use crate::kmeans::{Points, nearest_centers};
-use crate::random::keyed_uniform;
+use eigencut_runtime::keyed_uniform;
 
 /// About the multiply-adds of one round of Lloyd's method, over all the starts that are tried.
 const EFFORT: usize = 1 << 23;

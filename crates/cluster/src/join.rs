@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use crate::finish::Part;
 use crate::labels::{compose, number_by_size, stability};
-use crate::random::keyed_uniform;
 use crate::{Clustering, Error, Finding, Notice, Options, Route, Trace, UNASSIGNED};
+use eigencut_runtime::keyed_uniform;
 
 /// Components get columns of their own in the embedding up to this width. The rest share a few more.
 const OWN_COLUMNS: usize = 64;

@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use crate::argmax;
-use crate::random::keyed_uniform;
+use eigencut_runtime::keyed_uniform;
 
 const MAX_ROUNDS: usize = 50;
 /// Lloyd's method stops when a round lowers the inertia by less than this share.

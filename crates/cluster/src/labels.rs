@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-/// The label of a node that is in no cluster.
-pub const UNASSIGNED: u32 = u32::MAX;
+use crate::UNASSIGNED;
 
 /// Renumbers labels below `count` from the largest group down, and then by first node. Returns the groups' sizes.
 pub fn number_by_size(labels: &mut [u32], count: usize) -> Vec<usize> {

@@ -5,7 +5,7 @@ use eigencut_runtime::{Context, Stopped};
 
 use crate::labels::{compose, number_by_size};
 use crate::merge::{Hierarchy, Level, Rules, standouts};
-use crate::metrics::modularity;
+use crate::metrics::modularity_by_kind;
 use crate::noise::Noise;
 use crate::{Clustering, Partition, Route, UNASSIGNED};
 
@@ -30,8 +30,11 @@ pub fn levels(
             .filter(|node| *node.1 == UNASSIGNED)
             .for_each(|node| *node.0 = UNASSIGNED);
         let k = number_by_size(&mut labels, level.len()).len();
-        let modularity =
-            if kind == Kind::Undirected { level.modularity() } else { modularity(&whole, &labels, context) };
+        let modularity = if kind == Kind::Undirected {
+            level.modularity()
+        } else {
+            modularity_by_kind(&whole, &labels, context)
+        };
         Partition { labels, k, modularity, chosen }
     };
     // Each unassigned node is a piece by itself.

@@ -4,7 +4,7 @@ use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, parallel};
 use rayon::prelude::*;
 
-use crate::random::keyed_uniform;
+use eigencut_runtime::keyed_uniform;
 
 /// The dispersion of a larger graph is measured on a sample of the nodes, with about this many arcs.
 const DISPERSION_ARCS: f64 = 1e6;

@@ -7,7 +7,7 @@ use eigencut_runtime::{Accumulator, Accumulators, Context, Stopped};
 use rayon::prelude::*;
 
 use crate::merge::{Hierarchy, Level, Rules};
-use crate::random::{keyed_bits, keyed_uniform};
+use eigencut_runtime::{keyed_bits, keyed_uniform};
 
 pub const REPLICATES: usize = 6;
 /// The level that is resampled has at most this share of the arcs, so that the replicates together cost a fraction of

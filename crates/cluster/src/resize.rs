@@ -10,8 +10,8 @@ use crate::component::Component;
 use crate::groups::Groups;
 use crate::labels::number_by_size;
 use crate::merge::{Hierarchy, Rules};
-use crate::random::keyed_uniform;
 use crate::{Error, Finding, Route, Step, UNASSIGNED, resample};
+use eigencut_runtime::keyed_uniform;
 
 impl Component<'_> {
     /// Joins or cuts real groups until they are `k`.

@@ -6,9 +6,9 @@ use eigencut_runtime::{Context, parallel, vectorized};
 use faer::{Mat, Side};
 
 use crate::merge::Level;
-use crate::random::keyed_uniform;
 use crate::refine::Model;
 use crate::{GraphOperator, Matrix, assign, embed};
+use eigencut_runtime::keyed_uniform;
 
 /// The steps of the lazy walk that smooth vectors after they are carried to the nodes.
 const SMOOTHING: usize = 3;

@@ -8,6 +8,7 @@ mod csr;
 pub mod memory;
 pub mod parallel;
 mod prefetch;
+mod random;
 mod rows;
 mod team;
 
@@ -16,6 +17,7 @@ pub use buffer::{Buffer, Frozen};
 pub use context::{Context, Monitor, Stopped};
 pub use csr::{Csr, first_where};
 pub use prefetch::{LOOKAHEAD, prefetch};
+pub use random::{keyed_bits, keyed_uniform};
 pub use rows::write_rows;
 pub use team::{Gathered, Received, Team};
 

@@ -16,10 +16,10 @@ use crate::count::FEW_GROUPS;
 use crate::fit_layers::{Size, fit_layers};
 use crate::groups::{Basis, Groups};
 use crate::pipeline::by_components;
-use crate::random::keyed_bits;
 use crate::refine::{Shape, climb};
 use crate::sketch::{MOST_GROUPS, Outliers, Wanted};
 use crate::{Error, Finding, Options, Reason, Route, UNASSIGNED, argmax};
+use eigencut_runtime::keyed_bits;
 
 /// In any real network, some nodes mostly send and others mostly receive. Such roles take the place of communities only if
 /// they save this many times as much.

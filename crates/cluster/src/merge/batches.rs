@@ -10,7 +10,7 @@ use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
-use crate::random::keyed_bits;
+use eigencut_runtime::keyed_bits;
 
 /// For each span of this process's nodes, those that are in each batch.
 pub struct Batches(Vec<[Vec<u32>; Batches::COUNT]>);

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use crate::UNASSIGNED;
 use crate::labels::compose;
-use crate::random::keyed_bits;
+use eigencut_runtime::keyed_bits;
 
 pub use self::batches::Batches;
 pub use self::level::{Level, gain};

@@ -10,7 +10,7 @@ use super::lanes::{LANES, Lanes, largest, padded};
 use super::model::{Model, Shape, field};
 use super::neighbors::{Links, Neighborhoods};
 use crate::noise::Noise;
-use crate::random::keyed_uniform;
+use eigencut_runtime::keyed_uniform;
 
 pub const MAX_ROUNDS: u64 = 20;
 

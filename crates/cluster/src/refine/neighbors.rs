@@ -119,7 +119,7 @@ fn without(values: &mut [u32], unwanted: u32, mut follow: impl FnMut(usize, usiz
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::keyed_bits;
+    use eigencut_runtime::keyed_bits;
 
     #[test]
     fn links_are_the_edges_by_cluster() {

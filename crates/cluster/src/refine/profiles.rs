@@ -8,7 +8,7 @@ use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
 use crate::argmax;
-use crate::random::keyed_uniform;
+use eigencut_runtime::keyed_uniform;
 
 const ROUNDS: u64 = 12;
 /// The weight that each column is taken to have in each cluster before any is seen.

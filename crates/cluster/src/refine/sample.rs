@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::lanes::exp;
 use crate::merge::{Batches, Clusters, Level};
 use crate::noise::Noise;
-use crate::random::{keyed_bits, keyed_uniform};
+use eigencut_runtime::{keyed_bits, keyed_uniform};
 
 /// The arcs that are visited over all sweeps, unless that would make too few or too many. The first half of the sweeps let
 /// the chain forget its start, and accuracy grows only as the logarithm of their number.

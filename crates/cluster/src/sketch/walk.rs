@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use crate::embed::Coordinates;
 use crate::kmeans::dot;
-use crate::random::keyed_bits;
+use eigencut_runtime::keyed_bits;
 
 /// The rows that a thread takes at a time.
 const RUN: usize = 1 << 13;

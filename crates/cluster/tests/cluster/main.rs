@@ -1,4 +1,4 @@
-//! Clustering, its operators and its metrics, linked as one test program.
+//! Clustering and its operators, linked as one test program.
 
 mod components;
 mod confidence;
@@ -8,7 +8,6 @@ mod graphs;
 mod groups;
 mod invariance;
 mod levels;
-mod metrics;
 mod notices;
 mod running;
 mod sketch;

@@ -3,6 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
+/// 64 random bits.
 #[inline]
 pub fn keyed_bits(seed: u64, key: usize) -> u64 {
     SplitMix64::seed_from_u64(SplitMix64::seed_from_u64(seed).random::<u64>() ^ key as u64).random()

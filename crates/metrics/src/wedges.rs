@@ -8,7 +8,7 @@ use eigencut_graph::Graph;
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
-use crate::random::{keyed_bits, keyed_uniform};
+use eigencut_runtime::{keyed_bits, keyed_uniform};
 
 /// About the trials for the whole graph, and for all the clusters together. Each cluster gets at least the last.
 const TRIALS: f64 = 250_000.0;

@@ -4,7 +4,7 @@ use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
-use crate::UNASSIGNED;
+use crate::{UNASSIGNED, modularity};
 
 /// Sums over one half of a set of nodes.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -79,13 +79,12 @@ impl Halves {
         let ([first, second], clusters) = (self.whole(), &self.sets[..self.sets.len() - 1]);
         let by_chance =
             |pair: usize| self.strays[pair] + clusters.iter().map(|set| products(set)[pair]).sum::<f64>();
-        let excess =
-            |half: &Half, pair: usize| half.inside - by_chance(pair) / half.volume.max(f64::MIN_POSITIVE);
-        let (excess, total) = match self.kind {
-            Kind::Signed => (excess(first, 0) - excess(second, 2), first.volume + second.volume),
-            _ => (excess(first, 1), first.volume),
-        };
-        excess / total.max(f64::MIN_POSITIVE)
+        let of = |half: &Half, pair: usize| modularity(half.inside, by_chance(pair), half.volume);
+        if self.kind != Kind::Signed {
+            return of(first, 1);
+        }
+        (first.volume * of(first, 0) - second.volume * of(second, 2))
+            / (first.volume + second.volume).max(f64::MIN_POSITIVE)
     }
 
     /// The share of a signed graph's edges that are negative within a cluster, or positive between two.

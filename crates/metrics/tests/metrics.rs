@@ -1,17 +1,24 @@
 //! Metrics against brute force and scikit-learn.
 
-use eigencut_cluster::UNASSIGNED;
-use eigencut_cluster::metrics::{agreement, measure, triangles};
+use eigencut_graph::Graph;
+use eigencut_metrics::{UNASSIGNED, agreement, measure, triangles};
 use eigencut_runtime::Context;
 use proptest::prelude::*;
-
-use crate::graphs::*;
+use proptest::test_runner::RngSeed;
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn measures_match_brute_force(graph in any_graph(25), drawn in prop::collection::vec(0..4u32, 25)) {
+    fn measures_match_brute_force(
+        n in 2..25u32,
+        edges in prop::collection::vec((any::<[u32; 2]>(), 0.1..5.0), 1..80),
+        is_weighted: bool,
+        drawn in prop::collection::vec(0..4u32, 25),
+    ) {
+        let (ends, weights): (Vec<_>, Vec<_>) = edges.into_iter().map(|(ends, weight)| (ends.map(|end| end % n), weight)).unzip();
+        let graph = Graph::from_weighted_edges(n as usize, &ends, &weights).unwrap();
+        let graph = if is_weighted { graph } else { graph.unweighted() };
         prop_assume!(graph.edge_count() > 0);
         let (n, matrix, context) = (graph.node_count(), graph.to_sprs(), Context::default());
         let labels: Vec<u32> = drawn[..n].iter().map(|&label| if label == 3 { UNASSIGNED } else { label }).collect();
@@ -44,8 +51,9 @@ proptest! {
 #[test]
 fn a_wheel_has_a_triangle_for_each_spoke() {
     let spokes = 300_000;
-    let wheel = [cycle(spokes), (0..spokes).map(|rim| [rim, spokes]).collect()].concat();
-    let counts = triangles(&graph(&wheel), &vec![0; spokes as usize + 1], &Context::default()).unwrap();
+    let wheel = Vec::from_iter((0..spokes).flat_map(|rim| [[rim, (rim + 1) % spokes], [rim, spokes]]));
+    let wheel = Graph::from_edges(spokes as usize + 1, &wheel).unwrap();
+    let counts = triangles(&wheel, &vec![0; spokes as usize + 1], &Context::default()).unwrap();
     assert_eq!(counts.all, [vec![2; spokes as usize], vec![spokes.into()]].concat());
 }
 

@@ -24,7 +24,9 @@ use self::halves::Halves;
 pub use self::labels::number_clusters;
 pub use self::triangles::{Triangles, triangles};
 use self::wedges::sampled_clustering;
-use crate::UNASSIGNED;
+
+/// The label of a node that is in no cluster.
+pub const UNASSIGNED: u32 = u32::MAX;
 
 /// Measures of the subgraph that a set of nodes induces.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -88,8 +90,14 @@ pub fn measure(graph: &Graph, labels: &[u32], context: &Context) -> Result<Metri
     Ok(metrics)
 }
 
-/// That of a graph which is not undirected, and has no self-loops.
-pub(crate) fn modularity(graph: &Graph, labels: &[u32], context: &Context) -> f64 {
+/// The share of a `volume` that stays `inside` the clusters, less the share that would by chance. `products` is the sum over
+/// the clusters of the weight that each sends times the weight that it receives.
+pub fn modularity(inside: f64, products: f64, volume: f64) -> f64 {
+    if volume > 0.0 { (inside - products / volume) / volume } else { 0.0 }
+}
+
+/// The [`modularity`] of a two-mode, directed or signed graph without self-loops.
+pub fn modularity_by_kind(graph: &Graph, labels: &[u32], context: &Context) -> f64 {
     Halves::of(graph, labels, context).modularity()
 }
 
@@ -114,11 +122,9 @@ fn measure_undirected(graph: Graph, labels: &[u32], context: &Context) -> Result
     }
     context.sum(bytemuck::cast_slice_mut(&mut groups));
     let total = groups[count].volume;
-    let excess: f64 = groups[..count]
-        .iter()
-        .map(|cluster| cluster.volume - cluster.cut - cluster.volume.powi(2) / total)
-        .sum();
-    let modularity = if total > 0.0 { (excess - context.total(stray_squares) / total) / total } else { 0.0 };
+    let inside = groups[..count].iter().map(|cluster| cluster.volume - cluster.cut).sum();
+    let squares: f64 = groups[..count].iter().map(|cluster| cluster.volume.powi(2)).sum();
+    let modularity = modularity(inside, squares + context.total(stray_squares), total);
 
     let mut groups: Vec<Group> = groups.iter().map(|group| group.group(total)).collect();
     let sizes: Vec<usize> = groups[..count].iter().map(|cluster| cluster.nodes).collect();
