@@ -1,6 +1,7 @@
 //! Spectral clustering of large sparse graphs.
 //!
-//! [`cluster`] runs the whole method. The steps of the textbook method are public too: [`GraphOperator`] for the
+//! [`cluster`] runs the whole method: several methods propose clusters, one score compares them, and the winner is checked.
+//! The steps of the textbook method are public too: [`GraphOperator`] for the
 //! eigensolver, [`embed`], [`assign`], [`refine`] and [`metrics`].
 //!
 //! ```
@@ -13,61 +14,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assign;
-mod bethe;
-mod block_model;
-mod choose;
+mod candidate;
 mod clustering;
-mod component;
-mod count;
-mod cut;
-mod degrees;
-mod embed;
-mod finish;
-mod fit_layers;
-mod from_hierarchy;
-mod from_sketch;
-mod groups;
-mod join;
-mod kmeans;
+mod components;
+mod describe;
+mod evidence;
+mod hierarchy;
 mod labels;
-mod layers;
-mod levels;
-mod merge;
-mod noise;
+mod model;
 mod notice;
-mod operator;
 mod options;
 mod pipeline;
-mod plan;
-mod prepare;
+mod problem;
+mod propose;
 mod reason;
 pub mod refine;
-mod resample;
-mod resize;
-mod ritz;
-mod share;
-mod sign;
-mod sketch;
+mod select;
 mod spectral;
-mod spectrum;
 mod trace;
-mod weights;
 
-pub use assign::assign;
 pub use clustering::{Clustering, Partition};
 pub use eigencut_metrics::{self as metrics, UNASSIGNED};
-pub use embed::{Embedding, embed};
+pub use evidence::Outliers;
 pub use notice::{Finding, Notice};
-pub use operator::{GraphOperator, Matrix};
 pub use options::{Error, Method, Options};
 pub use pipeline::cluster;
+pub use propose::sign::{Signs, signs, signs_of_graph};
 pub use reason::{Choice, Reason};
-pub use sign::{Signs, signs, signs_of_graph};
-pub use sketch::Outliers;
+pub use spectral::assign::assign;
+pub use spectral::embed::{Embedding, embed};
+pub use spectral::operator::{GraphOperator, Matrix};
 pub use trace::{Route, Step, Timed, Trace};
-
-/// The position of the first largest value.
-fn argmax(values: impl Iterator<Item = f64>) -> usize {
-    values.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
-}

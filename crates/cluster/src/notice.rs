@@ -92,7 +92,7 @@ impl fmt::Display for Notice {
             ),
             Finding::OtherCount { groups, k } => format!(
                 "{place} has {groups} groups, so some were {} to make {k}; leave out -k to get the groups as they are",
-                if groups > k { "joined" } else { "cut at random" }
+                if groups > k { "joined" } else { "cut where that costs least" }
             ),
             Finding::Localized { nodes } => format!(
                 "in {place}, this method was drawn to a spot of about {nodes} nodes, and may have missed larger groups; \

@@ -1,15 +1,21 @@
 //! The whole method.
 
+use eigencut_eigen::Block;
 use eigencut_graph::{Components, Graph, Kind};
 use eigencut_runtime::{Context, memory};
 
-use crate::join::{Layout, join};
-use crate::levels::levels;
-use crate::plan::{Parts, Plan};
-use crate::prepare::prepare;
-use crate::share::lay_out;
+use crate::candidate::Candidate;
+use crate::components::{Layout, Part, Parts, Plan, join, lay_out, prepare};
+use crate::describe::levels::levels;
+use crate::evidence::Evidence;
+use crate::problem::{Place, Problem};
+use crate::propose::textbook::doubted;
+use crate::refine::rate;
 use crate::trace::Recorder;
-use crate::{Choice, Clustering, Error, Method, Options, Step, UNASSIGNED, sign};
+use crate::{
+    Choice, Clustering, Error, Finding, Method, Options, Reason, Route, Signs, Step, UNASSIGNED,
+    signs_of_graph,
+};
 
 /// Clusters `graph`. The result depends on the graph, the options and the seed, and not on the threads.
 ///
@@ -39,7 +45,7 @@ pub fn cluster(graph: &Graph, options: &Options, context: &Context) -> Result<Cl
     Ok(found)
 }
 
-pub(crate) fn by_components(
+fn by_components(
     graph: &Graph,
     options: &Options,
     recorder: &Recorder,
@@ -52,8 +58,7 @@ pub(crate) fn by_components(
         tempered_edges: prepared.tempered_edges,
     });
 
-    // Choose or cut: each component finds its groups by a sketch, by merging or from eigenvectors. A given k is shared out.
-    // Finish: their confidence, the maximum size, eigenvalues and coordinates.
+    // Select: each component is a problem of its own, and a given k is shared out among them.
     let plan = Plan::new(&prepared, options, context);
     let Parts { counts, parts, reason } = match options.k {
         Some(k) => plan.with_k(k),
@@ -70,8 +75,28 @@ fn by_sign(graph: &Graph, options: &Options, context: &Context) -> Result<Cluste
     if context.team.is_some() {
         return Err(Error::SignNeedsWhole);
     }
-    let part = sign::split(&graph.with_unit_mean_weight(), options, context)?;
-    let mut assigned = Components { labels: vec![1; graph.node_count()], sizes: vec![part.nodes.len()] };
-    part.nodes.iter().for_each(|&node| assigned.labels[node as usize] = 0);
-    join(&assigned, Layout { firsts: vec![0, UNASSIGNED], k: 2, findings: Vec::new() }, vec![part], options)
+    let graph = graph.with_unit_mean_weight();
+    let Signs { vector, labels, values, tied } = signs_of_graph(&graph, options, context)?;
+    let (nodes, labels): (Vec<u32>, Vec<u32>) =
+        (0..).zip(labels).filter(|&(_, label)| label != UNASSIGNED).unzip();
+    let zeros = graph.node_count() - nodes.len();
+    let findings =
+        [tied.then_some(Finding::Tie { k: 2 }), (zeros > 0).then_some(Finding::ZeroEntries { nodes: zeros })];
+    let findings = findings.into_iter().flatten().collect();
+    let mut assigned = Components { labels: vec![1; graph.node_count()], sizes: vec![nodes.len()] };
+    nodes.iter().for_each(|&node| assigned.labels[node as usize] = 0);
+    if nodes.is_empty() {
+        return join(&assigned, Layout { firsts: vec![UNASSIGNED; 2], k: 0, findings }, Vec::new(), options);
+    }
+
+    // The block model only rates the labels.
+    let place = Place { share: 1.0, has_peers: false };
+    let evidence = Evidence::new(|| Problem::new(graph.subgraph(&nodes), Some(2), place, options, context));
+    let fit = rate(&evidence.problem.graph, labels, 2, context);
+    let entry = |row: usize, entry: &mut [f32]| entry[0] = vector[nodes[row] as usize] as f32;
+    let coordinates = options.keep_embedding.then(|| Block::from_rows(nodes.len(), 1, entry));
+    let halves = Candidate::fitted(&evidence, fit, Route::Eigenvectors, Reason::AboveNoise);
+    let halves = doubted(&evidence, Candidate { coordinates, eigenvalues: values, ..halves })?;
+    let part = Part::new(nodes, evidence, halves)?;
+    join(&assigned, Layout { firsts: vec![0, UNASSIGNED], k: 2, findings }, vec![part], options)
 }

@@ -22,9 +22,13 @@ pub enum Reason {
     AboveNoise,
     /// A level of the hierarchy stands out.
     StandsOut,
-    /// None does, and this one is at the peak of modularity.
+    /// A block model gives the shortest description.
+    Shortest,
+    /// The graph is too small for any test, and these are its best clusters.
+    TooSmall,
+    /// No level stands out, and this one is at the peak of modularity.
     BestModularity,
-    /// None does, but the eigenvalues of a kernel have a gap.
+    /// The eigenvalues of a neighbour graph have a gap.
     Gap,
     /// The resolution was given.
     Resolution,
@@ -41,6 +45,10 @@ impl fmt::Display for Reason {
         formatter.write_str(match self {
             Self::AboveNoise => "that many groups stand above the noise of a random graph",
             Self::StandsOut => "these clusters are far harder to cut than to part from each other",
+            Self::Shortest => "these clusters give the shortest description of the edges",
+            Self::TooSmall => {
+                "there are too few cycles to tell groups from chance, and these clusters are the best"
+            }
             Self::BestModularity => "no level stands out, and this one is at the peak of modularity",
             Self::Gap => "the eigenvalues have a gap after that many",
             Self::Resolution => "this level has the best modularity at the given resolution",

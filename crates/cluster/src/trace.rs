@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::Outliers;
+use crate::{Outliers, Reason};
 
 /// How the largest component got its clusters.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,8 +44,7 @@ pub struct Timed {
     pub seconds: f64,
 }
 
-/// A step of the method, with its evidence. A `likelihood` is that of a planted partition over none, in nats a node, and
-/// a `saving` is what remains of it after paying for the labels.
+/// A step of the method, with its evidence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the variants' comments describe their fields")]
@@ -53,6 +52,8 @@ pub struct Timed {
 pub enum Step {
     /// Tempering the weights, and finding the components.
     Prepare { components: usize, tempered_edges: usize },
+    /// Setting aside the nodes of the trees that hang on the component.
+    Trim { nodes: usize },
     /// Random walks, which show what lies above the edge of the noise.
     Probe { noise_edge: f64, outliers: Outliers, at_least: usize, guess: usize },
     /// A sketch, and the number of clusters if it passed its test.
@@ -61,12 +62,12 @@ pub enum Step {
     Remainder { k: usize, is_noise: bool },
     /// Merging, and the number of pieces at each level.
     Coarsen { pieces: Vec<usize> },
-    /// The level that was taken, and its separation if it stands out.
-    Level { k: usize, resolution: f64, separation: Option<f64>, saving: f64 },
     /// The number of the Bethe Hessian's eigenvalues above the noise, which is an estimate if it is over `limit`.
     Count { above_noise: usize, limit: usize },
-    /// A refined partition that competes with others. `tau` is the regularisation of its eigenvectors.
-    Propose { route: Route, tau: Option<f64>, k: usize, likelihood: f64, saving: f64 },
+    /// A candidate, with its `saving` in nats a node, and its `relatedness` in nats for each edge between clusters.
+    Propose { route: Route, reason: Reason, k: usize, saving: f64, relatedness: f64 },
+    /// A search for groups within each cluster of the winner, and in how many it found some.
+    Check { split: usize },
     /// Joining or cutting groups, to the given k or the maximum size.
     Resize { k: usize },
     /// Confidence, from this many resampled graphs, or from the block model if none.

@@ -123,6 +123,15 @@ impl Graph {
         self.in_all_layers(|layer| Self { weights: None, ..layer.clone() })
     }
 
+    /// The same edges with weights, which are 1 if there were none.
+    pub fn weighted(&self) -> Self {
+        let ones = |layer: &Self| Buffer::from_fn(layer.targets.len(), |_| 1.0).into();
+        self.in_all_layers(|layer| Self {
+            weights: Some(layer.weights.clone().unwrap_or_else(|| ones(layer))),
+            ..layer.clone()
+        })
+    }
+
     /// The same edges with weights scaled to mean 1, or none if they are all equal.
     pub fn with_unit_mean_weight(&self) -> Self {
         self.mean_weight().map_or_else(|| self.unweighted(), |mean| self.with_weights_over(mean))

@@ -1,6 +1,5 @@
 //! Induced subgraphs.
 
-use bytemuck::Pod;
 use eigencut_runtime::{Buffer, parallel};
 use rayon::prelude::*;
 
@@ -56,16 +55,48 @@ impl Graph {
     }
 
     fn own_rows(&self, nodes: &[u32], rename: impl Fn(u32, u32) -> Option<u32> + Sync) -> Self {
-        let rename = &rename;
-        let kept = |node: u32| {
-            self.edges(node as usize)
-                .filter_map(move |(target, weight)| Some((rename(node, target as u32)?, weight)))
-        };
-        let lengths: Vec<u32> = nodes.par_iter().map(|&node| kept(node).count() as u32).collect();
-        let offsets = offsets_of(&lengths);
-        let targets = filled(nodes, &lengths, |node| kept(node).map(|arc| arc.0));
-        let weights =
-            self.weights.as_ref().map(|_| filled(nodes, &lengths, |node| kept(node).map(|arc| arc.1)).into());
+        // Each run of rows is written into room for all its arcs, and the gaps are then closed.
+        const RUN: usize = 1024;
+        let rooms: Vec<usize> = nodes
+            .par_chunks(RUN)
+            .map(|run| run.iter().map(|&node| self.arcs(node as usize).len()).sum())
+            .collect();
+        let (room, weighted) = (rooms.iter().sum::<usize>(), usize::from(self.weights.is_some()));
+        let (mut lengths, mut targets, mut weights) =
+            (vec![0; nodes.len()], Buffer::zeroed(room), Buffer::zeroed(weighted * room));
+        let places = (
+            nodes.par_chunks(RUN),
+            lengths.par_chunks_mut(RUN),
+            parallel::split(&mut targets, rooms.iter().copied()),
+            parallel::split(&mut weights, rooms.iter().map(|room| weighted * room)),
+        );
+        places.into_par_iter().for_each(|(run, lengths, targets, weights)| {
+            let mut filled = 0;
+            for (&node, length) in run.iter().zip(lengths) {
+                let (before, arcs) = (filled, self.arcs(node as usize));
+                for (arc, &target) in arcs.clone().zip(&self.targets[arcs]) {
+                    let renamed = rename(node, target);
+                    targets[filled] = renamed.unwrap_or(0);
+                    if let Some(all) = self.weights() {
+                        weights[filled] = all[arc];
+                    }
+                    filled += usize::from(renamed.is_some());
+                }
+                *length = (filled - before) as u32;
+            }
+        });
+        let (offsets, mut from) = (offsets_of(&lengths), 0);
+        for (run, room) in rooms.into_iter().enumerate() {
+            let [to, end] = [run, run + 1].map(|run| offsets[nodes.len().min(RUN * run)] as usize);
+            if to < from {
+                targets.copy_within(from..from + end - to, to);
+                weights.copy_within(weighted * from..weighted * (from + end - to), weighted * to);
+            }
+            from += room;
+        }
+        targets.truncate(offsets[nodes.len()] as usize);
+        weights.truncate(weighted * offsets[nodes.len()] as usize);
+        let weights = (weighted > 0).then(|| weights.into());
         let has_loop = |&node: &u32| {
             self.neighbors(node as usize).binary_search(&node).is_ok() && rename(node, node).is_some()
         };
@@ -80,22 +111,4 @@ impl Graph {
             loops,
         )
     }
-}
-
-/// The rows of `nodes` end to end, given their `lengths`.
-fn filled<T: Pod + Send, I: Iterator<Item = T>>(
-    nodes: &[u32],
-    lengths: &[u32],
-    row: impl Fn(u32) -> I + Sync,
-) -> Buffer<T> {
-    const RUN: usize = 1024;
-    let run_lengths =
-        || lengths.chunks(RUN).map(|run| run.iter().map(|&length| length as usize).sum::<usize>());
-    let mut all = Buffer::zeroed(run_lengths().sum());
-    parallel::split(&mut all, run_lengths()).into_par_iter().zip(nodes.par_chunks(RUN)).for_each(
-        |(out, run)| {
-            run.iter().flat_map(|&node| row(node)).enumerate().for_each(|(arc, value)| out[arc] = value);
-        },
-    );
-    all
 }

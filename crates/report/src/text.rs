@@ -101,8 +101,13 @@ pub fn neighbors(
 /// Why there are this many clusters.
 pub fn choice(found: &Clustering) -> String {
     found.choice.map_or_else(String::new, |Choice { k, reason }| {
-        let place = if k == found.sizes.len() { "" } else { " for the largest component" };
-        format!("Chose k = {k}{place}: {reason}.\n")
+        let all = thousands(found.sizes.len());
+        match k == found.sizes.len() {
+            true => format!("Chose k = {all}: {reason}.\n"),
+            false => {
+                format!("Chose k = {all}, with {} in the largest component. There, {reason}.\n", thousands(k))
+            }
+        }
     })
 }
 

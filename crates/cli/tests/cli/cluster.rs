@@ -67,6 +67,15 @@ fn levels_stability_and_the_trace_reach_the_outputs() {
 }
 
 #[test]
+fn the_summary_gives_the_number_of_all_clusters() {
+    let folder =
+        Folder::with(&[("g", &(TRIANGLES.to_owned() + "p q\n")), ("loops", "a a 5\na b 1\nc c 2\nb d 1\n")]);
+    let summary = folder.run("cluster g").stderr;
+    assert!(summary.contains("Chose k = 3, with 2 in the largest component"), "{summary}");
+    folder.ok("cluster loops --method sign --keep-self-loops --html page.html");
+}
+
+#[test]
 fn other_tools_labels_are_matched_by_name() {
     let signs = "z,1\ny,1\nx,1\nc,-1\nb,-1\nstranger,1\n";
     let folder =

@@ -4,89 +4,111 @@
 //! row goes where its columns are likeliest, as in naive Bayes. Its own edges are left out of their distributions.
 
 use eigencut_graph::Graph;
-use eigencut_runtime::{Context, Stopped};
+use eigencut_runtime::{Accumulator, Context, Stopped, keyed_uniform};
 use rayon::prelude::*;
 
-use crate::argmax;
-use eigencut_runtime::keyed_uniform;
+use super::engine::{Clusters, Gain};
+use crate::hierarchy::Level;
+use crate::labels::argmax;
 
 const ROUNDS: u64 = 12;
 /// The weight that each column is taken to have in each cluster before any is seen.
 const PRIOR: f32 = 1.0;
 
-/// `labels` are below `k`, and weights have mean 1. Each cluster keeps a quarter of its rows. The columns then follow the rows,
-/// as Barber's modularity would have them.
+/// `labels` are below `k`, and weights have mean 1. The columns move last, as Barber's modularity would have them.
 pub fn by_profiles(
     graph: &Graph,
-    labels: &mut [u32],
+    labels: Vec<u32>,
     k: usize,
     seed: u64,
     context: &Context,
-) -> Result<(), Stopped> {
+) -> Result<Vec<u32>, Stopped> {
     context.begin("refining", None);
-    let (rows, owned) = (graph.kind().rows().expect("it is a two-mode graph"), graph.owned());
-    let (own_rows, own_columns) =
-        (owned.start.min(rows)..owned.end.min(rows), owned.start.max(rows)..owned.end.max(rows));
+    let rows = graph.kind().rows().expect("it is a two-mode graph");
     // A word that has occurred once is likely to recur, so repeats tell less.
-    let graph = graph.map_weights(|_, _, weight| weight.ln_1p()).with_unit_mean_weight();
-    let mut sizes = vec![0usize; k];
-    labels[..rows].iter().for_each(|&label| sizes[label as usize] += 1);
-    let least = Vec::from_iter(sizes.iter().map(|size| size.div_ceil(4)));
-
+    let level =
+        Level::finest(&graph.map_weights(|_, _, weight| weight.ln_1p()).with_unit_mean_weight(), context);
+    // Only rows count toward the size that each cluster keeps.
+    let level =
+        Level { sizes: Vec::from_iter((0..level.len()).map(|node| u32::from(node < rows))).into(), ..level };
+    let mut clusters = Clusters::fixed(&level, labels, k);
     for round in 1..=ROUNDS {
-        context.proceed()?;
-        let mut counts = vec![0f32; own_columns.len() * k];
-        (own_columns.clone(), counts.par_chunks_mut(k)).into_par_iter().for_each(|(column, counts)| {
+        // The profiles lag behind the moves, so only half of the rows take part in a round.
+        let is_due = |node: usize| match node < rows {
+            true => round < ROUNDS && keyed_uniform(seed ^ round, node) < 0.5,
+            false => round == ROUNDS && clusters.sizes[clusters.labels[node] as usize] > 0,
+        };
+        let due = (0..level.len()).map(is_due).collect();
+        let profiles = Profiles::of(&level.graph, rows, &clusters.labels, k, context);
+        clusters.improve(&level, due, &profiles, 1, seed, context)?;
+    }
+    Ok(clusters.labels.to_vec())
+}
+
+struct Profiles {
+    rows: usize,
+    /// The share of the rows' volume in each cluster.
+    shares: Vec<f32>,
+    /// For each column and cluster, the weight of its edges from the cluster's rows, and their evidence.
+    counts: Vec<f32>,
+    table: Vec<f32>,
+}
+
+impl Profiles {
+    fn of(graph: &Graph, rows: usize, labels: &[u32], k: usize, context: &Context) -> Self {
+        let columns = graph.owned().start.max(rows)..graph.owned().end.max(rows);
+        let mut counts = vec![0f32; columns.len() * k];
+        (columns, counts.par_chunks_mut(k)).into_par_iter().for_each(|(column, counts)| {
             graph.edges(column).for_each(|(row, weight)| counts[labels[row] as usize] += weight as f32);
         });
         let (counts, mut volumes) = (context.gather_vec(counts), vec![0.0; k]);
-        counts
-            .chunks(k)
-            .for_each(|own| volumes.iter_mut().zip(own).for_each(|(sum, &count)| *sum += f64::from(count)));
+        for own in counts.chunks(k) {
+            volumes.iter_mut().zip(own).for_each(|(sum, &count)| *sum += f64::from(count));
+        }
         let total: f64 = volumes.iter().sum();
-        let evidence = |count: f32, cluster: usize| {
-            (count.max(0.0) * (total / volumes[cluster].max(1.0)) as f32 + PRIOR * k as f32).ln()
-        };
-        let table: Vec<f32> =
-            counts.par_iter().enumerate().map(|(at, &count)| evidence(count, at % k)).collect();
+        let shares = volumes.iter().map(|volume| (volume.max(1.0) / total) as f32).collect();
+        let profiles = Self { rows, shares, counts, table: Vec::new() };
+        let table =
+            profiles.counts.par_iter().enumerate().map(|(at, &count)| profiles.evidence(count, at % k));
+        Self { table: table.collect(), ..profiles }
+    }
 
-        let wish = |scores: &mut Vec<f32>, row: usize| {
-            let (own, mut inside) = (labels[row] as usize, 0.0);
-            scores.fill(0.0);
-            for (first, weight) in
-                graph.edges(row).map(|(column, weight)| ((column - rows) * k, weight as f32))
-            {
+    fn evidence(&self, count: f32, cluster: usize) -> f32 {
+        (count.max(0.0) / self.shares[cluster] + PRIOR * self.shares.len() as f32).ln()
+    }
+}
+
+impl Gain for Profiles {
+    fn chooser(
+        &self,
+        level: &Level,
+        clusters: &Clusters,
+    ) -> impl FnMut(usize, &mut Accumulator) -> (u32, f64) {
+        let (k, mut scores) = (self.shares.len(), self.shares.clone());
+        move |node, links| {
+            let own = clusters.labels[node] as usize;
+            if node < self.rows {
+                links.drain(|_, _| {});
+                scores.fill(0.0);
+                let mut inside = 0.0;
+                for (column, weight) in level.graph.edges(node) {
+                    let (first, weight) = ((column - self.rows) * k, weight as f32);
+                    scores
+                        .iter_mut()
+                        .zip(&self.table[first..])
+                        .for_each(|(score, evidence)| *score += weight * evidence);
+                    inside += weight * self.evidence(self.counts[first + own] - weight, own);
+                }
+                scores[own] = inside;
+            } else {
                 scores
                     .iter_mut()
-                    .zip(&table[first..])
-                    .for_each(|(score, evidence)| *score += weight * evidence);
-                inside += weight * evidence(counts[first + own] - weight, own);
+                    .zip(&self.shares)
+                    .for_each(|(score, share)| *score = -share * level.volumes[node] as f32);
+                links.drain(|cluster, weight| scores[cluster as usize] += weight as f32);
             }
-            scores[own] = inside + 1e-3;
             let best = argmax(scores.iter().map(|&score| score.into()));
-            (best != own && keyed_uniform(seed ^ round, row) < 0.5).then_some([row as u32, best as u32])
-        };
-        let wishes = context
-            .gather_vec(own_rows.clone().into_par_iter().map_init(|| vec![0.0; k], wish).flatten().collect());
-        if round < ROUNDS && wishes.len() > rows / 2000 {
-            for [row, to] in wishes {
-                let from = labels[row as usize] as usize;
-                if sizes[from] > least[from] {
-                    (sizes[from], sizes[to as usize], labels[row as usize]) =
-                        (sizes[from] - 1, sizes[to as usize] + 1, to);
-                }
-            }
-            continue;
+            (best as u32, f64::from(scores[best] - scores[own]) - 1e-3)
         }
-        for (label, counts) in
-            labels[rows..].iter_mut().zip(counts.chunks(k)).filter(|column| sizes[*column.0 as usize] > 0)
-        {
-            let degree = f64::from(counts.iter().sum::<f32>());
-            let gain = |cluster: usize| f64::from(counts[cluster]) - degree * volumes[cluster] / total;
-            let best = argmax((0..k).map(gain));
-            *label = if gain(best) > gain(*label as usize) + 1e-6 { best as u32 } else { *label };
-        }
-        break;
     }
-    Ok(())
 }

@@ -6,13 +6,14 @@
 //! does not support die out, so the chain also finds k. Where each label is uncertain, the most
 //! frequent one is far more often right than that of the likeliest partition, which fits the noise.
 
-use eigencut_runtime::{Accumulator, Accumulators, Context, Stopped, parallel};
+use eigencut_runtime::{Accumulator, Context, Stopped, keyed_bits, keyed_uniform, parallel};
 use rayon::prelude::*;
 
+use super::engine::{Clusters, Gain};
 use super::lanes::exp;
-use crate::merge::{Batches, Clusters, Level};
-use crate::noise::Noise;
-use eigencut_runtime::{keyed_bits, keyed_uniform};
+use crate::hierarchy::Level;
+use crate::labels::number_in_order;
+use crate::model::Noise;
 
 /// The arcs that are visited over all sweeps, unless that would make too few or too many. The first half of the sweeps let
 /// the chain forget its start, and accuracy grows only as the logarithm of their number.
@@ -30,56 +31,60 @@ pub struct Consensus {
 /// Starts from these `labels`, which are below `k`. It founds no cluster, so they should be too many.
 pub fn sample(
     level: &Level,
-    mut labels: Vec<u32>,
+    labels: Vec<u32>,
     k: usize,
     noise: Noise,
     seed: u64,
     context: &Context,
 ) -> Result<Consensus, Stopped> {
-    let sweeps = (EFFORT / level.graph.arc_count()).clamp(SWEEPS[0], SWEEPS[1]);
+    let sweeps = (EFFORT / level.graph.arc_count().max(1)).clamp(SWEEPS[0], SWEEPS[1]);
     context.begin("sampling", Some(sweeps as u64));
-    let (batches, accumulators) = (Batches::deal(&level.graph, seed, |_| true), Accumulators::new(k));
-    let mut tallies = vec![Tally::default(); level.len()];
+    let (mut clusters, mut tallies) = (Clusters::new(level, labels, k), vec![Tally::default(); level.len()]);
     for sweep in 0..sweeps {
-        context.proceed()?;
-        let (odds, seed) = (Odds::fit(level, &labels, k, noise, context), keyed_bits(seed, sweep));
-        for batch in 0..Batches::COUNT {
-            let draws = batches.map(batch, context, |nodes| {
-                let (mut chances, mut draws) = (Vec::new(), Vec::with_capacity(nodes.len()));
-                let draw = |node: usize, links: &mut Accumulator| {
-                    let by_prior = || labels[(keyed_bits(!seed, node) % labels.len() as u64) as usize];
-                    let label =
-                        odds.draw(links, &mut chances, keyed_uniform(seed, node)).unwrap_or_else(by_prior);
-                    draws.push([node as u32, label]);
-                };
-                accumulators.with(|links| level.graph.sum_by_label(nodes, &labels, links, |_| {}, draw));
-                draws
-            });
-            draws.into_iter().flatten().for_each(|[node, label]| labels[node as usize] = label);
-        }
+        let odds = Odds::fit(level, &clusters, noise, keyed_bits(seed, sweep), context);
+        clusters.improve(level, vec![true; level.len()], &odds, 1, seed, context)?;
         if sweep >= sweeps / 2 {
-            (&mut tallies, &labels)
+            (&mut tallies, &clusters.labels[..])
                 .into_par_iter()
                 .with_min_len(4096)
                 .for_each(|(tally, &label)| tally.add(label));
         }
         context.advance(1);
     }
-    let (labels, frequencies): (Vec<u32>, Vec<f32>) = tallies
+    let (mut labels, frequencies): (Vec<u32>, Vec<f32>) = tallies
         .iter()
         .map(Tally::mode)
         .map(|(label, count)| (label, count as f32 / sweeps.div_ceil(2) as f32))
         .unzip();
-    let (labels, k) = Clusters::new(level, labels, k).numbered();
+    let k = number_in_order(&mut labels, k);
     Ok(Consensus { labels, k, frequencies })
 }
 
-/// For each cluster, the logarithm of its share of the nodes, and what each unit of weight adds.
-struct Odds(Vec<[f32; 2]>);
+/// The posterior of one sweep.
+struct Odds {
+    /// For each cluster, the logarithm of its share of the nodes, and what each unit of weight adds.
+    terms: Vec<[f32; 2]>,
+    seed: u64,
+}
+
+/// Every draw counts as a gain.
+impl Gain for Odds {
+    fn chooser(
+        &self,
+        _: &Level,
+        Clusters { labels, .. }: &Clusters,
+    ) -> impl FnMut(usize, &mut Accumulator) -> (u32, f64) {
+        let mut chances = Vec::new();
+        move |node, links| {
+            let by_prior = || labels[(keyed_bits(!self.seed, node) % labels.len() as u64) as usize];
+            (self.draw(links, &mut chances, keyed_uniform(self.seed, node)).unwrap_or_else(by_prior), 1.0)
+        }
+    }
+}
 
 impl Odds {
-    fn fit(level: &Level, labels: &[u32], k: usize, noise: Noise, context: &Context) -> Self {
-        let ((volumes, sizes), graph) = (level.totals(labels, k), &level.graph);
+    fn fit(level: &Level, clusters: &Clusters, noise: Noise, seed: u64, context: &Context) -> Self {
+        let (Clusters { labels, volumes, sizes, .. }, graph) = (clusters, &level.graph);
         let leaving = |node: usize| {
             graph.edges(node).map(|(other, weight)| f64::from(labels[other] != labels[node]) * weight).sum()
         };
@@ -94,7 +99,7 @@ impl Odds {
             ]
             .map(|x| x as f32)
         };
-        Self(volumes.iter().zip(sizes.iter()).map(of).collect())
+        Self { terms: volumes.iter().zip(sizes.iter()).map(of).collect(), seed }
     }
 
     /// One of the clusters in `links`, which it empties, by a `uniform` number, or `None` if the draw falls to the
@@ -102,7 +107,7 @@ impl Odds {
     fn draw(&self, links: &mut Accumulator, chances: &mut Vec<(u32, f32)>, uniform: f64) -> Option<u32> {
         chances.clear();
         links.drain(|cluster, weight| {
-            let [prior, evidence] = self.0[cluster as usize];
+            let [prior, evidence] = self.terms[cluster as usize];
             chances.push((cluster, prior + weight as f32 * evidence));
         });
         let (largest, mut total) = (chances.iter().map(|chance| chance.1).fold(0.0, f32::max), 0.0);

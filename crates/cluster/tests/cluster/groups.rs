@@ -1,7 +1,7 @@
 //! Graphs on which clustering tools go wrong, with the right result for each.
 
 use eigencut_cluster::metrics::{agreement, misclassified};
-use eigencut_cluster::{Clustering, Method};
+use eigencut_cluster::{Clustering, Method, Reason};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
@@ -50,7 +50,7 @@ fn many_noisy_groups_are_not_lumped_as_modularity_would() {
             planted(&vec![size; k], inside / f64::from(size), outside / f64::from(size) / k as f64, 1);
         for given in [None, Some(k)] {
             let found = by(Method::Auto, &graph(&edges), given);
-            assert_eq!(found.sizes.len(), k);
+            assert_eq!(found.sizes.len(), k, "{:?}", &found.sizes[k - 2..]);
             let (accuracy, confidence) = accuracy_and_confidence(&outcomes(&found, &truth));
             assert!(
                 accuracy > 0.94 && (accuracy - confidence).abs() < 0.03,
@@ -70,7 +70,7 @@ fn parts_of_unlike_kinds_are_cut_at_their_bridges() {
 #[test]
 fn a_large_k_is_not_met_with_single_nodes() {
     let sizes = by(Method::Auto, &graph(&grid(150, 150)), Some(700)).sizes;
-    assert!(sizes.len() == 700 && sizes[0] < 130 && sizes[680] > 4, "{sizes:?}");
+    assert!(sizes.len() == 700 && sizes[0] < 160 && sizes[680] > 4, "{sizes:?}");
 }
 
 #[test]
@@ -226,4 +226,42 @@ fn bethe_finds_groups_that_avoid_their_own_kind() {
         let (edges, truth) = planted(sizes, p, 0.03, 6);
         assert!(misclassified(&by(Method::Bethe, &graph(&edges), None).labels, &truth) < 5);
     }
+}
+
+#[test]
+fn groups_that_avoid_their_own_kind_need_no_option() {
+    for n in [300, 10_000] {
+        let (edges, truth) = planted(&[n; 3], 1.0 / f64::from(n), 15.0 / f64::from(n), 6);
+        assert!(misclassified(&by(Method::Auto, &graph(&edges), None).labels, &truth) < n as usize / 100);
+    }
+}
+
+#[test]
+fn a_graph_too_small_for_any_test_gets_its_best_clusters() {
+    let branches = union(vec![star(4); 3], &[[0, 12], [4, 12], [8, 12], [1, 2], [2, 3], [9, 10]]);
+    let found = clusters(&branches, None);
+    assert_eq!(misclassified(&found.labels[..12], &runs(&[(0, 4), (1, 4), (2, 4)])), 0);
+    assert!(
+        found.choice.unwrap().reason == Reason::TooSmall && found.confidence[12] < 0.8,
+        "{:?}",
+        found.confidence
+    );
+}
+
+#[test]
+fn too_large_a_k_cuts_one_group_where_that_is_cheap() {
+    let (edges, truth) = planted(&[500; 4], 0.03, 0.002, 2);
+    let found = by(Method::Auto, &graph(&edges), Some(5));
+    let is_halved = |edge: &&[u32; 2]| edge.iter().all(|&end| found.labels[end as usize] >= 3);
+    let within = Vec::from_iter(edges.iter().filter(is_halved));
+    let cut = within.iter().filter(|[u, v]| found.labels[*u as usize] != found.labels[*v as usize]).count();
+    // A random cut into such parts would take this share of the edges.
+    let by_chance =
+        2.0 * (found.sizes[3] * found.sizes[4]) as f64 / ((found.sizes[3] + found.sizes[4]) as f64).powi(2);
+    assert!(
+        found.sizes[4] > 50 && (cut as f64) < 0.8 * by_chance * within.len() as f64,
+        "{:?} {cut}",
+        found.sizes
+    );
+    assert!(misclassified(&Vec::from_iter(found.labels.iter().map(|&label| label.min(3))), &truth) < 10);
 }

@@ -1,5 +1,6 @@
 //! Clustering and its operators, linked as one test program.
 
+mod blemishes;
 mod components;
 mod confidence;
 mod crowded;

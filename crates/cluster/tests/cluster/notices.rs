@@ -1,6 +1,6 @@
 //! Each notice where it must appear, and where it must not.
 
-use eigencut_cluster::{Finding, Method, Notice, UNASSIGNED};
+use eigencut_cluster::{Finding, Method, Notice, Options, UNASSIGNED};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
@@ -71,6 +71,13 @@ fn the_sign_method_leaves_zeros_unassigned() {
         );
         assert!(findings(&found).contains(&Finding::ZeroEntries { nodes: 3 }), "{:?}", found.notices);
     }
+}
+
+#[test]
+fn no_notice_calls_several_clusters_one() {
+    let found =
+        with(&graph(&planted(&[600], 0.02, 0.0, 1).0), Options { max_size: Some(100), ..Default::default() });
+    assert!(found.notices.is_empty() && found.choice.unwrap().k == found.sizes.len(), "{:?}", found.notices);
 }
 
 #[test]

@@ -43,16 +43,12 @@ fn plain_blocks_need_no_solve_and_get_the_solvers_eigenvalues() {
 #[test]
 fn a_wrong_k_keeps_the_groups_and_says_so() {
     let (edges, truth) = planted(&[12_000; 3], 10e-3, 1e-3, 2);
-    for (k, sizes, confidence) in
-        [(2, vec![24_000, 12_000], 1.0), (5, vec![12_000, 6000, 6000, 6000, 6000], 2.0 / 3.0)]
-    {
+    for (k, whole, sure) in [(2, 2, 0.99..1.01), (5, 1, 0.6..0.75)] {
         let found = sketched(&graph(&edges), k, 0).unwrap();
         let pairs: std::collections::BTreeSet<_> = found.labels.iter().zip(&truth).collect();
-        assert!(
-            found.sizes == sizes
-                && pairs.len() == k.max(3)
-                && (found.mean_confidence() - confidence).abs() < 0.01
-        );
+        let uncut = found.sizes.iter().filter(|&size| size % 12_000 == 0).count();
+        assert!(uncut >= whole && pairs.len() == k.max(3) && found.sizes[k - 1] > 1000, "{:?}", found.sizes);
+        assert!(sure.contains(&found.mean_confidence()), "{}", found.mean_confidence());
         assert_eq!(findings(&found), [Finding::OtherCount { groups: 3, k }]);
     }
 }
@@ -61,8 +57,8 @@ fn a_wrong_k_keeps_the_groups_and_says_so() {
 fn graphs_without_plain_blocks_fail_the_test() {
     let random = planted(&[30_000], 7e-4, 0.0, 3).0;
     // The last node's degree is zero in single precision.
-    let faint = union([planted(&[1000; 25], 0.03, 2e-4, 3).0], &[[0, 25_000]]);
-    let faint = with_weights(&faint, |edge| if edge + 1 == faint.len() { 1e-200 } else { 1.0 });
+    let faint = union([planted(&[1000; 25], 0.03, 2e-4, 3).0], &[[0, 25_000], [1, 25_000]]);
+    let faint = with_weights(&faint, |edge| if edge + 2 >= faint.len() { 1e-200 } else { 1.0 });
     for graph in [graph(&random), graph(&grid(250, 250)), faint] {
         assert!(sketched(&graph, 25, 0).is_none());
     }

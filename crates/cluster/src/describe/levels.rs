@@ -1,0 +1,100 @@
+//! The levels above and below a partition.
+
+use eigencut_graph::{Graph, Kind};
+use eigencut_runtime::{Context, Stopped};
+
+use crate::hierarchy::{Hierarchy, Level, Rules, standouts};
+use crate::labels::{compose, number_by_size};
+use crate::metrics::{modularity, modularity_by_kind};
+use crate::model::{Noise, planted_saving};
+use crate::{Clustering, Partition, Route, UNASSIGNED};
+
+/// The least difference in entropy between two levels, in nats: a third more clusters.
+const STEP: f64 = 0.3;
+
+/// The nested levels around the clusters, coarsest first.
+pub fn levels(
+    graph: &Graph,
+    found: &Clustering,
+    seed: u64,
+    context: &Context,
+) -> Result<Vec<Partition>, Stopped> {
+    context.begin("finding levels", None);
+    let (kind, whole) = (graph.kind(), graph.without_loops().with_unit_mean_weight());
+    let graph = if kind.has_layers() { whole.undirected().with_unit_mean_weight() } else { whole.clone() };
+    let (finest, noise) = (Level::finest(&graph, context), Noise::of(&graph, context));
+    let partition = |mut labels: Vec<u32>, level: &Level, chosen: bool| {
+        labels
+            .iter_mut()
+            .zip(&found.labels)
+            .filter(|node| *node.1 == UNASSIGNED)
+            .for_each(|node| *node.0 = UNASSIGNED);
+        let k = number_by_size(&mut labels, level.len()).len();
+        let modularity = if kind == Kind::Undirected {
+            of_level(level)
+        } else {
+            modularity_by_kind(&whole, &labels, context)
+        };
+        Partition { labels, k, modularity, chosen }
+    };
+    // Each unassigned node is a piece by itself.
+    let mut count = found.sizes.len() as u32;
+    let own_label = |&label: &u32| if label == UNASSIGNED { (count, count += 1).0 } else { label };
+    let labels: Vec<u32> = found.labels.iter().map(own_label).collect();
+    let chosen = finest.merged(&labels, count as usize);
+    let (saving, entropy) = (planted_saving(&chosen.counts(), noise), chosen.entropy());
+    let mut levels = vec![partition(labels.clone(), &chosen, true)];
+    // Merging would join enemies, and groups that only direction tells apart.
+    if kind == Kind::Signed || kind == Kind::Directed && levels[0].modularity < 0.1 {
+        return Ok(levels);
+    }
+
+    let rules = Rules::free(finest.volume(), seed);
+    let between = chosen.graph.with_edges(|r, s| (r.max(s) as usize) < found.sizes.len());
+    let mut above = Hierarchy::new(Level { graph: between, ..chosen }, &rules, context)?;
+    above.complete(rules.scale, seed, context)?;
+    for index in distinct(&above, 1..above.levels.len(), entropy, context)? {
+        levels.insert(0, partition(compose(&labels, &above.labels(index)), &above.levels[index], false));
+    }
+    levels.retain(|level| level.chosen || level.k > 1);
+    if found.trace.route == Route::Merging {
+        let below = Hierarchy::within(&finest, &found.labels, &rules, context)?;
+        let is_real = |&index: &usize| {
+            below.levels[index].len() > count as usize
+                && planted_saving(&below.levels[index].counts(), noise) > saving
+        };
+        for index in distinct(&below, (1..below.levels.len()).rev().filter(is_real), entropy, context)? {
+            levels.push(partition(below.labels(index), &below.levels[index], false));
+        }
+    }
+    Ok(levels)
+}
+
+/// The modularity of a level's pieces.
+fn of_level(level: &Level) -> f64 {
+    modularity(
+        level.inside.iter().sum(),
+        level.volumes.iter().map(|volume| volume * volume).sum(),
+        level.volume(),
+    )
+}
+
+/// Those of the `candidates` that differ from one cluster and from the level before, which at first has this `entropy`.
+/// One that stands out need differ less.
+fn distinct(
+    hierarchy: &Hierarchy,
+    candidates: impl Iterator<Item = usize>,
+    mut entropy: f64,
+    context: &Context,
+) -> Result<Vec<usize>, Stopped> {
+    let (standouts, mut kept) = (standouts(hierarchy, context)?, Vec::new());
+    for index in candidates {
+        let own = hierarchy.levels[index].entropy();
+        let step = if standouts.iter().any(|standout| standout.index == index) { STEP / 4.0 } else { STEP };
+        if own.min((own - entropy).abs()) > step {
+            entropy = own;
+            kept.push(index);
+        }
+    }
+    Ok(kept)
+}

@@ -1,0 +1,133 @@
+//! A graph whose nodes stand for sets of the original nodes.
+
+use eigencut_graph::{Graph, Quotient};
+use eigencut_runtime::{Buffer, Context, Frozen, parallel};
+
+use crate::labels::by_label;
+use crate::model::{Counts, entropy};
+
+/// A part with less than this share of a piece's volume says nothing of how well the piece holds together.
+const CRUMB: f64 = 1.0 / 16.0;
+
+/// One level of a [`Hierarchy`](super::Hierarchy). Its nodes are called pieces. Cloning it shares the arrays.
+#[derive(Clone)]
+pub struct Level {
+    /// The weight between the pieces. It has no self-loops.
+    pub graph: Graph,
+    /// The total degree of each piece's nodes, and of the trees that hang on them.
+    pub volumes: Frozen<f64>,
+    /// The number of nodes in each piece.
+    pub sizes: Frozen<u32>,
+    /// The weight of the arcs within each piece, and the scale from which the piece holds together. Both are
+    /// empty where the pieces are single nodes.
+    pub inside: Frozen<f64>,
+    pub holding: Frozen<f64>,
+}
+
+impl Level {
+    /// The level in which each node of a graph without self-loops is a piece.
+    pub fn finest(graph: &Graph, context: &Context) -> Self {
+        let (owned, none) = (graph.owned(), Frozen::from(Vec::new()));
+        let degrees = Buffer::from_fn(owned.len(), |row| graph.degree(owned.start + row));
+        let volumes =
+            if context.team.is_some() { Buffer::copy_of(&context.gather(&degrees)) } else { degrees };
+        let sizes = Buffer::from_fn(graph.node_count(), |_| 1).into();
+        Self { graph: graph.clone(), volumes: volumes.into(), sizes, inside: none.clone(), holding: none }
+    }
+
+    /// The number of pieces.
+    pub fn len(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// The total volume, 2m.
+    pub fn volume(&self) -> f64 {
+        parallel::sum(0..self.len(), |piece| self.volumes[piece])
+    }
+
+    /// The number of nodes.
+    pub fn nodes(&self) -> f64 {
+        self.sizes.iter().sum::<u32>().into()
+    }
+
+    /// The mean square of the volumes, over the weight of the edge that a typical unit of weight is on.
+    pub fn squared_degree(&self, context: &Context) -> f64 {
+        let typical_weight = self.graph.weights().map_or(1.0, |weights| {
+            let moment = |power| {
+                self.context(context).total(parallel::sum(0..weights.len(), |arc| weights[arc].powi(power)))
+            };
+            moment(2) / moment(1)
+        });
+        parallel::sum(0..self.len(), |piece| self.volumes[piece].powi(2)) / self.len() as f64 / typical_weight
+    }
+
+    /// The level in which the pieces with the same label are one. Labels are below `count`.
+    pub fn merged(&self, labels: &[u32], count: usize) -> Self {
+        self.merged_at(f64::MAX, labels, count)
+    }
+
+    /// The same for labels that were found at this scale. A piece that would not hold together at it has lost the part
+    /// that joined the others, and will regain that on a coarser level, so it counts as holding from there.
+    pub fn merged_at(&self, scale: f64, labels: &[u32], count: usize) -> Self {
+        let (volumes, sizes) = self.totals(labels, count);
+        let holds_from = |piece: usize, weight: f64| {
+            let (own, all) = (self.volumes[piece], volumes[labels[piece] as usize]);
+            let by_itself = self.holding.get(piece).copied().unwrap_or(0.0);
+            let to_the_rest = holding_scale(2.0 * own * (all - own), 2.0 * weight, all);
+            if own < CRUMB * all { 0.0 } else { by_itself.max(to_the_rest) }
+        };
+        let Quotient { graph, mut inside, scores: mut holding } =
+            self.graph.quotient(labels, count, holds_from);
+
+        // Many small pieces are judged together.
+        let squares = by_label(labels, count, |piece| self.volumes[piece].powi(2));
+        for (((holding, &weight), &all), squares) in
+            holding.iter_mut().zip(inside.iter()).zip(volumes.iter()).zip(squares.iter())
+        {
+            *holding = holding.max(holding_scale(all * all - squares, weight, all)).min(scale);
+        }
+        let totals = &mut inside[..];
+        labels.iter().zip(self.inside.iter()).for_each(|(&label, own)| totals[label as usize] += own);
+        Self {
+            graph,
+            volumes: volumes.into(),
+            sizes: sizes.into(),
+            inside: inside.into(),
+            holding: holding.into(),
+        }
+    }
+
+    /// The same level with weights, held whole by every member of a team.
+    pub fn whole(&self) -> Self {
+        self.merged(&Vec::from_iter(0..self.len() as u32), self.len())
+    }
+
+    /// The volume and the size for each label below `count`.
+    pub fn totals(&self, labels: &[u32], count: usize) -> (Buffer<f64>, Buffer<u32>) {
+        let volumes = || by_label(labels, count, |piece| self.volumes[piece]);
+        rayon::join(volumes, || by_label(labels, count, |piece| self.sizes[piece]))
+    }
+
+    /// The context for work on this level. Only the finest is divided among a team.
+    pub fn context<'a>(&self, context: &Context<'a>) -> Context<'a> {
+        Context { team: self.graph.team(), ..*context }
+    }
+
+    /// The entropy of a random node's piece, in nats.
+    pub fn entropy(&self) -> f64 {
+        entropy(&self.sizes)
+    }
+
+    /// The counts with the pieces as clusters.
+    pub fn counts(&self) -> Counts {
+        let Self { graph, inside, sizes, .. } =
+            if self.inside.is_empty() { self.whole() } else { self.clone() };
+        Counts::undirected(graph, inside.to_vec(), sizes.to_vec())
+    }
+}
+
+/// The scale from which parts of a piece merge, given the sum of the `products` of their volumes and the `weight` between
+/// them, both over ordered pairs. Crumbs, such as outlying points, do not count, however loosely they hang on.
+fn holding_scale(products: f64, weight: f64, volume: f64) -> f64 {
+    if products > 2.0 * CRUMB * volume * volume && weight > 0.0 { products / weight } else { 0.0 }
+}

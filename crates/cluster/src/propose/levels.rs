@@ -1,0 +1,143 @@
+//! Clusters from the hierarchy of merges.
+
+use eigencut_graph::{Components, Kind};
+
+use crate::candidate::{Basis, Candidate, Ending};
+use crate::evidence::Evidence;
+use crate::hierarchy::{Hierarchy, Rules, Standout};
+use crate::labels::{argmax, compose};
+use crate::model::join::{self, Partners};
+use crate::model::{Counts, Shape, planted_saving};
+use crate::problem::{Problem, is_transitive};
+use crate::propose::MOST_GROUPS;
+use crate::refine::climb;
+use crate::spectral::ritz::Ritz;
+use crate::{Error, Reason, Route};
+
+/// The least ratio of two successive eigenvalues of the Laplacian that ends the groups. From the third on, those of a path, a
+/// plane or a Gaussian cloud grow by 2.25 at most. The second tells nothing, since a path has 4 there.
+const GAP: f64 = 3.0;
+
+/// The clusters of best modularity.
+pub fn modular(evidence: &Evidence) -> Result<Candidate, Error> {
+    let (Problem { options, context, .. }, hierarchy) = (&evidence.problem, evidence.hierarchy()?);
+    context.begin("refining", None);
+    let rules = Rules::free(evidence.scale(), options.seed);
+    let (labels, k) = hierarchy.partition(hierarchy.at_scale(rules.scale), &rules, context)?;
+    // Refined clusters may gain by merging further.
+    let level = evidence.finest().merged(&labels, k);
+    let above = Hierarchy::new(level.clone(), &rules, context)?;
+    let (parents, k) = above.partition(above.parents.len(), &rules, context)?;
+    let reason = if options.resolution.is_some() { Reason::Resolution } else { Reason::BestModularity };
+    let basis = Basis::Merged { scale: rules.scale, ending: Ending::Nothing };
+    of_ties(evidence, compose(&labels, &parents), level.counts().merged(&parents, k), reason, basis)
+}
+
+/// The finest level that stands out by more than chance, as far as that can be told.
+pub fn separated(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
+    let hierarchy = evidence.hierarchy()?;
+    let (mut finest, mut coarser) = (None, evidence.problem.place.has_peers.then(|| hierarchy.top()));
+    for standout in evidence.standouts()?.iter().rev() {
+        if standout.is_significant(hierarchy, coarser) || !evidence.problem.is_testable() {
+            (finest, coarser) = (Some(standout), Some(&hierarchy.levels[standout.index]));
+        }
+    }
+    // Outside a mesh, a level that is coarser than modularity's would only lose to it.
+    let may_win = |standout: &&Standout| {
+        standout.index <= hierarchy.at_scale(evidence.scale()) || evidence.problem.has_even_degrees()
+    };
+    finest.filter(may_win).map(|standout| refined(evidence, standout, None)).transpose()
+}
+
+/// The coarsest level that stands out and makes `k` clusters of a fair size.
+pub fn separated_into(evidence: &Evidence, k: usize) -> Result<Option<Candidate>, Error> {
+    let levels = &evidence.hierarchy()?.levels;
+    let is_fair = |effective: f64| effective >= 0.5 * k.max(3) as f64;
+    let is_apt = |standout: &&Standout| {
+        levels[standout.index].len() >= k && is_fair(levels[standout.index].entropy().exp())
+    };
+    let Some(standout) = evidence.standouts()?.iter().rfind(is_apt) else { return Ok(None) };
+    let found = refined(evidence, standout, Some(k))?;
+    Ok((found.k() == k && is_fair(found.effective_k())).then_some(found))
+}
+
+/// A level that stands out, refined, and joined if it has more than `k` pieces.
+fn refined(
+    evidence: &Evidence,
+    &Standout { index, scale, .. }: &Standout,
+    k: Option<usize>,
+) -> Result<Candidate, Error> {
+    let Problem { options, context, .. } = &evidence.problem;
+    context.begin("refining", None);
+    let (labels, count) =
+        evidence.hierarchy()?.partition(index, &Rules::free(scale, options.seed), context)?;
+    let counts = evidence.finest().merged(&labels, count).counts();
+    let joined = join::down_to(counts, k.unwrap_or(count), Partners::Neighbors, context)?;
+    let basis = Basis::Merged { scale, ending: Ending::fixed_if(k.is_some()) };
+    of_ties(evidence, compose(&labels, &joined.parents), joined.counts, Reason::StandsOut, basis)
+}
+
+/// `k` connected clusters.
+pub fn cut(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
+    let (Problem { options, context, .. }, hierarchy) = (&evidence.problem, evidence.hierarchy()?);
+    context.begin("refining", None);
+    // Beyond the scale of best modularity, merging would favour one giant and a few whiskers.
+    let scale = hierarchy.scale_for(k).min(evidence.scale());
+    let labels = hierarchy.cut(k, &Rules::free(scale, options.seed), context)?;
+    let Components { labels, sizes } = Components::within(&evidence.finest().graph, &labels);
+    let level = evidence.finest().merged(&labels, sizes.len());
+    let parents =
+        join::down_to(level.counts().with_volumes(&level.volumes), k, Partners::Neighbors, context)?.parents;
+    // Where the scale itself gives about k clusters, and those are many, replicates need not have just as many.
+    let basis = Basis::Merged {
+        scale,
+        ending: Ending::fixed_if(scale == evidence.scale() || k <= super::FEW_GROUPS),
+    };
+    of_ties(
+        evidence,
+        compose(&labels, &parents),
+        level.counts().merged(&parents, k),
+        Reason::BestModularity,
+        basis,
+    )
+}
+
+/// Merging sees only the [ties](crate::problem::ties), of which these are the `counts`. Negative edges then move the nodes.
+fn of_ties(
+    evidence: &Evidence,
+    labels: Vec<u32>,
+    counts: Counts,
+    reason: Reason,
+    basis: Basis,
+) -> Result<Candidate, Error> {
+    let (Problem { graph, options, context, .. }, k) = (&evidence.problem, counts.len());
+    Ok(match graph.kind() {
+        Kind::Signed if (2..=MOST_GROUPS).contains(&k) && reason != Reason::Resolution => {
+            let fit = climb(graph, labels, k, Shape::Planted, options.seed, context)?;
+            Candidate::fitted(evidence, fit, Route::Merging, reason)
+        }
+        Kind::Signed | Kind::Directed => {
+            Candidate::counted(evidence, labels, k, Route::Merging, reason, basis)
+        }
+        kind => Candidate::new(evidence, labels, Counts { kind, ..counts }, Route::Merging, reason, basis),
+    })
+}
+
+/// The counts of the level that saves most as a planted partition.
+pub fn best_counts(evidence: &Evidence) -> Result<Counts, Error> {
+    let levels = &evidence.hierarchy()?.levels;
+    let mut all = Vec::from_iter(levels[1.min(levels.len() - 1)..].iter().map(|level| level.counts()));
+    Ok(all.swap_remove(argmax(all.iter().map(|counts| planted_saving(counts, evidence.problem.noise)))))
+}
+
+/// In a kernel, modularity cuts clouds of points that overlap into `patches`. The walk between those shows how many clouds there are.
+pub fn count_at_gap(evidence: &Evidence, patches: &Candidate) -> Result<Option<usize>, Error> {
+    let problem @ Problem { graph, context, .. } = &evidence.problem;
+    if graph.weights().is_none() || graph.kind().has_layers() || !problem.has_even_degrees() {
+        return Ok(None);
+    }
+    let fewer = join::down_to(patches.counts.clone(), Ritz::MOST, Partners::Neighbors, context)?;
+    let rates = Vec::from_iter(Ritz::of(&fewer.counts).values.iter().map(|value| 1.0 - value));
+    let k = (3..rates.len()).rfind(|&k| rates[k] > GAP * rates[k - 1]);
+    Ok(k.filter(|_| is_transitive(graph, context)))
+}

@@ -1,0 +1,305 @@
+//! How the clusters of a connected graph are chosen. Methods propose, one [score](Score) compares, and the winner is checked.
+//!
+//! The shortest description wins, except in the three cases where it is known to mislead:
+//!
+//! - Groups near the limit of detection save nothing. So where nothing saves, the spectrum decides.
+//! - In a mesh every patch saves. So there, clusters that stand out from their surroundings come first.
+//! - In a real network, ever finer clusters and roles save ever more. So the score reshapes only clusters that are planted, and
+//!   elsewhere modularity sets the scale.
+
+use eigencut_graph::Kind;
+
+use crate::candidate::Candidate;
+use crate::describe::confidence::{rate, rate_with_trees};
+use crate::evidence::{Evidence, Outliers};
+use crate::labels::Rated;
+use crate::model::Score;
+use crate::propose::eigenvectors::{self, AboveNoise};
+use crate::propose::{MOST_GROUPS, correlations, faint, fit, levels, resize, sketch, textbook};
+use crate::{Error, Method, Reason, Step};
+
+/// Clusters are *planted* if knowing which of them are close saves less than this on an edge between them, in nats. Planted
+/// partitions with hubs or a periphery reach 0.01, and large real networks have 0.04 or more.
+const RELATED: f64 = 0.02;
+/// They are *blurred* if they save less than this for each nat of their labels. Merging then misplaces many nodes.
+const BLURRED: f64 = 1.5;
+/// Among fewer clusters, the weights have too few degrees of freedom to show that they are planted.
+const MANY: f64 = 7.0;
+/// A few small clumps make a gap in the spectrum too. So clouds must count as this share of as many equal ones.
+const EVEN: f64 = 0.7;
+
+fn is_planted(score: Score) -> bool {
+    score.relatedness < RELATED
+}
+
+fn is_blurred(score: Score) -> bool {
+    score.saving <= BLURRED * score.labels
+}
+
+/// Whether a candidate's clusters are groups of the graph, and not one of many ways to divide it.
+fn is_natural(candidate: &Candidate) -> bool {
+    candidate.k() > 1 && matches!(candidate.reason, Reason::AboveNoise | Reason::StandsOut | Reason::Shortest)
+}
+
+/// The first of the candidates with the shortest description.
+fn shortest(candidates: impl IntoIterator<Item = Candidate>) -> Candidate {
+    let shorter = |best: Candidate, next: Candidate| {
+        if next.score.saving > best.score.saving + 1e-6 { next } else { best }
+    };
+    candidates.into_iter().reduce(shorter).expect("there is a candidate")
+}
+
+/// The clusters of the problem's graph, and `k` of them if that is given.
+pub fn select(evidence: &Evidence, k: Option<usize>) -> Result<Candidate, Error> {
+    let problem = &evidence.problem;
+    if k == Some(1) || problem.nodes() == 1 {
+        return Ok(Candidate::whole(evidence, Reason::Component));
+    }
+    match (problem.options.method, k) {
+        _ if problem.options.resolution.is_some() => levels::modular(evidence),
+        (Method::Auto, _) if correlations::are_likely(problem) => correlations::propose(evidence, k),
+        (Method::Auto, None) => groups(evidence),
+        (Method::Auto, Some(k)) => clusters(evidence, k),
+        (_, Some(k)) => textbook::propose(evidence, k),
+        // The textbook methods do not say what k is.
+        (method, None) => {
+            match if method == Method::Bethe { by_spectrum(evidence)? } else { groups(evidence)? } {
+                found if (2..=MOST_GROUPS).contains(&found.k()) => {
+                    Ok(textbook::propose(evidence, found.k())?.because(found.reason))
+                }
+                found => Ok(found),
+            }
+        }
+    }
+}
+
+/// Without k: the winner, checked.
+fn groups(evidence: &Evidence) -> Result<Candidate, Error> {
+    check(evidence, winner(evidence)?)
+}
+
+/// Proposes from the cheapest method up: a sketch, merging, a full solve.
+fn winner(evidence: &Evidence) -> Result<Candidate, Error> {
+    if let Some(candidate) = by_sketch(evidence, None)? {
+        return Ok(candidate);
+    }
+    // Merging finds nothing where the probe has ruled out all but faint groups.
+    if evidence.probe()?.outliers != Outliers::Faint
+        && let Some(candidate) = by_merging(evidence)?
+    {
+        return Ok(candidate);
+    }
+    by_spectrum(evidence)
+}
+
+/// The groups of a large block model, from a sketch that proves that no eigenvalue as strong as theirs is left. `k` is their likely
+/// number.
+fn by_sketch(evidence: &Evidence, k: Option<usize>) -> Result<Option<Candidate>, Error> {
+    // One cloud of points among others can pass that proof, and with two layers there is none.
+    let needs_more =
+        evidence.problem.place.has_peers && k.is_none() || evidence.problem.graph.kind().has_layers();
+    if let Some(plain) = sketch::propose(evidence, k)?
+        && (!needs_more || plain.is_complete(evidence)?)
+    {
+        return Ok(Some(plain));
+    }
+    Ok(match faint::propose(evidence, k)? {
+        Some(faint) if is_certified(evidence, &faint)? => Some(faint),
+        _ => None,
+    })
+}
+
+/// Whether the spectrum vouches for groups that stand above the noise: they leave only noise, or are too faint for any other test.
+fn is_certified(evidence: &Evidence, candidate: &Candidate) -> Result<bool, Error> {
+    Ok(candidate.score.saving <= 0.0 || !candidate.has_remainder(evidence)?)
+}
+
+/// The best of what merging leads to, unless one cluster is better.
+fn by_merging(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
+    let problem = &evidence.problem;
+    let (separated, modular) = (levels::separated(evidence)?, levels::modular(evidence)?);
+    let clouds =
+        levels::count_at_gap(evidence, &modular)?.filter(|&k| k > separated.as_ref().map_or(1, Candidate::k));
+    let communities = communities(evidence, modular)?;
+
+    // A mesh, or a graph of nearest neighbours, has even degrees and yet is no block model. Its communities are mere patches, so
+    // any other answer is better: clouds at a gap, a level that stands out, or the whole of a part that has peers.
+    let may_be_coarser = separated.is_some() || problem.place.has_peers;
+    if (may_be_coarser || clouds.is_some())
+        && problem.has_even_degrees()
+        && (is_blurred(communities.score) || !communities.is_complete(evidence)?)
+    {
+        let clouds = clouds.map(|k| divided(evidence, levels::cut(evidence, k)?)).transpose()?;
+        if let Some(clouds) = clouds.filter(|clouds| clouds.effective_k() >= EVEN * clouds.k() as f64) {
+            return Ok(Some(clouds.because(Reason::Gap)));
+        } else if may_be_coarser {
+            return Ok(separated);
+        }
+    }
+    let best = shortest(separated.into_iter().chain([communities]));
+    let wins = match (best.reason, is_blurred(best.score)) {
+        (Reason::BestModularity, false) => true,
+        // Merging sees no directions, so the spectrum may know better.
+        (Reason::Shortest, true) if problem.graph.kind() == Kind::Directed => false,
+        _ => saves(evidence, &best),
+    };
+    Ok(wins.then_some(best))
+}
+
+/// Whether a candidate beats one cluster. The score underrates how far heavy weights stray by chance.
+fn saves(evidence: &Evidence, candidate: &Candidate) -> bool {
+    candidate.score.saving > 0.0 && !candidate.rests_on_heavy_edges(evidence)
+}
+
+/// The `modular` clusters or, if they turn out to be planted, the best block model that they lead to.
+fn communities(evidence: &Evidence, modular: Candidate) -> Result<Candidate, Error> {
+    // Modularity also cuts a random graph into patches, which the score joins again.
+    let joined = fit::shortened(evidence, &modular)?;
+    if !is_planted(joined.score) {
+        return Ok(modular);
+    }
+    if let Some(fitted) = fit::if_it_fits(evidence, &joined)? {
+        return Ok(fitted);
+    }
+    // And it lumps groups that are many and small, which sampling parts.
+    if is_blurred(joined.score) && joined.effective_k() >= MANY {
+        let sampled = fit::sampled(evidence, modular.k())?;
+        if is_planted(sampled.score) {
+            return Ok(shortest([fit::if_it_fits(evidence, &sampled)?.unwrap_or(sampled), joined]));
+        }
+    }
+    Ok(joined)
+}
+
+/// Where no partition beats one cluster, the groups are those that stand above the noise of a random graph.
+fn by_spectrum(evidence: &Evidence) -> Result<Candidate, Error> {
+    let (problem, has_peers) = (&evidence.problem, evidence.problem.place.has_peers);
+    let whole = Candidate::whole(evidence, if has_peers { Reason::Component } else { Reason::NoGroups });
+    if has_peers && !whole.has_remainder(evidence)? {
+        return Ok(whole);
+    }
+    Ok(match (eigenvectors::above_noise(evidence)?, evidence.probe()?.outliers) {
+        (AboveNoise::Groups { candidate, .. }, _) if !has_peers => *candidate,
+        // A part with peers may be one cloud of points. Its eigenvalues run on without a gap, or its patches leave a remainder.
+        (AboveNoise::Groups { candidate, has_gap: true }, _)
+            if is_planted(candidate.score) && !is_blurred(candidate.score)
+                || is_certified(evidence, &candidate)? =>
+        {
+            *candidate
+        }
+        // The noise of dense groups hides those of low degree from the Bethe Hessian, but not from the random walk.
+        (AboveNoise::Nothing, Outliers::Few) if problem.is_testable() => {
+            eigenvectors::of_walk(evidence)?.filter(|sparse| saves(evidence, sparse)).unwrap_or(whole)
+        }
+        _ if has_peers => whole,
+        (AboveNoise::Many(k), outliers) if outliers != Outliers::Local => {
+            fit::sampled(evidence, k)?.because(Reason::AboveNoise)
+        }
+        _ if problem.is_testable() => whole,
+        _ => levels::modular(evidence)?.because(Reason::TooSmall),
+    })
+}
+
+/// The groups that were found within one cluster.
+struct Hidden {
+    rated: Rated,
+    reason: Reason,
+    /// Whether the cluster has peers. Otherwise it is the graph itself, less some crumbs.
+    has_peers: bool,
+}
+
+/// Does a cluster hide groups? Unless natural clusters explain the whole graph, each is a problem of its own.
+fn check(evidence: &Evidence, winner: Candidate) -> Result<Candidate, Error> {
+    let (route, reason) = (winner.route, winner.reason);
+    let is_faint = winner.score.saving <= 0.0 && reason != Reason::StandsOut;
+    if !is_natural(&winner) || is_faint || winner.is_complete(evidence)? {
+        return Ok(winner);
+    }
+    let hidden = resize::within_each(&evidence.problem, &winner, |cluster| hidden_groups(cluster, reason))?;
+    evidence.recorder.record(Step::Check { split: hidden.len() });
+    if hidden.is_empty() {
+        return Ok(winner);
+    }
+    let reason = hidden.iter().find(|(_, own)| !own.has_peers).map_or(reason, |(_, own)| own.reason);
+    let outer = rate(evidence, winner.clone())?;
+    let split_where = |is_taken: &dyn Fn(&Hidden) -> bool| {
+        let mut all = outer.clone();
+        hidden.iter().filter(|(_, own)| is_taken(own)).for_each(|(nodes, own)| all.split(nodes, &own.rated));
+        (all.k > outer.k).then(|| Candidate::rated(evidence, all, route, reason))
+    };
+    // The clusters of a real network always have parts that save. So those count only if all together are a block model. With two
+    // layers, mere senders and receivers would explain the graph.
+    let has_layers = evidence.problem.graph.kind().has_layers();
+    if let Some(all) = split_where(&|_| true)
+        && (is_planted(all.score) || !has_layers && all.is_complete(evidence)?)
+    {
+        let fitted =
+            if all.score.saving > winner.score.saving { fit::if_it_fits(evidence, &all)? } else { None };
+        return Ok(fitted.unwrap_or(all));
+    }
+    Ok(split_where(&|own| !own.has_peers || own.reason != Reason::Shortest && !has_layers).unwrap_or(winner))
+}
+
+/// The natural groups within one cluster of a partition that was chosen for this `reason`.
+fn hidden_groups(cluster: &Evidence, reason: Reason) -> Result<Option<Hidden>, Error> {
+    let has_peers = cluster.problem.place.has_peers;
+    // Merging has already had its say on a cluster that is nearly the whole graph.
+    let mut found =
+        if has_peers || reason != Reason::Shortest { winner(cluster)? } else { by_spectrum(cluster)? };
+    if has_peers
+        && found.reason == Reason::Shortest
+        && is_blurred(found.score)
+        && !found.is_complete(cluster)?
+    {
+        found = by_spectrum(cluster)?;
+    }
+    if !is_natural(&found) {
+        return Ok(None);
+    }
+    let found = check(cluster, found)?;
+    Ok(Some(Hidden { reason: found.reason, rated: rate_with_trees(cluster, found)?, has_peers }))
+}
+
+/// With k: the graph's own groups, joined or cut to that number, unless another division is shorter.
+fn clusters(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
+    if let Some(sketched) = by_sketch(evidence, Some(k))?.filter(|sketched| sketched.k() == k) {
+        return Ok(sketched);
+    }
+    match evidence.probe()?.outliers {
+        Outliers::Faint if k <= MOST_GROUPS => return eigenvectors::leading(evidence, k),
+        Outliers::Few => {
+            if let Some(own) = by_sketch(evidence, None)?.filter(|own| own.score.saving > 0.0) {
+                return resize::to_count(evidence, if own.k() < k { check(evidence, own)? } else { own }, k);
+            }
+        }
+        _ => {}
+    }
+    if let Some(separated) = levels::separated_into(evidence, k)? {
+        return Ok(separated);
+    }
+    // A real network has no number of groups of its own, so none is looked for.
+    let merged = levels::cut(evidence, k)?;
+    if !is_planted(merged.score) && (k > MOST_GROUPS || !is_planted(fit::shortened(evidence, &merged)?.score))
+    {
+        return divided(evidence, merged);
+    }
+    // The score would take clusters that fit the noise over groups that only the spectrum sees.
+    let is_final = |own: &Candidate| {
+        own.k() == k || own.reason == Reason::AboveNoise && (own.k() > k || k > MOST_GROUPS)
+    };
+    match Some(groups(evidence)?).filter(is_natural) {
+        Some(own) if is_final(&own) => resize::to_count(evidence, own, k),
+        Some(own) if own.score.saving > 0.0 => {
+            Ok(shortest([resize::to_count(evidence, own, k)?, divided(evidence, merged)?]))
+        }
+        _ if merged.score.saving > 0.0 || !evidence.problem.is_testable() || k > MOST_GROUPS => {
+            divided(evidence, merged)
+        }
+        _ => eigenvectors::leading(evidence, k),
+    }
+}
+
+/// Clusters that are no groups of the graph's own: those that were `merged`, or as many from eigenvectors.
+fn divided(evidence: &Evidence, merged: Candidate) -> Result<Candidate, Error> {
+    Ok(shortest(eigenvectors::regularized(evidence, merged.k())?.into_iter().chain([merged])))
+}
