@@ -57,6 +57,10 @@ impl Trees {
             }
             leaves.sort_unstable();
         }
+        // A few lone leaves do no harm, and are not worth a copy of the graph.
+        if 1000 * branches.len() < n && below.iter().all(|&volume| volume <= 2.0) {
+            return Self::default();
+        }
         let mut is_core = vec![true; n];
         branches.iter().for_each(|&[node, _]| is_core[node as usize] = false);
         let core: Vec<u32> = (0..n as u32).into_par_iter().filter(|&node| is_core[node as usize]).collect();
