@@ -131,6 +131,11 @@ impl Candidate {
         entropy(&self.counts.sizes).exp()
     }
 
+    /// Whether it has two clusters, and their edges mostly lead from one to the other.
+    pub fn has_two_sides(&self) -> bool {
+        self.k() == 2 && self.counts.cohesion().all(|cohesion| cohesion < 1.0)
+    }
+
     /// Whether its clusters are drawn around heavy edges that close no triangles, as can be done in any graph with random weights.
     pub fn rests_on_heavy_edges(&self, evidence: &Evidence) -> bool {
         let Problem { graph, context, .. } = &evidence.problem;
@@ -141,9 +146,9 @@ impl Candidate {
             && !is_transitive(graph, context)
     }
 
-    /// Whether its clusters leave anything above the noise unexplained.
-    pub fn has_remainder(&self, evidence: &Evidence) -> Result<bool, Stopped> {
-        Ok(self.quiet_edge(evidence)?.is_none())
+    /// Whether its clusters leave nothing above the noise unexplained.
+    pub fn leaves_only_noise(&self, evidence: &Evidence) -> Result<bool, Stopped> {
+        Ok(self.quiet_edge(evidence)?.is_some())
     }
 
     /// Whether its clusters stand above the noise and nothing else does, as in a block model.

@@ -85,7 +85,7 @@ fn by_sign(graph: &Graph, options: &Options, context: &Context) -> Result<Cluste
     let findings = findings.into_iter().flatten().collect();
     let mut assigned = Components { labels: vec![1; graph.node_count()], sizes: vec![nodes.len()] };
     nodes.iter().for_each(|&node| assigned.labels[node as usize] = 0);
-    if nodes.is_empty() {
+    if nodes.len() < 2 {
         return join(&assigned, Layout { firsts: vec![UNASSIGNED; 2], k: 0, findings }, Vec::new(), options);
     }
 

@@ -7,8 +7,6 @@
 //! - In a real network, ever finer clusters and roles save ever more. So the score reshapes only clusters that are planted, and
 //!   elsewhere modularity sets the scale.
 
-use eigencut_graph::Kind;
-
 use crate::candidate::Candidate;
 use crate::describe::confidence::{rate, rate_with_trees};
 use crate::evidence::{Evidence, Outliers};
@@ -25,8 +23,6 @@ const RELATED: f64 = 0.02;
 const BLURRED: f64 = 1.5;
 /// Among fewer clusters, the weights have too few degrees of freedom to show that they are planted.
 const MANY: f64 = 7.0;
-/// A few small clumps make a gap in the spectrum too. So clouds must count as this share of as many equal ones.
-const EVEN: f64 = 0.7;
 
 fn is_planted(score: Score) -> bool {
     score.relatedness < RELATED
@@ -111,7 +107,7 @@ fn by_sketch(evidence: &Evidence, k: Option<usize>) -> Result<Option<Candidate>,
 
 /// Whether the spectrum vouches for groups that stand above the noise: they leave only noise, or are too faint for any other test.
 fn is_certified(evidence: &Evidence, candidate: &Candidate) -> Result<bool, Error> {
-    Ok(candidate.score.saving <= 0.0 || !candidate.has_remainder(evidence)?)
+    Ok(candidate.score.saving <= 0.0 || candidate.leaves_only_noise(evidence)?)
 }
 
 /// The best of what merging leads to, unless one cluster is better.
@@ -124,23 +120,20 @@ fn by_merging(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
 
     // A mesh, or a graph of nearest neighbours, has even degrees and yet is no block model. Its communities are mere patches, so
     // any other answer is better: clouds at a gap, a level that stands out, or the whole of a part that has peers.
-    let may_be_coarser = separated.is_some() || problem.place.has_peers;
-    if (may_be_coarser || clouds.is_some())
+    if (clouds.is_some() || separated.is_some() || problem.place.has_peers)
         && problem.has_even_degrees()
         && (is_blurred(communities.score) || !communities.is_complete(evidence)?)
     {
-        let clouds = clouds.map(|k| divided(evidence, levels::cut(evidence, k)?)).transpose()?;
-        if let Some(clouds) = clouds.filter(|clouds| clouds.effective_k() >= EVEN * clouds.k() as f64) {
-            return Ok(Some(clouds.because(Reason::Gap)));
-        } else if may_be_coarser {
-            return Ok(separated);
-        }
+        return match clouds {
+            Some(k) => Ok(Some(divided(evidence, levels::cut(evidence, k)?)?.because(Reason::Gap))),
+            None => Ok(separated),
+        };
     }
     let best = shortest(separated.into_iter().chain([communities]));
     let wins = match (best.reason, is_blurred(best.score)) {
         (Reason::BestModularity, false) => true,
-        // Merging sees no directions, so the spectrum may know better.
-        (Reason::Shortest, true) if problem.graph.kind() == Kind::Directed => false,
+        // The spectrum may know better where merging overlooks signs or directions, or the score has too little to go by.
+        (Reason::Shortest, true) if problem.graph.kind().has_layers() || !problem.is_testable() => false,
         _ => saves(evidence, &best),
     };
     Ok(wins.then_some(best))
@@ -158,14 +151,18 @@ fn communities(evidence: &Evidence, modular: Candidate) -> Result<Candidate, Err
     if !is_planted(joined.score) {
         return Ok(modular);
     }
-    if let Some(fitted) = fit::if_it_fits(evidence, &joined)? {
+    if let Some(fitted) = fit::climbed(evidence, &joined, Candidate::is_complete)? {
         return Ok(fitted);
     }
-    // And it lumps groups that are many and small, which sampling parts.
-    if is_blurred(joined.score) && joined.effective_k() >= MANY {
+    // And it lumps groups that are many and small, which sampling parts. It knows no signs or directions.
+    if is_blurred(joined.score) && joined.effective_k() >= MANY && !evidence.problem.graph.kind().has_layers()
+    {
         let sampled = fit::sampled(evidence, modular.k())?;
         if is_planted(sampled.score) {
-            return Ok(shortest([fit::if_it_fits(evidence, &sampled)?.unwrap_or(sampled), joined]));
+            return Ok(shortest([
+                fit::climbed(evidence, &sampled, Candidate::leaves_only_noise)?.unwrap_or(sampled),
+                joined,
+            ]));
         }
     }
     Ok(joined)
@@ -175,28 +172,35 @@ fn communities(evidence: &Evidence, modular: Candidate) -> Result<Candidate, Err
 fn by_spectrum(evidence: &Evidence) -> Result<Candidate, Error> {
     let (problem, has_peers) = (&evidence.problem, evidence.problem.place.has_peers);
     let whole = Candidate::whole(evidence, if has_peers { Reason::Component } else { Reason::NoGroups });
-    if has_peers && !whole.has_remainder(evidence)? {
+    if has_peers && whole.leaves_only_noise(evidence)? {
         return Ok(whole);
     }
+    let is_plain = |groups: &Candidate| is_planted(groups.score) && !is_blurred(groups.score);
     Ok(match (eigenvectors::above_noise(evidence)?, evidence.probe()?.outliers) {
-        (AboveNoise::Groups { candidate, .. }, _) if !has_peers => *candidate,
         // A part with peers may be one cloud of points. Its eigenvalues run on without a gap, or its patches leave a remainder.
-        (AboveNoise::Groups { candidate, has_gap: true }, _)
-            if is_planted(candidate.score) && !is_blurred(candidate.score)
-                || is_certified(evidence, &candidate)? =>
+        (AboveNoise::Groups { candidate, has_gap }, _)
+            if has_peers && !(has_gap && (is_plain(&candidate) || is_certified(evidence, &candidate)?)) =>
         {
-            *candidate
+            whole
         }
+        // Two clusters that avoid their own kind may be only a core and its periphery.
+        (AboveNoise::Groups { candidate, .. }, _)
+            if candidate.has_two_sides()
+                && !is_plain(&candidate)
+                && !candidate.leaves_only_noise(evidence)? =>
+        {
+            whole
+        }
+        (AboveNoise::Groups { candidate, .. }, _) => *candidate,
         // The noise of dense groups hides those of low degree from the Bethe Hessian, but not from the random walk.
         (AboveNoise::Nothing, Outliers::Few) if problem.is_testable() => {
             eigenvectors::of_walk(evidence)?.filter(|sparse| saves(evidence, sparse)).unwrap_or(whole)
         }
         _ if has_peers => whole,
-        (AboveNoise::Many(k), outliers) if outliers != Outliers::Local => {
-            fit::sampled(evidence, k)?.because(Reason::AboveNoise)
-        }
-        _ if problem.is_testable() => whole,
-        _ => levels::modular(evidence)?.because(Reason::TooSmall),
+        (AboveNoise::Many(_), Outliers::Local) => levels::modular(evidence)?,
+        (AboveNoise::Many(k), _) => fit::sampled(evidence, k)?.because(Reason::AboveNoise),
+        (AboveNoise::Nothing, _) if problem.is_testable() => whole,
+        (AboveNoise::Nothing, _) => levels::modular(evidence)?.because(Reason::TooSmall),
     })
 }
 
@@ -233,8 +237,11 @@ fn check(evidence: &Evidence, winner: Candidate) -> Result<Candidate, Error> {
     if let Some(all) = split_where(&|_| true)
         && (is_planted(all.score) || !has_layers && all.is_complete(evidence)?)
     {
-        let fitted =
-            if all.score.saving > winner.score.saving { fit::if_it_fits(evidence, &all)? } else { None };
+        let fitted = if all.score.saving > winner.score.saving {
+            fit::climbed(evidence, &all, Candidate::leaves_only_noise)?
+        } else {
+            None
+        };
         return Ok(fitted.unwrap_or(all));
     }
     Ok(split_where(&|own| !own.has_peers || own.reason != Reason::Shortest && !has_layers).unwrap_or(winner))

@@ -93,7 +93,7 @@ fn coordinates(components: &Components, labels: &[u32], parts: &[Part]) -> Resul
         firsts.push(first + own[firsts.len() - 1].map_or(1, |(rows, _)| rows.width()));
     }
     let (with_columns, shared) = (firsts.len() - 1, firsts[firsts.len() - 1]);
-    let width = shared + if with_columns < count { SHARED_COLUMNS } else { 0 };
+    let width = (shared + if with_columns < count { SHARED_COLUMNS } else { 0 }).max(1);
     memory::require(4 * labels.len() as u64 * width as u64)?;
     let mut whole = Block::from_rows(labels.len(), width, |node, row: &mut [f32]| {
         match components.labels[node] as usize {

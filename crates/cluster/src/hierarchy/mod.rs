@@ -30,8 +30,6 @@ const FIRST_SCALE: f64 = 4.0;
 /// The factor from one scale to the next: long while levels are dear, and short once they are cheap.
 const LONG_STEP: f64 = 16.0;
 const SHORT_STEP: f64 = 4.0;
-/// A level that shrinks by this factor is in mid-collapse, and its fragments need another turn at the same scale.
-const COLLAPSE: f64 = 8.0;
 
 /// How to merge.
 #[derive(Clone, Copy)]
@@ -82,13 +80,12 @@ impl Hierarchy {
         let mut scale = rules.scale.min(FIRST_SCALE * finest.squared_degree(context).max(1.0));
         let mut hierarchy = Self { levels: vec![finest], scales: vec![0.0], parents: Vec::new() };
         loop {
-            let shrinkage = hierarchy.merge(&Rules { scale, ..*rules }, context)?;
-            if scale == rules.scale && shrinkage == 1.0 {
+            let has_merged = hierarchy.merge(&Rules { scale, ..*rules }, context)?;
+            if scale == rules.scale && !has_merged {
                 return Ok(hierarchy);
             }
             let is_dear = 8 * hierarchy.top().graph.arc_count() > hierarchy.levels[0].graph.arc_count();
-            let needs_another_turn =
-                shrinkage > COLLAPSE || shrinkage > 1.0 && separation::is_emerging(hierarchy.top());
+            let needs_another_turn = has_merged && separation::is_emerging(hierarchy.top());
             if !needs_another_turn {
                 scale = rules.scale.min(scale * if is_dear { LONG_STEP } else { SHORT_STEP });
             }
@@ -116,8 +113,8 @@ impl Hierarchy {
         Ok(())
     }
 
-    /// Adds a level if any pieces merge under these rules. Returns the factor by which their number fell.
-    fn merge(&mut self, rules: &Rules, context: &Context) -> Result<f64, Stopped> {
+    /// Adds a level if any pieces merge under these rules. Returns whether they did.
+    fn merge(&mut self, rules: &Rules, context: &Context) -> Result<bool, Stopped> {
         let (top, rules) = (self.top(), Rules { seed: keyed_bits(rules.seed, self.levels.len()), ..*rules });
         let mut clusters = Clusters::singletons(top, top.len(), rules.max_size);
         rules.improve(&mut clusters, top, vec![true; top.len()], ROUNDS_UP, context)?;
@@ -127,7 +124,7 @@ impl Hierarchy {
             self.scales.push(rules.scale);
             self.parents.push(labels);
         }
-        Ok(before as f64 / count as f64)
+        Ok(count < before)
     }
 
     pub fn top(&self) -> &Level {

@@ -18,7 +18,7 @@ use crate::{Method, Options};
 
 /// The noise of a random graph comes from its cycles, and so does all that a partition can save. With fewer, stating the clusters
 /// costs about as much as even plain ones gain.
-const TESTABLE_CYCLES: usize = 50;
+const TESTABLE_CYCLES: usize = 100;
 
 /// A part has peers if the others have this share of the whole.
 pub const PEERS: f64 = 0.1;

@@ -107,9 +107,7 @@ pub fn leading(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     }
     let Subspace { k: above_noise, spectrum } = evidence.noise_test().leading(k, Accuracy::Angle(ANGLE))?;
     evidence.recorder.record(Step::Count { above_noise, limit: k });
-    let findings = Vec::from_iter(tie(&spectrum.values, k));
-    let mut candidate =
-        Candidate { findings, ..embedded(evidence, spectrum, &vec![1.0; k], k, Shape::Free)? };
+    let mut candidate = embedded(evidence, spectrum, &vec![1.0; k], k, Shape::Free)?;
     if above_noise <= 1
         && evidence.noise_test().finds_nothing()?
         && let Basis::Model(fit) = std::mem::replace(&mut candidate.basis, Basis::Chance)
@@ -119,34 +117,22 @@ pub fn leading(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     Ok(candidate)
 }
 
-/// Proposals of `k` communities from the eigenvectors of (D + τI)^−½·A·(D + τI)^−½, if they are affordable. Without a clear gap after
-/// the k-th eigenvalue, some of the vectors after it count too.
-pub fn regularized(evidence: &Evidence, k: usize) -> Result<Vec<Candidate>, Error> {
-    let (problem, count, mut candidates) = (&evidence.problem, k + k / 2 + 5, Vec::new());
+/// `k` communities from the eigenvectors of (D + τI)^−½·A·(D + τI)^−½, if they are affordable. Some vectors after the k-th count too,
+/// since a real network has no gap there.
+pub fn regularized(evidence: &Evidence, k: usize) -> Result<Option<Candidate>, Error> {
+    let count = k + k / 2 + 5;
     if !evidence.can_afford(count) || k > MOST_GROUPS {
-        return Ok(candidates);
+        return Ok(None);
     }
-    if problem.graph.kind().has_layers() {
-        return Ok(Vec::from_iter(layers::propose(evidence, Some(k))?));
+    if evidence.problem.graph.kind().has_layers() {
+        return layers::propose(evidence, Some(k));
     }
     let spectrum = solve(evidence, count, 2 + k / 10)?;
-    let kept = if spectrum.has_clear_gap(k) { k } else { spectrum.values.len().min(count) - 1 }.max(k);
-    // In a mesh the later vectors are harmonics of the first, and add nothing.
-    let plain = (kept > k && problem.has_even_degrees()).then(|| vec![1.0; k]);
-    for weights in plain.into_iter().chain([excess(&spectrum.values, kept)]) {
-        let (findings, basis) = (
-            Vec::from_iter(tie(&spectrum.values, k)),
-            Basis::Merged { scale: evidence.scale(), ending: Ending::Fixed },
-        );
-        candidates.push(Candidate {
-            findings,
-            basis,
-            ..embedded(evidence, spectrum.clone(), &weights, k, Shape::Planted)?
-        });
-    }
+    let weights = excess(&spectrum.values, (spectrum.values.len().min(count) - 1).max(k));
+    let basis = Basis::Merged { scale: evidence.scale(), ending: Ending::Fixed };
+    let candidate = Candidate { basis, ..embedded(evidence, spectrum, &weights, k, Shape::Planted)? };
     // The two sides of a bipartite graph are no communities.
-    candidates.retain(|candidate| candidate.counts.cohesion().any(|cohesion| cohesion > 1.0));
-    Ok(candidates)
+    Ok(Some(candidate).filter(|candidate| candidate.counts.cohesion().any(|cohesion| cohesion > 1.0)))
 }
 
 /// Eigenpairs of the regularised matrix. On a mesh they are smooth, so that a coarse level holds them.
@@ -175,9 +161,14 @@ fn embedded(
     shape: Shape,
 ) -> Result<Candidate, Error> {
     let Problem { graph, options, context, .. } = &evidence.problem;
+    let findings = Vec::from_iter(tie(&spectrum.values, k));
     let (labels, coordinates) = by_means(&evidence.problem, spectrum, weights, k);
     let fit = climb(graph, labels, k, shape, options.seed, context)?;
-    Ok(Candidate { coordinates, ..Candidate::fitted(evidence, fit, Route::Eigenvectors, Reason::AboveNoise) })
+    Ok(Candidate {
+        coordinates,
+        findings,
+        ..Candidate::fitted(evidence, fit, Route::Eigenvectors, Reason::AboveNoise)
+    })
 }
 
 /// The labels, and the coordinates if they are to be kept.

@@ -25,16 +25,20 @@ pub fn shortened(evidence: &Evidence, candidate: &Candidate) -> Result<Candidate
     Ok(candidate.joined(evidence, joined, basis).because(Reason::Shortest))
 }
 
-/// The block model of the same clusters, once each node has moved to its likeliest, if that leaves only noise. It then gives the better
-/// labels and confidence.
-pub fn if_it_fits(evidence: &Evidence, candidate: &Candidate) -> Result<Option<Candidate>, Error> {
+/// The block model of the same clusters once each node has moved to its likeliest, if it passes the test `fits`. It then gives the
+/// better labels and confidence.
+pub fn climbed(
+    evidence: &Evidence,
+    candidate: &Candidate,
+    fits: impl Fn(&Candidate, &Evidence) -> Result<bool, Stopped>,
+) -> Result<Option<Candidate>, Error> {
     let Problem { graph, options, context, .. } = &evidence.problem;
     if !(2..=MOST_GROUPS).contains(&candidate.k()) {
         return Ok(None);
     }
     let fit = climb(graph, candidate.labels.clone(), candidate.k(), Shape::Free, options.seed, context)?;
     let fitted = Candidate::fitted(evidence, fit, candidate.route, candidate.reason);
-    Ok((!fitted.has_remainder(evidence)?).then_some(fitted))
+    Ok(fits(&fitted, evidence)?.then_some(fitted))
 }
 
 /// The groups of a planted partition that has `at_least` some number, by sampling from too many pieces.

@@ -39,7 +39,7 @@ pub fn propose(evidence: &Evidence, k: Option<usize>) -> Result<Option<Candidate
     let proposed = |fit: Fit| Candidate::fitted(evidence, fit, Route::Eigenvectors, Reason::AboveNoise);
     let mut candidate = proposed(fit(problem, &embedding.coordinates(), size)?);
     // Where no block model holds, free rates would find roles. Nodes move toward their friends and from their enemies instead.
-    if is_signed && (!has_outliers || candidate.has_remainder(evidence)?) {
+    if is_signed && (!has_outliers || !candidate.leaves_only_noise(evidence)?) {
         let k = k.unwrap_or(least);
         let labels = assign(&embedding, problem.nodes(), k, options.seed, context);
         candidate = proposed(climb(graph, labels, k, Shape::Planted, options.seed, context)?);

@@ -17,6 +17,8 @@ use crate::{Error, Reason, Route};
 /// The least ratio of two successive eigenvalues of the Laplacian that ends the groups. From the third on, those of a path, a
 /// plane or a Gaussian cloud grow by 2.25 at most. The second tells nothing, since a path has 4 there.
 const GAP: f64 = 3.0;
+/// The effective number of two pieces, one of which has a quarter of the nodes.
+const NEARLY_TWO: f64 = 1.75;
 
 /// The clusters of best modularity.
 pub fn modular(evidence: &Evidence) -> Result<Candidate, Error> {
@@ -33,12 +35,13 @@ pub fn modular(evidence: &Evidence) -> Result<Candidate, Error> {
     of_ties(evidence, compose(&labels, &parents), level.counts().merged(&parents, k), reason, basis)
 }
 
-/// The finest level that stands out by more than chance, as far as that can be told.
+/// The finest level that stands out by more than chance. Where that cannot be told, pieces of like sizes will do.
 pub fn separated(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
     let hierarchy = evidence.hierarchy()?;
     let (mut finest, mut coarser) = (None, evidence.problem.place.has_peers.then(|| hierarchy.top()));
     for standout in evidence.standouts()?.iter().rev() {
-        if standout.is_significant(hierarchy, coarser) || !evidence.problem.is_testable() {
+        let is_even = hierarchy.levels[standout.index].entropy().exp() >= NEARLY_TWO;
+        if standout.is_significant(hierarchy, coarser) || is_even && !evidence.problem.is_testable() {
             (finest, coarser) = (Some(standout), Some(&hierarchy.levels[standout.index]));
         }
     }
@@ -53,8 +56,12 @@ pub fn separated(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
 pub fn separated_into(evidence: &Evidence, k: usize) -> Result<Option<Candidate>, Error> {
     let levels = &evidence.hierarchy()?.levels;
     let is_fair = |effective: f64| effective >= 0.5 * k.max(3) as f64;
+    // Stars around the nodes of a core stand out too, but they are far more than k and save nothing.
     let is_apt = |standout: &&Standout| {
-        levels[standout.index].len() >= k && is_fair(levels[standout.index].entropy().exp())
+        let level = &levels[standout.index];
+        let is_real =
+            || level.len() <= 2 * k || planted_saving(&level.counts(), evidence.problem.noise) > 0.0;
+        level.len() >= k && is_fair(level.entropy().exp()) && is_real()
     };
     let Some(standout) = evidence.standouts()?.iter().rfind(is_apt) else { return Ok(None) };
     let found = refined(evidence, standout, Some(k))?;

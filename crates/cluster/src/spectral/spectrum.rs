@@ -17,7 +17,6 @@ pub const FOLLOWERS: usize = 4;
 const GAP: f64 = 10.0;
 
 /// Leading eigenpairs. Those after the ones that were asked for are rough.
-#[derive(Clone)]
 pub struct Spectrum {
     /// Descending. They are magnitudes if both ends were asked for.
     pub values: Vec<f64>,
@@ -135,12 +134,6 @@ impl Spectrum {
         around.is_some_and(|values| {
             values[0] - values[1] > GAP * (values[1] - values[1 + FOLLOWERS]) / FOLLOWERS as f64
         })
-    }
-
-    /// Whether the first k eigenvalues stand well above the rest, so that no later vector has anything to add.
-    pub fn has_clear_gap(&self, k: usize) -> bool {
-        k >= self.values.len()
-            || self.values[k] + self.residuals[k] < 0.75 * self.values[k - 1] && self.values[k - 1] > 0.0
     }
 
     /// 1/Σv⁴, the number of nodes that a vector sits on, for the first k.
