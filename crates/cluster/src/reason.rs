@@ -36,7 +36,7 @@ pub enum Reason {
     MaxSize,
     /// Nothing is above the noise.
     NoGroups,
-    /// The component is small, or is one of several that are each a mesh.
+    /// The component is small, or is one of several and has no plain groups.
     Component,
 }
 
@@ -54,7 +54,7 @@ impl fmt::Display for Reason {
             Self::Resolution => "this level has the best modularity at the given resolution",
             Self::MaxSize => "larger clusters were split to the maximum size",
             Self::NoGroups => "no groups stand above the noise of a random graph",
-            Self::Component => "the components are the plainest groups",
+            Self::Component => "no cut within a component is plain enough",
         })
     }
 }

@@ -23,6 +23,8 @@ const RELATED: f64 = 0.02;
 const BLURRED: f64 = 1.5;
 /// Among fewer clusters, the weights have too few degrees of freedom to show that they are planted.
 const MANY: f64 = 7.0;
+/// A few small clumps make a gap in the spectrum too. So clouds must count as this share of as many equal ones.
+const EVEN: f64 = 0.7;
 
 fn is_planted(score: Score) -> bool {
     score.relatedness < RELATED
@@ -114,20 +116,27 @@ fn is_certified(evidence: &Evidence, candidate: &Candidate) -> Result<bool, Erro
 fn by_merging(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
     let problem = &evidence.problem;
     let (separated, modular) = (levels::separated(evidence)?, levels::modular(evidence)?);
-    let clouds =
-        levels::count_at_gap(evidence, &modular)?.filter(|&k| k > separated.as_ref().map_or(1, Candidate::k));
+    // Each long, thin cluster has a gap of its own, where it would be halved.
+    let may_be_clouds =
+        |k: &usize| separated.as_ref().is_none_or(|own| (own.k() + 1..2 * own.k()).contains(k));
+    let clouds = levels::count_at_gap(evidence, &modular)?.filter(may_be_clouds);
     let communities = communities(evidence, modular)?;
 
     // A mesh, or a graph of nearest neighbours, has even degrees and yet is no block model. Its communities are mere patches, so
     // any other answer is better: clouds at a gap, a level that stands out, or the whole of a part that has peers.
-    if (clouds.is_some() || separated.is_some() || problem.place.has_peers)
+    let may_be_coarser = separated.is_some() || problem.place.has_peers;
+    if (may_be_coarser || clouds.is_some())
         && problem.has_even_degrees()
         && (is_blurred(communities.score) || !communities.is_complete(evidence)?)
     {
-        return match clouds {
-            Some(k) => Ok(Some(divided(evidence, levels::cut(evidence, k)?)?.because(Reason::Gap))),
-            None => Ok(separated),
-        };
+        let clouds = clouds.map(|k| divided(evidence, levels::cut(evidence, k)?)).transpose()?;
+        if let Some(clouds) = clouds.filter(|clouds| clouds.effective_k() >= EVEN * clouds.k() as f64) {
+            return Ok(Some(clouds.because(Reason::Gap)));
+        } else if may_be_coarser {
+            // Patches that are not close to each other may yet be faint groups, which the spectrum decides.
+            let whole = || Candidate::whole(evidence, Reason::Component);
+            return Ok(separated.or_else(|| (!is_planted(communities.score)).then(whole)));
+        }
     }
     let best = shortest(separated.into_iter().chain([communities]));
     let wins = match (best.reason, is_blurred(best.score)) {

@@ -140,8 +140,8 @@ impl Planted {
             }
         }
         let edges: f64 = pairs.iter().map(|pair| pair.1).sum();
-        // A pair's first edge is as likely as without the urn.
-        pairs.retain(|pair| (pair.1 - 1.0).abs() > 1e-3);
+        // A pair's first edge, or a part of one, is as likely as without the urn.
+        pairs.retain(|pair| pair.1 > 1.001);
         // ln of the rising factorial over the plain power, which is what a fixed rate would give.
         let excess = |balls: f64, drawn: f64| match balls > 0.0 {
             true => libm::lgamma(balls + drawn) - libm::lgamma(balls) - drawn * balls.ln(),

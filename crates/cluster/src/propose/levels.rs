@@ -52,7 +52,7 @@ pub fn separated(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
     finest.filter(may_win).map(|standout| refined(evidence, standout, None)).transpose()
 }
 
-/// The coarsest level that stands out and makes `k` clusters of a fair size.
+/// The best `k` clusters of a fair size that a level which stands out makes.
 pub fn separated_into(evidence: &Evidence, k: usize) -> Result<Option<Candidate>, Error> {
     let levels = &evidence.hierarchy()?.levels;
     let is_fair = |effective: f64| effective >= 0.5 * k.max(3) as f64;
@@ -63,7 +63,16 @@ pub fn separated_into(evidence: &Evidence, k: usize) -> Result<Option<Candidate>
             || level.len() <= 2 * k || planted_saving(&level.counts(), evidence.problem.noise) > 0.0;
         level.len() >= k && is_fair(level.entropy().exp()) && is_real()
     };
-    let Some(standout) = evidence.standouts()?.iter().rfind(is_apt) else { return Ok(None) };
+    let mut best = None;
+    for standout in evidence.standouts()?.iter().rev().filter(is_apt) {
+        let joined =
+            join::down_to(levels[standout.index].counts(), k, Partners::Neighbors, evidence.problem.context)?;
+        let saving = planted_saving(&joined.counts, evidence.problem.noise);
+        if best.is_none_or(|(most, _)| saving > most + 1e-6) {
+            best = Some((saving, standout));
+        }
+    }
+    let Some((_, standout)) = best else { return Ok(None) };
     let found = refined(evidence, standout, Some(k))?;
     Ok((found.k() == k && is_fair(found.effective_k())).then_some(found))
 }

@@ -64,7 +64,9 @@ impl Case {
     }
 }
 
-const BLEMISHES: [(&str, fn(&mut Case)); 8] = [
+type Blemish = (&'static str, fn(&mut Case));
+
+const BLEMISHES: [Blemish; 8] = [
     ("nothing", |_| {}),
     ("tails", |case| case.hang(path(15), 15, &[0])),
     ("loops", |case| case.hang(path(10), 10, &[0, 9])),
