@@ -116,7 +116,7 @@ fn is_certified(evidence: &Evidence, candidate: &Candidate) -> Result<bool, Erro
 fn by_merging(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
     let problem = &evidence.problem;
     let (separated, modular) = (levels::separated(evidence)?, levels::modular(evidence)?);
-    // Each long, thin cluster has a gap of its own, where it would be halved.
+    // A gap must add to the clusters that stand out, and by less than halving each.
     let may_be_clouds =
         |k: &usize| separated.as_ref().is_none_or(|own| (own.k() + 1..2 * own.k()).contains(k));
     let clouds = levels::count_at_gap(evidence, &modular)?.filter(may_be_clouds);
@@ -124,7 +124,8 @@ fn by_merging(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
 
     // A mesh, or a graph of nearest neighbours, has even degrees and yet is no block model. Its communities are mere patches, so
     // any other answer is better: clouds at a gap, a level that stands out, or the whole of a part that has peers.
-    let may_be_coarser = separated.is_some() || problem.place.has_peers;
+    let may_be_coarser =
+        (separated.is_some() || problem.place.has_peers) && !levels::has_finer_groups(evidence)?;
     if (may_be_coarser || clouds.is_some())
         && problem.has_even_degrees()
         && (is_blurred(communities.score) || !communities.is_complete(evidence)?)

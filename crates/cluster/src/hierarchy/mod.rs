@@ -19,7 +19,7 @@ use crate::model::join::{self, Partners};
 use crate::refine::{Clusters, Modularity};
 
 pub use self::level::Level;
-pub use self::separation::{Standout, standouts};
+pub use self::separation::{Standout, is_of_strips, standouts, swallows_groups};
 
 /// The most rounds of moves on a level. Few are needed on the way up, since the way down mends what they leave.
 const ROUNDS_UP: usize = 2;

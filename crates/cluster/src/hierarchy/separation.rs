@@ -8,6 +8,7 @@ use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
 use super::{Hierarchy, Level};
+use crate::labels::compose;
 
 /// Twice the separation of any stretch of a path, which has the most of all shapes without groups.
 const LEAST: f64 = 8.0;
@@ -15,6 +16,8 @@ const LEAST: f64 = 8.0;
 const STRAYS: f64 = 0.1;
 /// The share of the nodes that must lie in pieces which stand out, for the level to be on its way there.
 const EMERGING: f64 = 0.15;
+/// The share of the nodes in such pieces that chance does not reach in a plane or in space, even with a kernel's weights.
+const SWALLOWED: f64 = 0.2;
 /// The further factor by which one cut may stand out by chance. A strip is only as strong as its weakest spot, so there
 /// it is far greater. Several cuts share it.
 const BY_CHANCE: f64 = 3.0;
@@ -59,7 +62,7 @@ pub fn is_emerging(level: &Level) -> bool {
         > EMERGING * sample().map(size).sum::<f64>()
 }
 
-/// Whether one piece stands out, and keeps four fifths of its weight to itlevel.
+/// Whether one piece stands out, and keeps four fifths of its weight to itself.
 fn is_apart(level: &Level, piece: usize) -> bool {
     of_piece(level, piece).0 >= LEAST && 4.0 * level.graph.degree(piece) <= level.inside[piece]
 }
@@ -99,8 +102,22 @@ impl Standout {
     }
 }
 
+/// Whether level `index` has swallowed groups: on a level from `finest` up, many nodes are in pieces that stand out, and that
+/// are minor parts of those at `index`. A strip has such pieces by chance.
+pub fn swallows_groups(hierarchy: &Hierarchy, finest: usize, index: usize) -> bool {
+    let mut whole_sizes = hierarchy.levels[index].sizes.to_vec();
+    (finest.max(1)..index).rev().any(|finer| {
+        let level = &hierarchy.levels[finer];
+        whole_sizes = compose(&hierarchy.parents[finer], &whole_sizes);
+        let is_swallowed =
+            |&piece: &usize| level.sizes[piece] <= whole_sizes[piece] / 2 && is_apart(level, piece);
+        let swallowed: u32 = (0..level.len()).filter(is_swallowed).map(|piece| level.sizes[piece]).sum();
+        f64::from(swallowed) > SWALLOWED * level.nodes() && !is_strip(level)
+    })
+}
+
 /// Whether the pieces of a level are long and thin: cut into a dozen parts each, those have few neighbours.
-fn is_of_strips(hierarchy: &Hierarchy, index: usize) -> bool {
+pub fn is_of_strips(hierarchy: &Hierarchy, index: usize) -> bool {
     let finer = &hierarchy.levels[1..index];
     let enough = hierarchy.levels[index].entropy() + 12f64.ln();
     finer.iter().rfind(|level| level.entropy() >= enough).or(finer.first()).is_some_and(is_strip)

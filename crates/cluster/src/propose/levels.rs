@@ -4,7 +4,7 @@ use eigencut_graph::{Components, Kind};
 
 use crate::candidate::{Basis, Candidate, Ending};
 use crate::evidence::Evidence;
-use crate::hierarchy::{Hierarchy, Rules, Standout};
+use crate::hierarchy::{Hierarchy, Rules, Standout, is_of_strips, swallows_groups};
 use crate::labels::{argmax, compose};
 use crate::model::join::{self, Partners};
 use crate::model::{Counts, Shape, planted_saving};
@@ -36,7 +36,7 @@ pub fn modular(evidence: &Evidence) -> Result<Candidate, Error> {
 }
 
 /// The finest level that stands out by more than chance. Where that cannot be told, pieces of like sizes will do.
-pub fn separated(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
+fn standout<'a>(evidence: &'a Evidence) -> Result<Option<&'a Standout>, Error> {
     let hierarchy = evidence.hierarchy()?;
     let (mut finest, mut coarser) = (None, evidence.problem.place.has_peers.then(|| hierarchy.top()));
     for standout in evidence.standouts()?.iter().rev() {
@@ -45,11 +45,24 @@ pub fn separated(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
             (finest, coarser) = (Some(standout), Some(&hierarchy.levels[standout.index]));
         }
     }
+    Ok(finest)
+}
+
+/// The clusters of the finest level that stands out.
+pub fn separated(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
+    let (hierarchy, finest) = (evidence.hierarchy()?, standout(evidence)?);
     // Outside a mesh, a level that is coarser than modularity's would only lose to it.
     let may_win = |standout: &&Standout| {
         standout.index <= hierarchy.at_scale(evidence.scale()) || evidence.problem.has_even_degrees()
     };
     finest.filter(may_win).map(|standout| refined(evidence, standout, None)).transpose()
+}
+
+/// Whether that level, or else the whole graph, has smaller groups that stand out too.
+pub fn has_finer_groups(evidence: &Evidence) -> Result<bool, Error> {
+    let hierarchy = evidence.hierarchy()?;
+    let index = standout(evidence)?.map_or(hierarchy.levels.len() - 1, |standout| standout.index);
+    Ok(swallows_groups(hierarchy, hierarchy.at_scale(evidence.scale()), index))
 }
 
 /// The best `k` clusters of a fair size that a level which stands out makes.
@@ -150,6 +163,11 @@ pub fn best_counts(evidence: &Evidence) -> Result<Counts, Error> {
 pub fn count_at_gap(evidence: &Evidence, patches: &Candidate) -> Result<Option<usize>, Error> {
     let problem @ Problem { graph, context, .. } = &evidence.problem;
     if graph.weights().is_none() || graph.kind().has_layers() || !problem.has_even_degrees() {
+        return Ok(None);
+    }
+    // A long, thin cluster has gaps of its own, where it would be halved.
+    let hierarchy = evidence.hierarchy()?;
+    if standout(evidence)?.is_some_and(|standout| is_of_strips(hierarchy, standout.index)) {
         return Ok(None);
     }
     let fewer = join::down_to(patches.counts.clone(), Ritz::MOST, Partners::Neighbors, context)?;
