@@ -12,7 +12,7 @@ import sklearn.cluster
 import sklearn.manifold
 from pyarrow import parquet
 from scipy import sparse
-from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
+from sklearn.datasets import load_digits, load_wine, make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, pairwise_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -50,6 +50,13 @@ def test_shapes_need_no_parameter(data):
 def test_clouds_that_overlap_are_not_cut_into_patches(count):
     points, clouds = make_blobs(count, cluster_std=[1, 2.5, 0.5], random_state=170)
     assert adjusted_rand_score(clouds, SpectralClustering().fit_predict(points)) > 0.9
+
+
+@pytest.mark.filterwarnings("ignore::eigencut.EigencutWarning")
+@pytest.mark.parametrize("gamma", [0.03, 0.1, 0.3])
+def test_coordinates_are_finite_where_degrees_underflow(gamma):
+    model = SpectralClustering(3, affinity="rbf", gamma=gamma).fit(load_wine().data)
+    assert np.isfinite(model.embedding_).all()
 
 
 def test_a_far_cluster_hides_no_others():

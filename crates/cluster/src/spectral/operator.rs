@@ -108,7 +108,9 @@ impl<'a, T: Real> GraphOperator<'a, T> {
     ) -> Self {
         let mut scale = Buffer::zeroed(graph.node_count());
         scale.par_iter_mut().enumerate().for_each(|(node, scale)| {
-            *scale = T::of(if mass(node) > 0.0 { mass(node).sqrt().recip() } else { 0.0 });
+            // A node whose mass is too small for this precision counts as isolated.
+            let own = T::of(mass(node).sqrt().recip());
+            *scale = if own.into().is_finite() { own } else { T::of(0.0) };
         });
         let scratch = Mutex::new(Vec::new().into());
         Self {
