@@ -197,7 +197,8 @@ mod tests {
         let labels = Vec::from_iter((0..30).map(|node| node % 5));
         for kind in [Kind::Undirected, Kind::Directed, Kind::Signed] {
             let weight = |edge: usize| {
-                (1 + edge % 4) as f64 * if kind == Kind::Signed && edge % 3 == 0 { -1.0 } else { 1.0 }
+                (1 + edge % 4) as f64
+                    * if kind == Kind::Signed && edge.is_multiple_of(3) { -1.0 } else { 1.0 }
             };
             let weights = Vec::from_iter((0..60).map(weight));
             let graph = Graph::of_kind(kind, 30, Edges { ends: &ends, weights: Some(&weights) })
