@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.metrics.pairwise import PAIRWISE_KERNEL_FUNCTIONS, pairwise_kernels
+from sklearn.metrics.pairwise import KERNEL_PARAMS, PAIRWISE_KERNEL_FUNCTIONS, pairwise_kernels
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
 
@@ -69,8 +68,23 @@ def checked(estimator: Any, X: Any, *, reset: bool) -> Any:
     return X
 
 
-def dense(points: Any) -> NDArray[Any]:
-    return np.ascontiguousarray(points.toarray() if sparse.issparse(points) else points)
+def table(points: Any) -> Any:
+    """Points as the native code takes them. Sparse ones stay so."""
+    if not sparse.issparse(points):
+        return np.ascontiguousarray(points)
+    entries = points.tocoo()
+    if max(entries.shape) >= 2**32:
+        raise ValueError(f"a table may have up to {2**32 - 1} rows and columns, not the shape {entries.shape}")
+    return entries.shape, entries.row.astype(np.uint32), entries.col.astype(np.uint32), entries.data.astype(np.float64)
+
+
+def takes_gamma(affinity: Affinity) -> bool:
+    return not callable(affinity) and "gamma" in KERNEL_PARAMS.get(affinity, ())
+
+
+def doubt_gamma(gamma: float | None, affinity: Affinity) -> None:
+    if gamma is not None and not takes_gamma(affinity):
+        _arguments.warn(f"gamma has no part in affinity={affinity!r}; leave it out, or pass affinity='rbf'")
 
 
 def affinities(
@@ -94,15 +108,14 @@ def affinities(
     names, X = np.array(X.index) if is_a(X, "pandas", "DataFrame") else None, checked(estimator, X, reset=True)
     search: dict[str, object] = {"metric": "cosine" if affinity == "cosine" else metric}
     others = (10 if neighbors is None else neighbors) - 1
-    if affinity == "adaptive" or (affinity == "nearest_neighbors" and not sparse.issparse(X)):
+    if affinity in ("adaptive", "nearest_neighbors"):
         is_plain = affinity == "nearest_neighbors"
         search |= {"neighbors": others if is_plain else neighbors, "unweighted": is_plain}
-        found = _native.Neighbors(dense(X), search, _arguments.threads(n_jobs))
+        found = _native.Neighbors(table(X), search, _arguments.threads(n_jobs))
         return Affinities(Graph._of(found.graph, names), None, X, found, search, has_ones_on_diagonal=is_plain)
 
-    if affinity in ("nearest_neighbors", "precomputed_nearest_neighbors"):
-        finder = NearestNeighbors(n_neighbors=others + 1, metric="precomputed" if affinity in PRECOMPUTED else metric)
-        chosen = finder.set_params(n_jobs=n_jobs).fit(X).kneighbors_graph(X)
+    if affinity == "precomputed_nearest_neighbors":
+        chosen = NearestNeighbors(n_neighbors=others + 1, metric="precomputed", n_jobs=n_jobs).fit(X).kneighbors_graph(X)
         matrix = (chosen + chosen.T) / 2
     else:
         matrix = pairwise_kernels(X, metric=affinity, filter_params=True, **kernel)

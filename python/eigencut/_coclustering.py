@@ -64,8 +64,13 @@ class SpectralCoclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
         self.n_init = n_init
 
     def fit(self, X: Any, y: object = None) -> "SpectralCoclustering":
-        """Cluster a matrix, a two-mode `Graph`, or a file or table of its edges. `y` is not used."""
+        """Cluster a matrix, a two-mode `Graph`, or a file or table of its edges. `y` is not used.
+
+        As in scikit-learn, an array with negative entries is raised until its least is 0.
+        """
         data = X if _affinity.is_graph(X) else _affinity.checked(self, X, reset=True)
+        if isinstance(data, np.ndarray) and data.min() < 0:
+            data = data - data.min()
         graph = Graph(data, bipartite=True, n_jobs=self.n_jobs)
         model = SpectralClustering(self.n_clusters, random_state=self.random_state, n_jobs=self.n_jobs).fit(graph)
         self.clustering_, rows = model, graph._core.kind[1]
@@ -95,5 +100,5 @@ class SpectralCoclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.input_tags.sparse = True
         return tags

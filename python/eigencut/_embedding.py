@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from . import _arguments, _native
-from ._affinity import PRECOMPUTED, Affinity, affinities
+from ._affinity import PRECOMPUTED, Affinity, affinities, doubt_gamma
 from ._graph import Graph
 
 
@@ -101,6 +101,7 @@ class SpectralEmbedding(BaseEstimator):  # type: ignore[misc]
         neighbors = None if self.n_neighbors is None else _arguments.whole("n_neighbors", self.n_neighbors)
         if self.affinity == "nearest_neighbors":
             neighbors = self.n_neighbors_ = neighbors or max(sum(_arguments.shape(X)[:1]) // 10, 2)
+        doubt_gamma(self.gamma, self.affinity)
         if callable(self.affinity):
             self._affinities = affinities(self, self.affinity(X), "precomputed", None, "euclidean", {})
             self.n_features_in_ = np.shape(X)[1]

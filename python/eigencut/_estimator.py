@@ -26,7 +26,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     n_clusters : int or "auto"
         The number of clusters. "auto" chooses it from the data.
     affinity : str, callable or None
-        How `X` becomes a graph. None is "precomputed" for a graph or a square array, and otherwise "adaptive".
+        How `X` becomes a graph. None is "rbf" for an array with `gamma`, "precomputed" for a graph or a square array,
+        and otherwise "adaptive".
 
         - "adaptive": near neighbours, with weights that follow the local density, as with the command's `--points`.
         - "nearest_neighbors": near neighbours that all count the same.
@@ -42,7 +43,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     metric : "euclidean" or "cosine"
         The distance by which neighbours are found.
     gamma, degree, coef0, kernel_params
-        The kernel's parameters, as in scikit-learn.
+        The kernel's parameters, as in scikit-learn. Without `gamma` it is 1.
     method : "auto", "sign", "normalized" or "bethe"
         As on the command line. "auto" is the most accurate on most graphs.
     resolution : float or None
@@ -119,7 +120,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         eigen_solver: str | None = None,
         n_components: int | None = None,
         n_init: int | Literal["auto"] = "auto",
-        gamma: float = 1.0,
+        gamma: float | None = None,
         n_neighbors: int | None = None,
         eigen_tol: float | Literal["auto"] = "auto",
         assign_labels: str = "kmeans",
@@ -189,8 +190,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if self._affinities.points is None:
             raise ValueError("predict needs a model that was fitted to points, and this one was fitted to a graph")
-        known = _affinity.dense(self._affinities.points), self.labels_.view(np.uint32), self.confidence_
-        new = _affinity.dense(_affinity.checked(self, X, reset=False))
+        known = _affinity.table(self._affinities.points), self.labels_.view(np.uint32), self.confidence_
+        new = _affinity.table(_affinity.checked(self, X, reset=False))
         labels, confidence = _native.predict(known, new, self._affinities.search, _arguments.threads(self.n_jobs))
         return (labels.view(np.int32), confidence) if return_confidence else labels.view(np.int32)
 
@@ -208,7 +209,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """The page to explore the clusters on. A notebook shows it, and it has `save(path)`. See `summary` for `nodes`."""
         check_is_fitted(self)
         graph, points = self._affinities.graph, self._affinities.points
-        places = _affinity.dense(points) if points is not None and points.shape[1] == 2 else None
+        places = _affinity.table(points) if points is not None and points.shape[1] == 2 else None
         title = title or ("a graph" if points is None else "points")
         return _report.page(graph, self._found, nodes, places, title, _arguments.threads(self.n_jobs))
 
@@ -230,9 +231,14 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _to_graph(self, X: Any) -> Affinities:
         neighbors = None if self.n_neighbors is None else _arguments.whole("n_neighbors", self.n_neighbors)
-        kernel = {} if callable(self.affinity) else {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
         is_guessed = self.affinity is None and not (self.directed or self.signed or _affinity.is_graph(X))
-        affinity = "adaptive" if is_guessed and not _affinity.is_square(X) else self.affinity or "precomputed"
+        if is_guessed and self.gamma is not None:
+            affinity: Affinity = "rbf"
+        else:
+            affinity = "adaptive" if is_guessed and not _affinity.is_square(X) else self.affinity or "precomputed"
+        _affinity.doubt_gamma(self.gamma, affinity)
+        gamma = 1.0 if self.gamma is None else self.gamma
+        kernel = {} if callable(affinity) else {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}
         try:
             return _affinity.affinities(self, X, affinity, neighbors, self.metric, (self.kernel_params or {}) | kernel)
         except ValueError as error:
@@ -251,6 +257,16 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             "resolution": self.resolution,
             "max_size": None if self.max_size is None else _arguments.whole("max_size", self.max_size),
         }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(super().__getstate__(), _format=2)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In the first format, a `gamma` of 1 is one that was not passed."""
+        state = dict(state)
+        if state.pop("_format", 1) == 1 and state["gamma"] == 1:
+            state["gamma"] = None
+        super().__setstate__(state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 _Offsets: TypeAlias = NDArray[np.uint64]
 _Indices: TypeAlias = NDArray[np.uint32]
 _Reals: TypeAlias = NDArray[np.float64]
-_Points: TypeAlias = NDArray[np.float32] | _Reals
+_Points: TypeAlias = NDArray[np.float32] | _Reals | tuple[tuple[int, int], _Indices, _Indices, _Reals]
 _Labels: TypeAlias = tuple[_Indices, list[bytes]]
 _Keywords: TypeAlias = Mapping[str, object]
 

@@ -54,6 +54,8 @@ pub enum Ending {
     Fixed,
     /// They are joined as far as that shortens the description.
     Shortened(Noise),
+    /// They are patches, each of which goes to the cluster that most of it is in.
+    Grouped,
 }
 
 impl Ending {

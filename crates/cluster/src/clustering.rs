@@ -39,31 +39,28 @@ pub struct Clustering {
 impl Clustering {
     /// The same clusters for other nodes, each of which stands where one of these `originals` does. Every node of this
     /// clustering must be among them.
-    pub fn repeated(mut self, originals: &[u32]) -> Self {
-        let repeat = |labels: &[u32], count: usize| {
-            let mut labels = compose(originals, labels);
-            (number_by_size(&mut labels, count), labels)
-        };
-        let (sizes, labels) = repeat(&self.labels, self.sizes.len());
-        for (_, cluster) in self.notices.iter_mut().flat_map(|notice| &mut notice.component) {
-            let member = originals.iter().position(|&node| self.labels[node as usize] == *cluster);
-            *cluster = member.map_or(UNASSIGNED, |member| labels[member]);
-        }
-        self.levels.iter_mut().for_each(|level| level.labels = repeat(&level.labels, level.k).1);
-        let confidence = Vec::from_iter(originals.iter().map(|&node| self.confidence[node as usize]));
+    pub(crate) fn repeated(self, originals: &[u32]) -> Self {
         let embedding = self.embedding.map(|rows| {
             Block::from_rows(originals.len(), rows.width(), |node, to| {
                 to.copy_from_slice(rows.row(originals[node] as usize))
             })
         });
-        Self {
-            stability: stability(&labels, &confidence, &sizes),
-            labels,
-            confidence,
-            sizes,
-            embedding,
-            ..self
+        let (labels, k) = (compose(originals, &self.labels), self.sizes.len());
+        let confidence = Vec::from_iter(originals.iter().map(|&node| self.confidence[node as usize]));
+        Self { labels: labels.clone(), confidence, embedding, ..self }.relabeled(labels, k)
+    }
+
+    /// The same nodes with other `labels`, which are below `k`.
+    pub(crate) fn relabeled(mut self, mut labels: Vec<u32>, k: usize) -> Self {
+        let sizes = number_by_size(&mut labels, k);
+        for (_, cluster) in self.notices.iter_mut().flat_map(|notice| &mut notice.component) {
+            *cluster = self
+                .labels
+                .iter()
+                .position(|label| label == cluster)
+                .map_or(UNASSIGNED, |member| labels[member]);
         }
+        Self { stability: stability(&labels, &self.confidence, &sizes), labels, sizes, ..self }
     }
 
     /// The number of nodes in no cluster.

@@ -48,6 +48,13 @@ pub fn by_label<T: Pod + AddAssign>(labels: &[u32], count: usize, value: impl Fn
     totals
 }
 
+/// The nodes with each label below `count`, ascending.
+pub fn members(labels: &[u32], count: usize) -> Vec<Vec<u32>> {
+    let mut members = vec![Vec::new(); count];
+    labels.iter().zip(0..).for_each(|(&label, node)| members[label as usize].push(node));
+    members
+}
+
 /// Renumbers labels below `count` so that they ascend as before, without gaps. Returns their number.
 pub fn number_in_order(labels: &mut [u32], count: usize) -> usize {
     let (mut numbers, mut used) = (vec![0; count], 0);

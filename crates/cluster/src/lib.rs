@@ -17,6 +17,7 @@
 mod candidate;
 mod clustering;
 mod components;
+mod density;
 mod describe;
 mod evidence;
 mod hierarchy;
@@ -38,7 +39,7 @@ pub use eigencut_metrics::{self as metrics, UNASSIGNED};
 pub use evidence::Outliers;
 pub use notice::{Finding, Notice};
 pub use options::{Error, Method, Options};
-pub use pipeline::cluster;
+pub use pipeline::{cluster, cluster_points};
 pub use propose::sign::{Signs, signs, signs_of_graph};
 pub use reason::{Choice, Reason};
 pub use spectral::assign::assign;

@@ -53,6 +53,8 @@ pub enum Finding {
     NoBetterThanRandom,
     /// k was chosen, and nothing stands above the noise.
     NoGroups,
+    /// k was chosen, and the points have no valley of density.
+    OneCloud,
     /// There are no groups of the usual kind, but every edge joins two sides.
     Bipartite,
     /// Nodes at which the sign method's vector is zero.
@@ -104,6 +106,11 @@ impl fmt::Display for Notice {
             Finding::NoGroups => format!(
                 "{place} has no groups beyond what a random graph would show, so it is one cluster; -k forces a split"
             ),
+            Finding::OneCloud => {
+                "no valley of density divides the points, so they are one cluster; -k, --resolution and \
+                 --levels cut them all the same"
+                    .to_owned()
+            }
             Finding::Bipartite => format!(
                 "{place} is bipartite: it has two sides, and every edge joins one to the other; --method bethe finds them, and --bipartite the groups across them"
             ),

@@ -109,7 +109,19 @@ pub enum Error {
     #[error(transparent)]
     Solver(#[from] eigencut_eigen::Error),
     #[error(transparent)]
+    Points(eigencut_points::Error),
+    #[error(transparent)]
     Memory(#[from] OutOfMemory),
     #[error(transparent)]
     Stopped(#[from] Stopped),
+}
+
+impl From<eigencut_points::Error> for Error {
+    fn from(error: eigencut_points::Error) -> Self {
+        match error {
+            eigencut_points::Error::Memory(error) => error.into(),
+            eigencut_points::Error::Stopped(error) => error.into(),
+            other => Self::Points(other),
+        }
+    }
 }

@@ -28,6 +28,10 @@ pub enum Reason {
     TooSmall,
     /// No level stands out, and this one is at the peak of modularity.
     BestModularity,
+    /// Valleys of density part the points.
+    Valleys,
+    /// No valley does.
+    OneCloud,
     /// The eigenvalues of a neighbour graph have a gap.
     Gap,
     /// The resolution was given.
@@ -50,6 +54,8 @@ impl fmt::Display for Reason {
                 "there are too few cycles to tell groups from chance, and these clusters are the best"
             }
             Self::BestModularity => "no level stands out, and this one is at the peak of modularity",
+            Self::Valleys => "the points thin out between these clusters",
+            Self::OneCloud => "no valley of density divides the points",
             Self::Gap => "the eigenvalues have a gap after that many",
             Self::Resolution => "this level has the best modularity at the given resolution",
             Self::MaxSize => "larger clusters were split to the maximum size",

@@ -13,7 +13,7 @@ use crate::evidence::{Evidence, Outliers};
 use crate::labels::Rated;
 use crate::model::Score;
 use crate::propose::eigenvectors::{self, AboveNoise};
-use crate::propose::{MOST_GROUPS, correlations, faint, fit, levels, resize, sketch, textbook};
+use crate::propose::{MOST_GROUPS, clouds, correlations, faint, fit, levels, resize, sketch, textbook};
 use crate::{Error, Method, Reason, Step};
 
 /// Clusters are *planted* if knowing which of them are close saves less than this on an edge between them, in nats. Planted
@@ -73,6 +73,11 @@ pub fn select(evidence: &Evidence, k: Option<usize>) -> Result<Candidate, Error>
 
 /// Without k: the winner, checked.
 fn groups(evidence: &Evidence) -> Result<Candidate, Error> {
+    if let Some(cloud) = &evidence.problem.cloud
+        && let Some(clouds) = clouds::propose(evidence, cloud)?
+    {
+        return Ok(clouds);
+    }
     check(evidence, winner(evidence)?)
 }
 
@@ -279,6 +284,20 @@ fn hidden_groups(cluster: &Evidence, reason: Reason) -> Result<Option<Hidden>, E
 
 /// With k: the graph's own groups, joined or cut to that number, unless another division is shorter.
 fn clusters(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
+    if let Some(cloud) = &evidence.problem.cloud {
+        if let Some(own) = clouds::propose(evidence, cloud)?.filter(|own| own.k() == k) {
+            return Ok(own);
+        } else if let Some(tied) = evidence
+            .problem
+            .with_clumps_tied()
+            .filter(|_| matches!(levels::separated_into(evidence, k), Ok(None)))
+        {
+            let tied = Evidence::new(|| tied);
+            let found = clusters(&tied, k)?;
+            let (route, reason) = (found.route, found.reason);
+            return Ok(Candidate::rated(evidence, rate_with_trees(&tied, found)?, route, reason));
+        }
+    }
     if let Some(sketched) = by_sketch(evidence, Some(k))?.filter(|sketched| sketched.k() == k) {
         return Ok(sketched);
     }

@@ -66,6 +66,8 @@ pub enum Step {
     Count { above_noise: usize, limit: usize },
     /// A candidate, with its `saving` in nats a node, and its `relatedness` in nats for each edge between clusters.
     Propose { route: Route, reason: Reason, k: usize, saving: f64, relatedness: f64 },
+    /// Joining the patches of a cloud of points into `k` groups, between which it thins out.
+    Valleys { patches: usize, k: usize },
     /// A search for groups within each cluster of the winner, and in how many it found some.
     Check { split: usize },
     /// Joining or cutting groups, to the given k or the maximum size.

@@ -33,13 +33,28 @@ pub fn solve_with<T: Real>(
     let problem = Problem::new(operator, request, &ledger, context)?;
     let target = target(request, dimension);
 
-    let ritz = if dense::suits(dimension, widest(&target)) {
-        dense::solve(&problem, &target)?
-    } else if solver.is_replaceable() {
-        crowded::solve(&problem, &target)?
-    } else {
-        guarded(solver, &problem, &target, solver.iterate(&problem, &target)?)?
+    let iterate = |target: &Target<T>| {
+        if dense::suits(dimension, widest(target)) {
+            dense::solve(&problem, target)
+        } else if solver.is_replaceable() {
+            crowded::solve(&problem, target)
+        } else {
+            guarded(solver, &problem, target, solver.iterate(&problem, target)?)
+        }
     };
+    let ritz = iterate(&target)?;
+    // An angle rests on the gap to a rough spare value, and that may turn out narrower once the vectors are taken back from a
+    // transformed operator. The residual that it then asks for is a goal that stays put.
+    let allowed = problem.allowed(&target, &ritz.values, target.count - 1);
+    if matches!(target.accuracy, Accuracy::Angle(_))
+        && ledger.limit.get().is_none()
+        && !problem.reached(&target, &ritz.values, &ritz.residuals)
+        && allowed > problem.attainable()
+    {
+        let accuracy = Accuracy::Residual(allowed / ledger.norm.get());
+        let fixed = Target { accuracy, start: Some(&ritz.vectors), ..target };
+        return judge(&problem, &fixed, iterate(&fixed)?);
+    }
     judge(&problem, &target, ritz)
 }
 

@@ -30,6 +30,14 @@ impl Components {
         Self::by(graph, |a, b| labels[a as usize] == labels[b as usize])
     }
 
+    /// Finds the components of `nodes` nodes, each of which is joined to its `links`.
+    pub fn of_links<I: Iterator<Item = u32>>(nodes: usize, links: impl Fn(u32) -> I + Sync) -> Self {
+        let all = || (0..nodes as u32).into_par_iter();
+        let forest = Forest(all().map(AtomicU32::new).collect());
+        all().for_each(|node| links(node).for_each(|other| forest.join(node, other)));
+        Self::numbered(all().map(|node| forest.root(node)).collect())
+    }
+
     /// The components under the edges that are `kept`.
     fn by(graph: &Graph, kept: impl Fn(u32, u32) -> bool + Sync) -> Self {
         const SAMPLED: usize = 2;

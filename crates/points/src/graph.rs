@@ -1,14 +1,14 @@
 //! The graph of nearest neighbours.
 
-use eigencut_graph::{EdgeSource, Graph, Merging, Symmetrize, build};
+use eigencut_graph::{EdgeSource, Graph, Merging, build};
 use eigencut_runtime::Context;
 
-use crate::search::{Nearest, nearest};
+use crate::copies::Originals;
+use crate::kernel::PIECE;
+use crate::outliers::{Outliers, Role};
+use crate::search::Neighbor;
 use crate::space::Space;
-use crate::{Error, Metric, Points, kernel};
-
-/// The points in a piece of the edges.
-const PIECE: usize = 1 << 13;
+use crate::{Cloud, Error, Metric, Points, kernel};
 
 /// The settings of [`neighbor_graph`].
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,7 @@ pub struct NeighborOptions {
     pub neighbors: usize,
     /// How distance is measured.
     pub metric: Metric,
-    /// Whether all neighbours count the same. By default the nearer count for more.
+    /// Whether all neighbours count the same, be they copies or outliers. By default the nearer count for more.
     pub unweighted: bool,
 }
 
@@ -30,12 +30,14 @@ impl Default for NeighborOptions {
 /// Points as a graph. An edge has the mean of the weights that its two ends give it.
 #[derive(Clone, Debug)]
 pub struct NeighborGraph {
-    /// It has a node for each point. A copy of an earlier point is joined to that one alone.
+    /// It has a node for each point. A copy or near-copy of an earlier point is joined to that one alone.
     pub graph: Graph,
     /// The same without the copies.
     pub distinct: Graph,
     /// For each point, the node of `distinct` that stands for it.
     pub nodes: Vec<u32>,
+    /// Where the nodes of `distinct` lie.
+    pub cloud: Cloud,
     /// How many neighbours each distinct point has chosen.
     pub neighbors: usize,
     /// Unless the search was exact, the share of the true neighbours that it found for a sample of the points.
@@ -43,8 +45,6 @@ pub struct NeighborGraph {
 }
 
 /// Joins each point to its nearest neighbours. The result does not depend on the threads.
-///
-/// The points are let go before the graph is built, which takes the most memory. A clone of them costs nothing.
 pub fn neighbor_graph(
     points: Points,
     options: &NeighborOptions,
@@ -53,19 +53,33 @@ pub fn neighbor_graph(
     if options.neighbors == 0 {
         return Err(Error::NoNeighbors);
     }
-    context.begin("finding copies", None);
     let space = Space::new(&points, options.metric)?;
-    let (firsts, nodes) = space.distinct();
-    let (count, neighbors) = (firsts.len(), options.neighbors.min(firsts.len() - 1));
-    let nearest = nearest(&space.select(&firsts), None, neighbors + 1, context)?;
-    drop((points, space));
+    let Originals { firsts, nodes, weights, nearest } = Originals::of(&space, options, context)?;
+    let (space, count, neighbors, recall) =
+        (space.select(&firsts), firsts.len(), nearest.width - 1, nearest.recall);
+    let mut cloud = Cloud::new(space, &nearest, &weights);
 
-    context.begin("building the graph", None);
-    let mut reaches = vec![0.0; count];
-    nearest.rows().for_each(|(point, neighbors)| reaches[point as usize] = kernel::reach(neighbors, count));
-    let (recall, merging) =
-        (nearest.recall, Merging { symmetrize: Symmetrize::Mean, keep_self_loops: false });
-    let distinct = build(count, Choices { nearest, reaches, unweighted: options.unweighted }, merging)?.0;
+    let distinct = if options.unweighted {
+        context.begin("building the graph", None);
+        kernel::graph(nearest, |_, _| 1.0)?
+    } else {
+        let Outliers { roles, nearest } = Outliers::of(&mut cloud, nearest, context)?;
+        context.begin("building the graph", None);
+        // An outlier hangs on its nearest ordinary point alone, so that it bridges no valley.
+        let ends = Vec::from_iter(
+            cloud.sites.iter().zip(&roles).map(|(site, &role)| (site.reach, site.mass.sqrt(), role)),
+        );
+        kernel::graph(nearest, |point, other: Neighbor| {
+            let [(own, root, role), (its, its_root, its_role)] =
+                [point, other.point()].map(|end| ends[end as usize]);
+            let weight = kernel::weight(other.distance(), own.midpoint(its));
+            match (role, its_role) {
+                (Role::Ordinary, Role::Ordinary) => weight * f64::from(root * its_root),
+                (Role::Outlier, Role::Ordinary) => weight,
+                _ => 0.0,
+            }
+        })?
+    };
     let graph = if count == nodes.len() {
         distinct.clone()
     } else {
@@ -76,41 +90,7 @@ pub fn neighbor_graph(
         )?
         .0
     };
-    Ok(NeighborGraph { graph, distinct, nodes, neighbors, recall })
-}
-
-/// An arc from each point to each of its neighbours.
-struct Choices {
-    nearest: Nearest,
-    reaches: Vec<f32>,
-    unweighted: bool,
-}
-
-impl EdgeSource for Choices {
-    fn pieces(&self) -> usize {
-        self.reaches.len().div_ceil(PIECE)
-    }
-
-    fn estimate(&self) -> usize {
-        self.reaches.len() * self.nearest.width
-    }
-
-    fn weighted(&self) -> bool {
-        true
-    }
-
-    fn visit(&self, piece: usize, mut edge: impl FnMut(u32, u32, f64)) {
-        for (point, neighbors) in self.nearest.rows().skip(piece * PIECE).take(PIECE) {
-            for other in neighbors.iter().filter(|other| other.point() != point).take(neighbors.len() - 1) {
-                let reach = self.reaches[point as usize].midpoint(self.reaches[other.point() as usize]);
-                edge(
-                    point,
-                    other.point(),
-                    if self.unweighted { 1.0 } else { kernel::weight(other.distance(), reach) },
-                );
-            }
-        }
-    }
+    Ok(NeighborGraph { graph, distinct, nodes, cloud, neighbors, recall })
 }
 
 struct WithCopies<'a> {

@@ -10,20 +10,30 @@
 //! # Ok::<(), eigencut_points::Error>(())
 //! ```
 
+mod cloud;
+mod copies;
 mod graph;
 mod kernel;
+mod linkage;
+mod outliers;
 mod points;
 mod predict;
+mod rows;
 mod search;
 mod space;
+mod twin;
 
 use eigencut_graph::BuildError;
 use eigencut_runtime::Stopped;
 use eigencut_runtime::memory::OutOfMemory;
 
+pub use self::cloud::{Cloud, Site};
 pub use self::graph::{NeighborGraph, NeighborOptions, neighbor_graph};
+pub use self::linkage::Link;
+pub use self::outliers::Fence;
 pub use self::points::{Coordinates, Points};
 pub use self::predict::predict;
+pub use self::rows::{Center, Rows};
 pub use self::space::Metric;
 
 /// Why points make no graph. Rows and columns count from 0.
@@ -39,6 +49,8 @@ pub enum Error {
         "row {row}, column {column} (both from 0) is {value}; fill in missing values, or leave out their rows"
     )]
     NotFinite { row: usize, column: usize, value: f64 },
+    #[error("the entry in row {row}, column {column} (both from 0) lies outside the table")]
+    Outside { row: usize, column: usize },
     #[error("row {row} (from 0) is all zeros, so it has no cosine with any other; leave it out")]
     NoDirection { row: usize },
     #[error("the new points have {found} dimensions, and the known ones {expected}")]
@@ -51,6 +63,17 @@ pub enum Error {
     Memory(#[from] OutOfMemory),
     #[error(transparent)]
     Stopped(#[from] Stopped),
+}
+
+/// The value below which this `share` of the `values` lie. There is at least one.
+fn quantile<T: Copy + Into<f64>>(mut values: Vec<T>, share: f64) -> T {
+    let rank = ((share * values.len() as f64) as usize).min(values.len() - 1);
+    *values.select_nth_unstable_by(rank, |&a, &b| a.into().total_cmp(&b.into())).1
+}
+
+/// At most `most` of the `points`, spread evenly.
+pub fn thinned(points: &[u32], most: usize) -> Vec<u32> {
+    spread(most, points.len()).into_iter().map(|at| points[at as usize]).collect()
 }
 
 /// `count` positions below `len` that are spread evenly, but in step with no pattern of the rows.

@@ -14,18 +14,40 @@ use crate::options::Keywords;
 pub enum Table<'py> {
     Single(PyReadonlyArray2<'py, f32>),
     Double(PyReadonlyArray2<'py, f64>),
+    /// The shape, and the row, the column and the value of each entry.
+    Sparse([usize; 2], PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f64>),
+}
+
+/// A [`Table`] that no longer needs the interpreter.
+pub enum Copied {
+    Dense(Coordinates, usize),
+    Sparse([usize; 2], Vec<([u32; 2], f64)>),
 }
 
 impl Table<'_> {
-    /// The arguments of [`Points::new`].
-    pub fn copy(&self) -> PyResult<(Coordinates, usize)> {
+    pub fn copy(&self) -> PyResult<Copied> {
         fn frozen<T: numpy::Element + bytemuck::Pod>(rows: &PyReadonlyArray2<T>) -> PyResult<Frozen<T>> {
             Ok(Buffer::copy_of(room_for(rows.as_slice()?)?).into())
         }
         Ok(match self {
-            Self::Single(rows) => (Coordinates::Single(frozen(rows)?), rows.shape()[1]),
-            Self::Double(rows) => (Coordinates::Double(frozen(rows)?), rows.shape()[1]),
+            Self::Single(rows) => Copied::Dense(Coordinates::Single(frozen(rows)?), rows.shape()[1]),
+            Self::Double(rows) => Copied::Dense(Coordinates::Double(frozen(rows)?), rows.shape()[1]),
+            Self::Sparse(shape, rows, columns, values) => {
+                let positions =
+                    rows.as_slice()?.iter().zip(columns.as_slice()?).map(|(&row, &column)| [row, column]);
+                Copied::Sparse(*shape, positions.zip(room_for(values.as_slice()?)?.iter().copied()).collect())
+            }
         })
+    }
+}
+
+impl Copied {
+    pub fn into_points(self) -> PyResult<Points> {
+        let points = match self {
+            Self::Dense(coordinates, dimensions) => Points::new(coordinates, dimensions),
+            Self::Sparse(shape, entries) => Points::sparse(shape, entries),
+        };
+        points.map_err(errors::of_points)
     }
 }
 
@@ -36,11 +58,9 @@ pub struct Neighbors(pub NeighborGraph);
 impl Neighbors {
     #[new]
     fn new(py: Python, points: Table, options: Keywords, threads: usize) -> PyResult<Self> {
-        let ((coordinates, dimensions), options) = (points.copy()?, options.neighbors()?);
+        let (points, options) = (points.copy()?, options.neighbors()?);
         job::run(py, threads, move |context| {
-            let found = Points::new(coordinates, dimensions)
-                .and_then(|points| neighbor_graph(points, &options, context));
-            found.map(Self).map_err(errors::of_points)
+            neighbor_graph(points.into_points()?, &options, context).map(Self).map_err(errors::of_points)
         })
     }
 
@@ -62,8 +82,7 @@ pub fn predict<'py>(
     let (labels, confidence, options) = (copy(&known.1)?, copy(&known.2)?, options.neighbors()?);
     let tables = [known.0.copy()?, new.copy()?];
     let (labels, confidence) = job::run(py, threads, move |context| {
-        let [known, new] = tables
-            .map(|(coordinates, dimensions)| Points::new(coordinates, dimensions).map_err(errors::of_points));
+        let [known, new] = tables.map(Copied::into_points);
         let known = known?;
         if [labels.len(), confidence.len()] != [known.count(); 2] {
             return Err(invalid("labels_ and confidence_ must have an entry for each point that was fitted"));

@@ -9,7 +9,6 @@ use eigencut::graph::Names;
 use eigencut::graph::attributes::Table;
 use eigencut::graph::read::{read_nodes, read_nodes_from};
 use eigencut::metrics::measure;
-use eigencut::points::Points;
 use eigencut_report::{Faces, Nodes, Report, text};
 use numpy::{PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -92,10 +91,7 @@ pub fn describe(
     job::run(py, threads, move |context| {
         let (table, joining, missing) =
             table.map(|source| join(source, &ids)).transpose()?.unwrap_or_default();
-        let places = places
-            .map(|(coordinates, dimensions)| Points::new(coordinates, dimensions))
-            .transpose()
-            .map_err(errors::of_points)?;
+        let places = places.map(points::Copied::into_points).transpose()?;
         let id = |node: usize| ids[node].clone();
         let nodes = Nodes::new(&id, &table, places.as_ref());
         let metrics = measure(&graph, &found.labels, context).map_err(invalid)?;

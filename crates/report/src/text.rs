@@ -93,7 +93,7 @@ pub fn neighbors(
     let phrases = [
         Some(format!("dimensions: {dimensions}")),
         Some(format!("{metric:?} neighbours: {} ({search})", neighbors.neighbors)),
-        (copies > 0).then(|| format!("copies of other points: {}", thousands(copies))),
+        (copies > 0).then(|| format!("copies and near-copies of other points: {}", thousands(copies))),
     ];
     phrases.into_iter().flatten()
 }

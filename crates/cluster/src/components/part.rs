@@ -41,7 +41,14 @@ impl Part {
         let eigenpairs = eigenpairs(&evidence, &mut winner)?;
         let mut rated = rate_with_trees(&evidence, winner)?;
         if let Some(most) = options.max_size.filter(|&most| most < nodes.len()) {
-            resize::to_size(problem, &mut rated, most as u32)?;
+            resize::to_size(
+                &problem.component,
+                problem.place.share,
+                &mut rated,
+                most as u32,
+                options,
+                context,
+            )?;
             evidence.recorder.record(Step::Resize { k: rated.k });
         }
         if rated.k > k {

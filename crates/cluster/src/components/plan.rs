@@ -25,7 +25,7 @@ pub struct Parts {
 }
 
 pub struct Plan<'a> {
-    prepared: &'a Prepared,
+    prepared: &'a Prepared<'a>,
     members: Vec<Vec<u32>>,
     /// The nodes in components that are not small.
     large: usize,
@@ -34,7 +34,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(prepared: &'a Prepared, options: &'a Options<'a>, context: &'a Context<'a>) -> Self {
+    pub fn new(prepared: &'a Prepared<'a>, options: &'a Options<'a>, context: &'a Context<'a>) -> Self {
         let Prepared { components, totals, .. } = prepared;
         let large = totals.iter().filter(|own| !own.is_small).map(|own| own.nodes).sum();
         Self { prepared, members: components.members(totals.len()), large, options, context }
@@ -45,7 +45,9 @@ impl<'a> Plan<'a> {
         let has_peers = large.saturating_sub(own.nodes) as f64 >= PEERS * *large as f64;
         let place = Place { share: own.share, has_peers };
         Evidence::new(|| {
-            Problem::new(prepared.graph.subgraph(&self.members[index]), k, place, options, context)
+            let nodes = &self.members[index];
+            let cloud = prepared.cloud.map(|cloud| cloud.select(nodes));
+            Problem::new(prepared.graph.subgraph(nodes), k, place, options, context).with_cloud(cloud)
         })
     }
 
@@ -60,7 +62,7 @@ impl<'a> Plan<'a> {
         let (is_signed, max_size) = (self.prepared.graph.kind() == Kind::Signed, self.options.max_size);
         let needs_work =
             |own: &Totals| !own.is_small || is_signed || max_size.is_some_and(|most| own.nodes > most);
-        for (index, own) in totals.iter().enumerate().filter(|own| needs_work(own.1)) {
+        for (index, own) in totals.iter().enumerate().filter(|own| own.1.nodes > 1 && needs_work(own.1)) {
             let evidence = self.evidence(index, None);
             let winner = if own.is_small { tied_pieces(&evidence) } else { select(&evidence, None)? };
             let part = self.part(index, evidence, winner)?;
@@ -83,7 +85,9 @@ impl<'a> Plan<'a> {
         // If no other component can win a cluster even from arbitrary cuts of the largest, there is nothing to compare.
         let is_open = share_out(k, totals, &[])[0] < k;
         let (mut chosen, mut shares) = (HashMap::new(), vec![Vec::new(); totals.len()]);
-        for (index, own) in totals.iter().enumerate().filter(|own| is_open && !own.1.is_small) {
+        for (index, own) in
+            totals.iter().enumerate().filter(|own| is_open && own.1.nodes > 1 && !own.1.is_small)
+        {
             let evidence = self.evidence(index, None);
             let groups = select(&evidence, None)?;
             let volumes = evidence.finest().totals(&groups.labels, groups.k()).0;

@@ -1,17 +1,21 @@
 //! The weights and the components of a graph.
 
 use eigencut_graph::{Components, Graph};
+use eigencut_points::Cloud;
 use eigencut_runtime::Context;
 
+use crate::labels::by_label;
 use crate::problem::{temper, without_baseline};
 use crate::{Method, Options};
 
-pub struct Prepared {
+pub struct Prepared<'a> {
     /// The graph with weights of mean 1, of which this many were tempered.
     pub graph: Graph,
     pub tempered_edges: usize,
+    /// Where its nodes lie, if they are points.
+    pub cloud: Option<&'a Cloud>,
     pub components: Components,
-    /// Those of the components that have edges, which come first.
+    /// Those of the components that have edges, which come first. Among points, a node without any is many copies, and counts too.
     pub totals: Vec<Totals>,
 }
 
@@ -27,16 +31,22 @@ pub struct Totals {
     pub is_small: bool,
 }
 
-pub fn prepare(graph: &Graph, options: &Options, context: &Context) -> Prepared {
+pub fn prepare<'a>(
+    graph: &Graph,
+    cloud: Option<&'a Cloud>,
+    options: &Options,
+    context: &Context,
+) -> Prepared<'a> {
     let (graph, tempered_edges) = match options.method {
-        Method::Normalized => (graph.with_unit_mean_weight(), 0),
+        // The weights between points have no tail.
+        method if method == Method::Normalized || cloud.is_some() => (graph.with_unit_mean_weight(), 0),
         _ if options.resolution.is_some() => temper(graph, context),
         _ => temper(&without_baseline(graph, context), context),
     };
     context.begin("finding components", None);
     let components = Components::of(&graph);
 
-    let sizes = &components.sizes[..components.sizes.partition_point(|&size| size > 1)];
+    let sizes = &components.sizes[..components.sizes.partition_point(|&size| size > 1 || cloud.is_some())];
     let arcs = graph.arc_count() as f64;
     let sums = if components.sizes.len() == 1 {
         vec![[arcs; 2]]
@@ -53,8 +63,16 @@ pub fn prepare(graph: &Graph, options: &Options, context: &Context) -> Prepared 
         share: volume / total,
         is_small: arcs < limit,
     };
-    let totals = sizes.iter().zip(sums).map(of).collect();
-    Prepared { graph, tempered_edges, components, totals }
+    let mut totals: Vec<Totals> = sizes.iter().zip(sums).map(of).collect();
+    if let Some(Cloud { sites, .. }) = cloud.filter(|_| options.resolution.is_none()) {
+        let points = by_label(&components.labels, sizes.len(), |node| f64::from(sites[node].weight));
+        let all: f64 = points.iter().sum();
+        totals
+            .iter_mut()
+            .zip(points.iter())
+            .for_each(|(own, points)| (own.share, own.is_small) = (points / all, false));
+    }
+    Prepared { graph, tempered_edges, cloud, components, totals }
 }
 
 /// The arcs and the volume for each label below `count`.

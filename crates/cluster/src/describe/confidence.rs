@@ -1,14 +1,17 @@
 //! How far to trust each label: the chance that a node would stay with its cluster if the graph were observed again.
 
+use eigencut_points::{Cloud, Fence};
+use rayon::prelude::*;
+
 use super::resample;
 use crate::candidate::{Basis, Candidate, Ending};
 use crate::evidence::Evidence;
 use crate::hierarchy::Rules;
-use crate::labels::{Rated, argmax, by_label};
+use crate::labels::{Rated, argmax, by_label, members};
 use crate::model::{Counts, Shape};
 use crate::problem::Problem;
 use crate::refine::propagate;
-use crate::{Error, Finding, Method, Step};
+use crate::{Clustering, Error, Finding, Method, Step};
 
 /// Rates the nodes of the problem's graph. Belief propagation also makes the last moves, unless the method is a textbook's.
 pub fn rate(evidence: &Evidence, candidate: Candidate) -> Result<Rated, Error> {
@@ -67,6 +70,19 @@ pub fn rate_with_trees(evidence: &Evidence, candidate: Candidate) -> Result<Rate
     let of_core = core.labels.iter().copied().zip(core.confidence.iter().copied()).collect();
     let (labels, confidence) = trees.spread(of_core, inherit).into_iter().unzip();
     Ok(Rated { labels, confidence, ..core })
+}
+
+/// Lowers the confidence of the points that lie far from the rest of their cluster.
+pub fn doubt_outliers(found: &mut Clustering, Cloud { sites, .. }: &Cloud) {
+    let fence = |nodes: Vec<u32>| {
+        let ordinary =
+            Vec::from_iter(nodes.iter().map(|&node| sites[node as usize]).filter(|site| site.mass > 0.0));
+        (!ordinary.is_empty()).then(|| Fence::of(ordinary.into_iter()))
+    };
+    let fences: Vec<_> = members(&found.labels, found.sizes.len()).into_par_iter().map(fence).collect();
+    (&mut found.confidence, &found.labels, sites).into_par_iter().for_each(|(confidence, &label, &site)| {
+        *confidence *= fences[label as usize].map_or(1.0, |fence| fence.typicality(site));
+    });
 }
 
 /// Where an edge from each cluster leads, and with what chance: to the cluster itself, unless it avoids its own kind.

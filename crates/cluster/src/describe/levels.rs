@@ -1,24 +1,30 @@
 //! The levels above and below a partition.
 
 use eigencut_graph::{Graph, Kind};
+use eigencut_points::NeighborGraph;
 use eigencut_runtime::{Context, Stopped};
 
+use crate::components::Linkage;
 use crate::hierarchy::{Hierarchy, Level, Rules, standouts};
-use crate::labels::{compose, number_by_size};
-use crate::metrics::{modularity, modularity_by_kind};
+use crate::labels::{compose, members, number_by_size};
+use crate::metrics::modularity_by_kind;
+use crate::model::join::mixing;
 use crate::model::{Noise, planted_saving};
-use crate::{Clustering, Partition, Route, UNASSIGNED};
+use crate::{Clustering, Error, Partition, Route, UNASSIGNED};
 
 /// The least difference in entropy between two levels, in nats: a third more clusters.
 const STEP: f64 = 0.3;
+/// A link between groups of points that is this many times as long as the one before ends a level.
+const LONGER: f32 = 1.5;
 
 /// The nested levels around the clusters, coarsest first.
 pub fn levels(
     graph: &Graph,
+    points: Option<&NeighborGraph>,
     found: &Clustering,
     seed: u64,
     context: &Context,
-) -> Result<Vec<Partition>, Stopped> {
+) -> Result<Vec<Partition>, Error> {
     context.begin("finding levels", None);
     let (kind, whole) = (graph.kind(), graph.without_loops().with_unit_mean_weight());
     let graph = if kind.has_layers() { whole.undirected().with_unit_mean_weight() } else { whole.clone() };
@@ -31,7 +37,7 @@ pub fn levels(
             .for_each(|node| *node.0 = UNASSIGNED);
         let k = number_by_size(&mut labels, level.len()).len();
         let modularity = if kind == Kind::Undirected {
-            of_level(level)
+            level.modularity()
         } else {
             modularity_by_kind(&whole, &labels, context)
         };
@@ -56,6 +62,12 @@ pub fn levels(
     for index in distinct(&above, 1..above.levels.len(), entropy, context)? {
         levels.insert(0, partition(compose(&labels, &above.labels(index)), &above.levels[index], false));
     }
+    if let Some(points) = points.filter(|_| above.top().len() > 2) {
+        let pieces = compose(&labels, &above.labels(above.parents.len()));
+        for (parents, k) in by_distance(points, above.top(), &pieces, context)? {
+            levels.insert(0, partition(compose(&pieces, &parents), &above.top().merged(&parents, k), false));
+        }
+    }
     levels.retain(|level| level.chosen || level.k > 1);
     if found.trace.route == Route::Merging {
         let below = Hierarchy::within(&finest, &found.labels, &rules, context)?;
@@ -70,13 +82,26 @@ pub fn levels(
     Ok(levels)
 }
 
-/// The modularity of a level's pieces.
-fn of_level(level: &Level) -> f64 {
-    modularity(
-        level.inside.iter().sum(),
-        level.volumes.iter().map(|volume| volume * volume).sum(),
-        level.volume(),
-    )
+/// Coarser labels for the pieces of a `top` level that has no edges, from the finest up. They end where the next link is far longer,
+/// or else at wide steps.
+fn by_distance(
+    NeighborGraph { cloud, nodes, .. }: &NeighborGraph,
+    top: &Level,
+    labels: &[u32],
+    context: &Context,
+) -> Result<Vec<(Vec<u32>, usize)>, Error> {
+    let groups = Vec::from_iter(members(labels, top.len()).iter().map(|points| compose(points, nodes)));
+    let (mut linkage, links) = Linkage::new(cloud, &groups, top.sizes.to_vec(), context)?;
+    let (mut lost, mut levels) = (0.0, Vec::new());
+    for [link, next] in links.windows(2).map(|pair| [pair[0], pair[1]]) {
+        lost += mixing(linkage.sizes(&link).map(f64::from)) / labels.len() as f64;
+        linkage.join(&link);
+        if lost > if next.distance > LONGER * link.distance { STEP / 4.0 } else { 4.0 * STEP } {
+            levels.push((linkage.parents(), linkage.count));
+            lost = 0.0;
+        }
+    }
+    Ok(levels)
 }
 
 /// Those of the `candidates` that differ from one cluster and from the level before, which at first has this `entropy`.

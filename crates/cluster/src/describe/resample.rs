@@ -56,7 +56,12 @@ pub fn confidence(
             (Rules { seed: keyed_bits(!rules.seed, replicate), ..*rules }, &context.alone());
         let again = Hierarchy::new(resampled(&level, rules.seed), &rules, context)?;
         let clusters = clusters(&again, k, &rules, ending, context)?;
-        let heirs = majorities(&homes, &clusters, k, |piece| level.sizes[piece]);
+        let size = |piece: usize| level.sizes[piece];
+        let clusters = match ending {
+            Ending::Grouped => compose(&clusters, &majorities(&clusters, &homes, level.len(), size)),
+            _ => clusters,
+        };
+        let heirs = majorities(&homes, &clusters, k, size);
         Ok(homes.iter().zip(clusters).map(|(&home, cluster)| heirs[home as usize] == cluster).collect())
     };
     let replicates =

@@ -89,7 +89,10 @@ impl<'a> Evidence<'a> {
             let Problem { place, options, .. } = self.problem;
             let level =
                 self.problem.with_trees(Level::finest(&ties(&self.problem.graph), self.problem.context));
-            let scale = level.volume().max(1.0) / place.share / options.resolution.unwrap_or(1.0);
+            // Points are cut into patches before they are judged, however small their component is.
+            let share =
+                if self.problem.cloud.is_some() && options.resolution.is_none() { 1.0 } else { place.share };
+            let scale = level.volume().max(1.0) / share / options.resolution.unwrap_or(1.0);
             (level, scale.min(f64::MAX))
         })
     }

@@ -4,6 +4,7 @@ use eigencut_graph::{Graph, Quotient};
 use eigencut_runtime::{Buffer, Context, Frozen, parallel};
 
 use crate::labels::by_label;
+use crate::metrics::modularity;
 use crate::model::{Counts, entropy};
 
 /// A part with less than this share of a piece's volume says nothing of how well the piece holds together.
@@ -116,6 +117,15 @@ impl Level {
     /// The entropy of a random node's piece, in nats.
     pub fn entropy(&self) -> f64 {
         entropy(&self.sizes)
+    }
+
+    /// The modularity of the pieces.
+    pub fn modularity(&self) -> f64 {
+        modularity(
+            self.inside.iter().sum(),
+            self.volumes.iter().map(|volume| volume * volume).sum(),
+            self.volume(),
+        )
     }
 
     /// The counts with the pieces as clusters.

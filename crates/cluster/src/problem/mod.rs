@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use eigencut_eigen::Which;
 use eigencut_graph::{Graph, Kind};
+use eigencut_points::Cloud;
 use eigencut_runtime::{Context, parallel};
 
 pub use self::trees::Trees;
@@ -39,6 +40,8 @@ pub struct Problem<'a> {
     /// What remains of it without its `trees`, again with weights of mean 1. All methods work on this.
     pub graph: Graph,
     pub trees: Trees,
+    /// Where the nodes of the graph lie, if they are points.
+    pub cloud: Option<Cloud>,
     /// The nodes whose edges are lighter in it.
     pub hubs: Vec<u32>,
     /// What a weight of 1 in the graph is in the component.
@@ -78,6 +81,7 @@ impl<'a> Problem<'a> {
             component,
             graph,
             trees,
+            cloud: None,
             hubs,
             unit,
             has_sides: OnceLock::new(),
@@ -85,6 +89,13 @@ impl<'a> Problem<'a> {
             options,
             context,
         }
+    }
+
+    /// The same, knowing where the nodes of the component lie.
+    pub fn with_cloud(self, cloud: Option<Cloud>) -> Self {
+        let of_core =
+            |cloud: Cloud| if self.trees.len() == 0 { cloud } else { cloud.select(self.trees.core()) };
+        Self { cloud: cloud.map(of_core), ..self }
     }
 
     /// The problem of finding groups within a connected cluster, which has these `nodes` of the graph.
@@ -96,6 +107,19 @@ impl<'a> Problem<'a> {
             has_sides: self.is_bipartite().into(),
             ..Self::new(cluster, None, place, self.options, self.context)
         }
+    }
+
+    /// The same graph with the clumps of its points tied to their surroundings, if there are many. The kernel leaves them hanging by
+    /// faint edges, which would put each in any large cluster at no cost.
+    pub fn with_clumps_tied(&self) -> Option<Self> {
+        let is_clumped = self.cloud.as_ref()?.clumped();
+        (is_clumped.iter().filter(|&&own| own).count() as f64 > PEERS * self.nodes() as f64).then(|| {
+            let tied =
+                self.graph.map_weights(
+                    |u, v, weight| if is_clumped[u] || is_clumped[v] { weight.max(1.0) } else { weight },
+                );
+            Self::new(tied, Some(self.nodes()), self.place, self.options, self.context)
+        })
     }
 
     /// Whether the whole component is. The two sides of a mere cluster are groups that avoid their own kind.

@@ -1,5 +1,6 @@
 //! The methods. Each turns evidence into a [candidate](crate::candidate::Candidate), and leaves the choice to [`select`](crate::select).
 
+pub mod clouds;
 pub mod correlations;
 pub mod eigenvectors;
 pub mod faint;

@@ -1,7 +1,7 @@
 //! Joining a graph's groups, or cutting them further, to a number or a size that was asked for.
 
-use eigencut_graph::Components;
-use eigencut_runtime::Stopped;
+use eigencut_graph::{Components, Graph};
+use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
 use super::FEW_GROUPS;
@@ -13,7 +13,7 @@ use crate::hierarchy::{Hierarchy, Level, Rules};
 use crate::labels::{Rated, by_label, compose, number_by_size};
 use crate::model::join::{self, Partners};
 use crate::problem::{Problem, ties};
-use crate::{Error, Finding, Step, UNASSIGNED};
+use crate::{Error, Finding, Options, Step, UNASSIGNED};
 
 /// A smaller cluster is not searched for groups. This one could hold two cliques of five.
 const LEAST_TO_SEARCH: usize = 10;
@@ -80,9 +80,16 @@ fn cut_further(
     Ok(())
 }
 
-/// Merges the nodes of each cluster of the whole component afresh if they are over `most`, as far as that size allows.
-pub fn to_size(problem: &Problem, rated: &mut Rated, most: u32) -> Result<(), Stopped> {
-    let Problem { component, options, context, place, .. } = problem;
+/// Merges the nodes of each cluster afresh if they are over `most`, as far as that size allows. The `component` has this `share` of
+/// the whole graph.
+pub fn to_size(
+    component: &Graph,
+    share: f64,
+    rated: &mut Rated,
+    most: u32,
+    options: &Options,
+    context: &Context,
+) -> Result<(), Stopped> {
     let sizes = by_label(&rated.labels, rated.k, |_| 1u32);
     if sizes.iter().all(|&size| size <= most) {
         return Ok(());
@@ -93,7 +100,7 @@ pub fn to_size(problem: &Problem, rated: &mut Rated, most: u32) -> Result<(), St
     );
     // A cluster that is coarser than modularity would have it may take up to this scale to form again.
     let volume = component.arc_count() as f64;
-    let scale = (volume / place.share / options.resolution.unwrap_or(1.0)).clamp(volume * volume, f64::MAX);
+    let scale = (volume / share / options.resolution.unwrap_or(1.0)).clamp(volume * volume, f64::MAX);
     let rules = Rules { scale, max_size: most, seed: options.seed };
     let hierarchy = Hierarchy::within(&Level::finest(&ties(component), context), &large, &rules, context)?;
     let (pieces, count) = hierarchy.partition(hierarchy.parents.len(), &rules, context)?;

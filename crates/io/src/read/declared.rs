@@ -110,6 +110,15 @@ impl<'a> EdgeBuffer<'a> {
         self.finish_two_mode(&names, shape, format, context)
     }
 
+    /// The position and the value of each entry of a matrix, those that a symmetric one leaves out included.
+    pub fn into_entries(mut self) -> Vec<([u32; 2], f64)> {
+        self.weights.resize(self.ends.len(), 1.0);
+        if self.kinds[0].1 == Entry::Mirrored {
+            self.mirror(0..self.ends.len());
+        }
+        self.ends.into_iter().zip(self.weights).collect()
+    }
+
     /// The graph between the sources and the targets as two sets. See [`Sides::separate`].
     pub fn finish_two_mode(
         mut self,
@@ -177,6 +186,22 @@ impl<'a> EdgeBuffer<'a> {
                 self.weights.extend(weight);
             }
         }
+    }
+}
+
+/// The entries of a matrix that are not zero, its shape, and the number of zeros that it stored.
+pub struct Matrix<'a> {
+    pub edges: EdgeBuffer<'a>,
+    pub shape: [usize; 2],
+    pub zeros: usize,
+}
+
+impl Matrix<'_> {
+    /// Its rows and columns are numbered from `first`.
+    pub fn into_graph(self, first: u32, format: &str, context: &Context) -> Result<Loaded, Fault> {
+        let mut loaded = self.edges.finish_matrix(first, self.shape, format, context)?;
+        loaded.merged.zero_weights_dropped += self.zeros;
+        Ok(loaded)
     }
 }
 

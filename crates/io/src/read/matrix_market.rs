@@ -3,12 +3,14 @@
 use eigencut_runtime::Context;
 
 use super::declared::{
-    EdgeBuffer, Entry, check_shape, count, first_tokens, for_each_line, node, node_count, tokens,
+    EdgeBuffer, Entry, Matrix, check_shape, count, first_tokens, for_each_line, node, node_count, tokens,
 };
 use super::error::Fault;
 use super::input::Input;
 use super::{Decimal, Loaded, ReadOptions};
 use crate::text::printable;
+
+pub const FORMAT: &str = "Matrix Market";
 
 struct Banner {
     /// Every entry is listed, column after column, without its position.
@@ -74,6 +76,10 @@ impl Size {
 }
 
 pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    entries(input, options, context)?.into_graph(1, FORMAT, context)
+}
+
+pub fn entries<'a>(input: Input, options: &'a ReadOptions, context: &Context) -> Result<Matrix<'a>, Fault> {
     let (mut banner, mut size, mut commented_size) = (None, None::<Size>, None);
     let (mut edges, mut entries, mut zeros, mut next) = (EdgeBuffer::new(options), 0, 0, [0, 0]);
     for_each_line(input, context, |line, number| {
@@ -146,7 +152,5 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
     } else {
         Entry::Arc
     });
-    let mut loaded = edges.finish_matrix(1, size.shape, "Matrix Market", context)?;
-    loaded.merged.zero_weights_dropped += zeros;
-    Ok(loaded)
+    Ok(Matrix { edges, shape: size.shape, zeros })
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Lists, Neighbor};
 
-const LANES: usize = 16;
+pub const LANES: usize = 16;
 /// The most queries and points in one product, which then stays in the second-level cache.
 const QUERIES: usize = 192;
 const POINTS: usize = 512;
@@ -23,7 +23,7 @@ pub struct Best {
     /// They are thinned out only now and then, which is quicker than keeping a heap.
     found: Vec<Neighbor>,
     /// No point beyond this squared distance is needed.
-    limit: f32,
+    pub limit: f32,
 }
 
 impl Best {
@@ -32,7 +32,7 @@ impl Best {
     }
 
     #[inline(always)]
-    fn offer(&mut self, neighbor: Neighbor) {
+    pub fn offer(&mut self, neighbor: Neighbor) {
         self.found.push(neighbor);
         if self.found.len() == 2 * self.width {
             self.thin();
@@ -213,7 +213,7 @@ impl Cell {
 /// Calls `near` for the points whose squared distance, `squares` + `products` + `own`, is within the `limits` of their lanes.
 /// Few are.
 #[inline(always)]
-fn sift(
+pub fn sift(
     squares: &[f32],
     products: &[f32],
     own: f32,

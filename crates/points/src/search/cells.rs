@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::cell::{BATCH, Best, Cell, Echo};
 use super::{Lists, Nearest, Neighbor};
 use crate::space::Space;
-use crate::spread;
+use crate::{spread, thinned};
 
 /// The recall that the sample must reach. Its standard error is under 0.005, and 0.95 is promised.
 const RECALL: f64 = 0.97;
@@ -151,9 +151,7 @@ impl Cells {
     /// For each cell, the others for which one whole product is less work than a part of it from either side.
     fn partners(&self, space: &Space, probes: usize) -> Vec<Vec<usize>> {
         let shares = |cell: &Cell| {
-            let voters = Vec::from_iter(
-                spread(VOTERS, cell.points.len()).into_iter().map(|at| cell.points[at as usize]),
-            );
+            let voters = thinned(&cell.points, VOTERS);
             let mut shares = vec![0.0; self.cells.len()];
             for wanted in self.centers.nearest(&space.rows(&voters), probes).flatten() {
                 shares[wanted.point() as usize] += (voters.len() as f32).recip();

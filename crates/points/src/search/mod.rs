@@ -2,6 +2,7 @@
 
 mod cell;
 mod cells;
+mod sparse;
 mod tree;
 
 use std::sync::Mutex;
@@ -22,13 +23,18 @@ impl Neighbor {
     const NONE: Self = Self((f32::MAX.to_bits() as u64) << 32);
 
     #[inline(always)]
-    fn new(point: u32, square: f32) -> Self {
+    pub fn new(point: u32, square: f32) -> Self {
         // Rounding can leave a square below 0. Above it, bits order as numbers do.
         Self(u64::from(if square > 0.0 { square.to_bits() } else { 0 }) << 32 | u64::from(point))
     }
 
     pub fn point(self) -> u32 {
         self.0 as u32
+    }
+
+    /// The same distance to another point.
+    pub fn renamed(self, point: u32) -> Self {
+        Self::new(point, self.square())
     }
 
     fn square(self) -> f32 {
@@ -71,8 +77,9 @@ impl Lists<'_> {
 /// `width` neighbours for each query, nearest first.
 pub struct Nearest {
     pub width: usize,
-    /// The queries, in the order of the search.
+    /// The queries in the order of the search, and where each is in that order.
     queries: Vec<u32>,
+    places: Vec<u32>,
     neighbors: Buffer<Neighbor>,
     /// That of a sample, unless the search was exact.
     pub recall: Option<f64>,
@@ -97,7 +104,44 @@ impl Nearest {
             context.alone().proceed()
         })?;
         drop(lists);
-        Ok(Self { width, queries, neighbors, recall: None })
+        let mut places = vec![0; queries.iter().max().map_or(0, |&last| last as usize + 1)];
+        queries.iter().zip(0..).for_each(|(&query, place)| places[query as usize] = place);
+        Ok(Self { width, queries, places, neighbors, recall: None })
+    }
+
+    /// Takes the neighbours of each of `count` queries from `fill`.
+    pub fn from_fn(count: usize, width: usize, fill: impl Fn(u32, &mut [Neighbor]) + Sync) -> Self {
+        let (queries, mut neighbors) = (Vec::from_iter(0..count as u32), Buffer::zeroed(count * width));
+        (&queries, neighbors.par_chunks_mut(width))
+            .into_par_iter()
+            .for_each(|(&query, list)| fill(query, list));
+        Self { width, places: queries.clone(), queries, neighbors, recall: None }
+    }
+
+    /// The number of queries.
+    pub fn count(&self) -> usize {
+        self.queries.len()
+    }
+
+    pub fn list(&self, query: u32) -> &[Neighbor] {
+        &self.neighbors[self.places[query as usize] as usize * self.width..][..self.width]
+    }
+
+    /// The neighbours of a query that is among them, without itself.
+    pub fn others(&self, query: u32) -> impl Iterator<Item = Neighbor> {
+        self.list(query).iter().copied().filter(move |other| other.point() != query).take(self.width - 1)
+    }
+
+    /// Leaves a query that is among its own neighbours with one `other`.
+    pub fn keep_only(&mut self, query: u32, other: Neighbor) {
+        let list = &mut self.neighbors[self.places[query as usize] as usize * self.width..][..self.width];
+        list.fill(Neighbor::new(query, 0.0));
+        list[self.width - 1] = other;
+    }
+
+    /// A value for each query.
+    pub fn map<T: Send>(&self, value: impl Fn(u32) -> T + Sync + Send) -> Vec<T> {
+        (0..self.count() as u32).into_par_iter().with_min_len(1024).map(value).collect()
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (u32, &[Neighbor])> {
@@ -114,9 +158,11 @@ pub fn nearest(
     context: &Context,
 ) -> Result<Nearest, Error> {
     let count = queries.unwrap_or(base).count();
-    memory::require(8 * count as u64 * width as u64 + 4 * (base.count() * (base.dimensions() + 4)) as u64)?;
+    let stored = base.dimensions() as f64 * if base.is_sparse { 4.0 * base.points.density() } else { 1.0 };
+    memory::require(8 * count as u64 * width as u64 + 4 * base.count() as u64 * (stored as u64 + 4))?;
     context.begin("finding neighbours", Some(count as u64));
     Ok(match base.dimensions() {
+        _ if base.is_sparse => sparse::search(base, queries.unwrap_or(base), width, context)?,
         ..=2 => tree::search::<2>(base, queries.unwrap_or(base), width, context)?,
         3..=4 => tree::search::<4>(base, queries.unwrap_or(base), width, context)?,
         _ => cells::search(base, queries, width, context)?,

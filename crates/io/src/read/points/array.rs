@@ -7,16 +7,14 @@ use eigencut_points::Coordinates;
 use eigencut_runtime::{Buffer, Frozen};
 use npyz::Order;
 
-use super::{LoadedPoints, finish};
+use super::{LoadedPoints, every_column, finish};
 use crate::read::ReadOptions;
 use crate::read::error::Fault;
 use crate::read::input::Input;
 use crate::read::npy::Array;
 
 pub fn read(input: Input, options: &ReadOptions) -> Result<LoadedPoints, Fault> {
-    if !options.columns.is_empty() {
-        return Err(Fault::new("every column of an array is a coordinate, so leave out --columns"));
-    }
+    every_column(options)?;
     let bytes = input.into_bytes()?;
     let array = Array::open(&bytes[..])?;
     let shape = match *array.header.shape() {

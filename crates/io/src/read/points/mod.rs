@@ -13,10 +13,13 @@ use eigencut_graph::Names;
 use eigencut_points::{Coordinates, Points};
 use eigencut_runtime::Context;
 
+use super::declared::{Matrix, check_nodes};
 use super::error::{Fault, ReadError};
 use super::input::Input;
+#[cfg(feature = "npz")]
+use super::npz;
 use super::vocabulary::Vocabulary;
-use super::{Decimal, ReadOptions, display_name};
+use super::{Decimal, ReadOptions, display_name, matrix_market};
 use crate::Format;
 use crate::text::printable;
 
@@ -31,7 +34,7 @@ pub struct LoadedPoints {
     pub reading: Vec<String>,
 }
 
-/// Reads `.npy`, delimited text, Parquet or Arrow from `path`, or from standard input for `-`. The options for edges do not apply.
+/// Reads `.npy`, a sparse matrix, delimited text, Parquet or Arrow from `path`, or from standard input for `-`. The options for edges do not apply.
 pub fn read_points(path: &Path, options: &ReadOptions, context: &Context) -> Result<LoadedPoints, ReadError> {
     Input::open(path)
         .and_then(|input| parse(input, path, options, context))
@@ -51,6 +54,14 @@ fn parse(
     let mut loaded = match format.unwrap_or(Format::EdgeList) {
         #[cfg(feature = "npz")]
         _ if is_array => array::read(input, options)?,
+        #[cfg(feature = "npz")]
+        Format::Npz => {
+            let as_table = as_table(options)?;
+            sparse(npz::Stored::open(input, &as_table, context)?.entries(&as_table)?, 0, npz::FORMAT)?
+        }
+        Format::MatrixMarket => {
+            sparse(matrix_market::entries(input, &as_table(options)?, context)?, 1, matrix_market::FORMAT)?
+        }
         Format::EdgeList if !is_array => text::read(input, options, context)?,
         #[cfg(feature = "arrow")]
         format @ (Format::Parquet | Format::Arrow) => {
@@ -58,12 +69,32 @@ fn parse(
         }
         _ => {
             return Err(Fault::new(
-                "points are read from .npy, CSV, TSV, Parquet or Arrow; for a graph, leave out --points",
+                "points are read from .npy, .npz, .mtx, CSV, TSV, Parquet or Arrow; for a graph, leave out --points",
             ));
         }
     };
     loaded.reading.splice(1..1, wrapping);
     Ok(loaded)
+}
+
+/// The options under which a matrix may have any shape and any signs.
+fn as_table(options: &ReadOptions) -> Result<ReadOptions, Fault> {
+    every_column(options)?;
+    Ok(ReadOptions { bipartite: Some(true), signed: true, ..Default::default() })
+}
+
+fn every_column(options: &ReadOptions) -> Result<(), Fault> {
+    match options.columns.is_empty() {
+        true => Ok(()),
+        false => Err(Fault::new("every column of an array is a coordinate, so leave out --columns")),
+    }
+}
+
+/// The rows of a matrix, which are numbered from `first`.
+fn sparse(Matrix { edges, shape, .. }: Matrix, first: u32, format: &str) -> Result<LoadedPoints, Fault> {
+    check_nodes(shape[0], edges.ends.len())?;
+    let points = Points::sparse(shape, edges.into_entries())?;
+    Ok(LoadedPoints { names: Names::counting(first, shape[0]), points, reading: vec![format.into()] })
 }
 
 /// A coordinate, or what is wrong with it.

@@ -1,0 +1,144 @@
+//! Joining the patches of a cloud of points wherever no valley parts them.
+
+use std::cell::OnceCell;
+
+use eigencut_runtime::{Context, Stopped};
+
+use super::survey::{Border, Survey, Witnesses};
+
+/// The mean dip between two patches of one cloud. It is the best of several windows, at a border that was drawn through a thin spot.
+const USUAL: f64 = 0.8;
+/// The parts of a border that are looked at. The borders between patches share points, so together they need a little more.
+const MOST_PARTS: usize = 12;
+const TOGETHER: f64 = 0.3;
+/// The logarithm of the density falls by this much from both peaks to a real saddle. Chance reaches 1.1 along a line of 10,000
+/// points, and 0.5 among a few hundred, which will do to confirm a dip.
+const PERSISTENT: f32 = 1.4;
+const CONFIRMING: f32 = 0.6;
+/// Gaps side by side are real if this many points are missing from them. One alone counts for a third, since a curve has such gaps.
+const MISSING: f64 = 12.0;
+
+/// Patches that are being joined. A group has the number of one of its patches.
+pub struct Groups<'a> {
+    survey: &'a Survey,
+    patches: Vec<Vec<u32>>,
+    volumes: Vec<f64>,
+    peaks: Vec<f32>,
+    /// The dip at each border between two patches, once it is known.
+    dips: Vec<OnceCell<Option<f64>>>,
+}
+
+/// Where two groups touch.
+struct Contact {
+    groups: [usize; 2],
+    weight: f64,
+    saddle: f32,
+    borders: Vec<usize>,
+    /// Whether that saddle lay in a valley when the groups were smaller.
+    was_parted: bool,
+    has_valley: bool,
+}
+
+impl<'a> Groups<'a> {
+    pub fn new(survey: &'a Survey) -> Self {
+        let patches = (0..survey.peaks.len() as u32).map(|patch| vec![patch]).collect();
+        let dips = vec![OnceCell::new(); survey.borders.len()];
+        Self { survey, patches, volumes: survey.volumes.clone(), peaks: survey.peaks.clone(), dips }
+    }
+
+    /// The group of each patch, once only valleys are left. The closest and densest contacts come first,
+    /// so that groups have grown around their peaks by the time that a valley is judged.
+    pub fn join(mut self, context: &Context) -> Result<Vec<u32>, Stopped> {
+        let contact = |(index, border): (usize, &Border)| Contact {
+            groups: border.patches.map(|patch| patch as usize),
+            weight: border.weight,
+            saddle: border.saddle,
+            borders: vec![index],
+            was_parted: false,
+            has_valley: false,
+        };
+        let mut contacts = Vec::from_iter(self.survey.borders.iter().enumerate().map(contact));
+        loop {
+            context.proceed()?;
+            let untested = contacts.iter_mut().filter(|contact| !contact.has_valley);
+            let Some(closest) = untested.max_by(|a, b| self.closeness(a).total_cmp(&self.closeness(b)))
+            else {
+                break;
+            };
+            closest.has_valley = self.has_valley(closest);
+            if !closest.has_valley {
+                self.merge(closest.groups, &mut contacts);
+            }
+        }
+        let mut parents = vec![0; self.patches.len()];
+        for (patches, group) in self.patches.iter().zip(0..) {
+            patches.iter().for_each(|&patch| parents[patch as usize] = group);
+        }
+        Ok(parents)
+    }
+
+    /// The logarithm of the share of the smaller group's weight that crosses, times the squared density where that is known.
+    fn closeness(&self, &Contact { groups: [a, b], weight, saddle, .. }: &Contact) -> f64 {
+        let density = if self.survey.has_many_dimensions() { 0.0 } else { f64::from(saddle) };
+        (weight / self.volumes[a].min(self.volumes[b])).ln() + 2.0 * density
+    }
+
+    fn merge(&mut self, [kept, gone]: [usize; 2], contacts: &mut Vec<Contact>) {
+        let patches = std::mem::take(&mut self.patches[gone]);
+        self.patches[kept].extend(patches);
+        self.volumes[kept] += self.volumes[gone];
+        self.peaks[kept] = self.peaks[kept].max(self.peaks[gone]);
+        let is_merged = |group: &usize| [kept, gone].contains(group);
+        let own = Vec::from_iter(contacts.extract_if(.., |contact| contact.groups.iter().any(is_merged)));
+        let first = contacts.len();
+        for Contact { groups, weight, saddle, borders, was_parted, has_valley } in own {
+            let was_parted = was_parted || has_valley;
+            let Some(other) = groups.into_iter().find(|group| !is_merged(group)) else { continue };
+            match contacts[first..].iter_mut().find(|known| known.groups[1] == other) {
+                Some(known) => {
+                    known.was_parted = if saddle > known.saddle { was_parted } else { known.was_parted };
+                    (known.weight, known.saddle) = (known.weight + weight, known.saddle.max(saddle));
+                    known.borders.extend(borders);
+                }
+                None => contacts.push(Contact {
+                    groups: [kept, other],
+                    weight,
+                    saddle,
+                    borders,
+                    was_parted,
+                    has_valley: false,
+                }),
+            }
+        }
+    }
+
+    /// A wide valley shows in the density, one between round groups across their centres, and a winding one all along their border.
+    fn has_valley(&self, Contact { groups, borders, saddle, was_parted, .. }: &Contact) -> bool {
+        let (survey, least) = (self.survey, self.survey.least_dip());
+        let persistence = self.peaks[groups[0]].min(self.peaks[groups[1]]) - saddle;
+        let narrowest = borders.iter().map(|&border| survey.gap(border)).fold(MISSING / 3.0, f64::min);
+        let across = || survey.dip(groups.map(|group| &self.patches[group][..]), borders, Witnesses::All);
+        persistence > PERSISTENT && !survey.has_many_dimensions()
+            || narrowest * borders.len() as f64 > MISSING
+            || across().map_or(*was_parted && persistence > CONFIRMING, |dip| dip > least)
+            || self.dip_along(borders) > least + TOGETHER
+    }
+
+    /// The dips between the patches on either side, taken together (Stouffer).
+    fn dip_along(&self, borders: &[usize]) -> f64 {
+        let weight = |border: usize| self.survey.borders[border].weight;
+        let mut heaviest = borders.to_vec();
+        heaviest.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+        let (mut sum, mut squares) = (0.0, f64::MIN_POSITIVE);
+        for &border in
+            heaviest.iter().take(MOST_PARTS).filter(|&&border| 20.0 * weight(border) > weight(heaviest[0]))
+        {
+            let [a, b] = self.survey.borders[border].patches;
+            let dip =
+                self.dips[border].get_or_init(|| self.survey.dip([&[a], &[b]], &[border], Witnesses::All));
+            sum += weight(border) * (dip.unwrap_or(USUAL) - USUAL);
+            squares += weight(border).powi(2);
+        }
+        USUAL + sum / squares.sqrt()
+    }
+}

@@ -1,0 +1,180 @@
+//! Copies and near-copies of a point, which one node stands for.
+//!
+//! They would fill each other's lists of neighbours, and so hide the cloud that they lie in.
+
+use std::hash::BuildHasher;
+
+use eigencut_graph::Components;
+use eigencut_runtime::Context;
+use rayon::prelude::*;
+
+use crate::search::{Nearest, nearest};
+use crate::space::Space;
+use crate::{Error, NeighborOptions, Rows, kernel, quantile, thinned};
+
+/// Points within this many reaches of each other are on one *island*. With longer steps, a chain of points whose reaches grow
+/// would lead from a clump out into its cloud.
+const STRAIT: f32 = 1.2;
+/// An island of fewer points than a reach needs shows as a jump by this factor from one neighbour to the next.
+const JUMP: f32 = 30.0;
+/// An island is near-copies if its radius is this share of the reach around it. Groups that someone wants to find are looser.
+const TIGHT: f32 = 0.01;
+/// Among single points, and at a small part of their number, it is a spike in their cloud up to this share.
+const LOOSE: f32 = 0.3;
+
+pub struct Originals {
+    /// The first point of each set of copies, and the size of the set.
+    pub firsts: Vec<u32>,
+    pub weights: Vec<u32>,
+    /// The set of each point.
+    pub nodes: Vec<u32>,
+    /// The neighbours of the first points among themselves.
+    pub nearest: Nearest,
+}
+
+impl Originals {
+    pub fn of(space: &Space, options: &NeighborOptions, context: &Context) -> Result<Self, Error> {
+        context.begin("finding copies", None);
+        let all = Vec::from_iter(0..space.count() as u32);
+        let (mut firsts, mut nodes) = numbered(if options.unweighted { all } else { equals(space, all) });
+        let distinct = space.select(&firsts);
+        let mut nearest = nearest(&distinct, None, options.neighbors.min(firsts.len() - 1) + 1, context)?;
+        if !options.unweighted
+            && let Some(merged) = near_copies(&distinct, &nearest, context)?
+        {
+            firsts = merged.firsts.iter().map(|&first| firsts[first as usize]).collect();
+            nodes.iter_mut().for_each(|node| *node = merged.nodes[*node as usize]);
+            nearest = merged.nearest;
+        }
+        let mut weights = vec![0; firsts.len()];
+        nodes.iter().for_each(|&node| weights[node as usize] += 1);
+        Ok(Self { firsts, weights, nodes, nearest })
+    }
+}
+
+/// For each of `all` points, the first that is equal to it.
+fn equals(space: &Space, mut all: Vec<u32>) -> Vec<u32> {
+    let hasher = foldhash::quality::FixedState::default();
+    let mut hashed: Vec<_> =
+        all.par_iter().map(|&point| (hasher.hash_one(space.bits(point)), point)).collect();
+    hashed.par_sort_unstable();
+    for alike in hashed.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
+        let (first, bits) = (alike[0].1, space.bits(alike[0].1));
+        alike[1..]
+            .iter()
+            .filter(|other| space.bits(other.1) == bits)
+            .for_each(|copy| all[copy.1 as usize] = first);
+    }
+    all
+}
+
+/// The points that are their own `originals`, and for each point the position of its original among those.
+fn numbered(mut originals: Vec<u32>) -> (Vec<u32>, Vec<u32>) {
+    let mut firsts = Vec::new();
+    for point in 0..originals.len() {
+        let original = originals[point] as usize;
+        originals[point] = if original == point { firsts.len() as u32 } else { originals[original] };
+        firsts.extend((original == point).then_some(point as u32));
+    }
+    (firsts, originals)
+}
+
+/// The points once each island of near-copies is one, if there are any. An island is judged as it would lie among the others.
+fn near_copies(space: &Space, nearest: &Nearest, context: &Context) -> Result<Option<Merged>, Error> {
+    let mut islands = small_islands(nearest);
+    while matter(&islands, nearest) {
+        let merged = Merged::of(space, nearest, &islands, context)?;
+        let (before, count) = (islands.len(), merged.firsts.len());
+        let mut is_island = vec![false; count];
+        islands.iter().for_each(|island| is_island[merged.nodes[island[0] as usize] as usize] = true);
+        // Its radius over the reach around it, and the most that this may be.
+        let looseness = |island: &Vec<u32>| {
+            let around =
+                || merged.nearest.others(merged.nodes[island[0] as usize]).map(|other| other.point());
+            let reach = quantile(
+                around().map(|other| kernel::reach(merged.nearest.list(other), count)).collect(),
+                0.5,
+            );
+            let is_among_singles =
+                2 * around().filter(|&other| is_island[other as usize]).count() < nearest.width;
+            let rarity = if is_among_singles {
+                count as f32 / island.len() as f32
+            } else {
+                f32::from(island.len() <= before)
+            };
+            [Rows::of(space, &thinned(island, 64)).center_and_radius().1 / reach, TIGHT * rarity]
+        };
+        let judged: Vec<[f32; 2]> = islands.par_iter().map(looseness).collect();
+        // Stretches of a cloud can be islands too. Their neighbours are judged once they are single points again.
+        let has_loose = judged.iter().any(|own| own[0] >= LOOSE);
+        let mut stays = judged.into_iter().map(|[own, most]| own < if has_loose { LOOSE } else { most });
+        islands.retain(|_| stays.next() == Some(true));
+        if islands.len() == before {
+            return Ok(Some(merged));
+        }
+    }
+    Ok(None)
+}
+
+/// Chance makes a few pairs, which do no harm. And the points that remain must be enough to fill a list.
+fn matter(islands: &[Vec<u32>], nearest: &Nearest) -> bool {
+    let copies: usize = islands.iter().map(|island| island.len() - 1).sum();
+    let are_many = 100 * copies > nearest.count() || islands.first().is_some_and(|largest| largest.len() > 5);
+    are_many && nearest.count() - copies > nearest.width
+}
+
+/// The islands of two points or more that would be outnumbered by the nodes, from the largest down.
+fn small_islands(nearest: &Nearest) -> Vec<Vec<u32>> {
+    let steps = nearest.map(|point| {
+        let list = nearest.list(point);
+        let reach = kernel::reach(list, nearest.count());
+        let mut pairs = list[1..].windows(2).map(|pair| [pair[0].distance(), pair[1].distance()]);
+        STRAIT * pairs.rfind(|&[near, far]| near < reach && far > JUMP * near).map_or(reach, |[near, _]| near)
+    });
+    let components = Components::of_links(nearest.count(), |point| {
+        let (steps, own) = (&steps, steps[point as usize]);
+        let near = nearest.others(point).take_while(move |other| other.distance() <= own);
+        near.filter(|other| other.distance() <= steps[other.point() as usize]).map(|other| other.point())
+    });
+    let (sizes, mut nodes) = (&components.sizes, components.sizes.len());
+    let is_large = |&&size: &&usize| {
+        let is_large = size > nodes;
+        nodes += usize::from(is_large) * (size - 1);
+        is_large
+    };
+    // Each large island that stays whole makes room for the next.
+    let large = sizes.iter().take_while(is_large).count();
+    components.members(sizes.partition_point(|&size| size > 1)).into_iter().skip(large).collect()
+}
+
+/// As [`Originals`].
+struct Merged {
+    firsts: Vec<u32>,
+    nodes: Vec<u32>,
+    nearest: Nearest,
+}
+
+impl Merged {
+    /// Only the points that lose a neighbour search again.
+    fn of(space: &Space, old: &Nearest, islands: &[Vec<u32>], context: &Context) -> Result<Self, Error> {
+        let mut originals = Vec::from_iter(0..space.count() as u32);
+        islands
+            .iter()
+            .for_each(|island| island.iter().for_each(|&point| originals[point as usize] = island[0]));
+        let (firsts, nodes) = numbered(originals);
+        let stays = |point: u32| firsts[nodes[point as usize] as usize] == point;
+        let is_stale = |&&first: &&u32| !old.list(first).iter().all(|other| stays(other.point()));
+        let stale: Vec<u32> = firsts.par_iter().filter(is_stale).copied().collect();
+        let search = || nearest(&space.select(&firsts), Some(&space.select(&stale)), old.width, context);
+        let again = (!stale.is_empty()).then(search).transpose()?;
+        let mut nearest = Nearest::from_fn(firsts.len(), old.width, |node, list| {
+            match (stale.binary_search(&firsts[node as usize]), &again) {
+                (Ok(query), Some(again)) => list.copy_from_slice(again.list(query as u32)),
+                _ => (list.iter_mut().zip(old.list(firsts[node as usize])))
+                    .for_each(|(to, other)| *to = other.renamed(nodes[other.point() as usize])),
+            }
+        });
+        nearest.recall = old.recall;
+        Ok(Self { firsts, nodes, nearest })
+    }
+}
