@@ -13,7 +13,9 @@ use crate::evidence::{Evidence, Outliers};
 use crate::labels::Rated;
 use crate::model::Score;
 use crate::propose::eigenvectors::{self, AboveNoise};
-use crate::propose::{MOST_GROUPS, clouds, correlations, faint, fit, levels, resize, sketch, textbook};
+use crate::propose::{
+    MOST_GROUPS, clouds, correlations, faint, fit, flows, levels, resize, sketch, textbook,
+};
 use crate::{Error, Method, Reason, Step};
 
 /// Clusters are *planted* if knowing which of them are close saves less than this on an edge between them, in nats. Planted
@@ -25,6 +27,9 @@ const BLURRED: f64 = 1.5;
 const MANY: f64 = 7.0;
 /// A few small clumps make a gap in the spectrum too. So clouds must count as this share of as many equal ones.
 const EVEN: f64 = 0.7;
+
+/// Roles in real networks save up to a fifth more than communities do. The groups of a cycle save 1.6 times as much or more.
+const FAR_SHORTER: f64 = 1.4;
 
 fn is_planted(score: Score) -> bool {
     score.relatedness < RELATED
@@ -83,33 +88,59 @@ fn groups(evidence: &Evidence) -> Result<Candidate, Error> {
 
 /// Proposes from the cheapest method up: a sketch, merging, a full solve.
 fn winner(evidence: &Evidence) -> Result<Candidate, Error> {
-    if let Some(candidate) = by_sketch(evidence, None)? {
-        return Ok(candidate);
-    }
+    let rival = match by_sketch(evidence, None)? {
+        Sketched::Proven(candidate) => return flows::without_order(evidence, candidate),
+        Sketched::Unproven(rival) => rival,
+    };
     // Merging finds nothing where the probe has ruled out all but faint groups.
     if evidence.probe()?.outliers != Outliers::Faint
         && let Some(candidate) = by_merging(evidence)?
     {
-        return Ok(candidate);
+        return against_layers(evidence, candidate, rival, None);
     }
-    by_spectrum(evidence)
+    flows::without_order(evidence, by_spectrum(evidence)?)
+}
+
+/// What a sketch leads to.
+enum Sketched {
+    Proven(Candidate),
+    /// Perhaps groups of a directed or signed graph, which leave something unexplained.
+    Unproven(Option<Candidate>),
 }
 
 /// The groups of a large block model, from a sketch that proves that no eigenvalue as strong as theirs is left. `k` is their likely
 /// number.
-fn by_sketch(evidence: &Evidence, k: Option<usize>) -> Result<Option<Candidate>, Error> {
+fn by_sketch(evidence: &Evidence, k: Option<usize>) -> Result<Sketched, Error> {
     // One cloud of points among others can pass that proof, and with two layers there is none.
-    let needs_more =
-        evidence.problem.place.has_peers && k.is_none() || evidence.problem.graph.kind().has_layers();
-    if let Some(plain) = sketch::propose(evidence, k)?
-        && (!needs_more || plain.is_complete(evidence)?)
-    {
-        return Ok(Some(plain));
-    }
+    let has_layers = evidence.problem.graph.kind().has_layers();
+    let needs_more = evidence.problem.place.has_peers && k.is_none() || has_layers;
+    let plain = match sketch::propose(evidence, k)? {
+        Some(plain) if !needs_more || plain.is_complete(evidence)? => return Ok(Sketched::Proven(plain)),
+        plain => plain.filter(|_| has_layers),
+    };
     Ok(match faint::propose(evidence, k)? {
-        Some(faint) if is_certified(evidence, &faint)? => Some(faint),
-        _ => None,
+        Some(faint) if is_certified(evidence, &faint)? => Sketched::Proven(faint),
+        _ => Sketched::Unproven(plain),
     })
+}
+
+/// Merging finds only communities, and directions and signs make other groups too. Those of a `sketch`, or of a walk on the
+/// directions, win if they are far shorter, or shorter and planted. In a real network, roles are always a little shorter.
+fn against_layers(
+    evidence: &Evidence,
+    merged: Candidate,
+    sketch: Option<Candidate>,
+    k: Option<usize>,
+) -> Result<Candidate, Error> {
+    let (saving, in_order) = (merged.score.saving, |found: Candidate| flows::without_order(evidence, found));
+    let wins = |rival: &Candidate| {
+        let least = if is_planted(rival.score) { saving } else { FAR_SHORTER * saving };
+        rival.score.saving > least.max(0.0) && k.is_none_or(|k| k == rival.k())
+    };
+    let sketch = sketch.map(in_order).transpose()?.filter(wins);
+    let rival = sketch.as_ref().map_or(FAR_SHORTER * saving, |sketch| sketch.score.saving);
+    let flows = flows::propose(evidence, k, rival)?.map(in_order).transpose()?.filter(wins);
+    Ok(shortest([merged].into_iter().chain(sketch).chain(flows)))
 }
 
 /// Whether the spectrum vouches for groups that stand above the noise: they leave only noise, or are too faint for any other test.
@@ -298,13 +329,22 @@ fn clusters(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
             return Ok(Candidate::rated(evidence, rate_with_trees(&tied, found)?, route, reason));
         }
     }
-    if let Some(sketched) = by_sketch(evidence, Some(k))?.filter(|sketched| sketched.k() == k) {
-        return Ok(sketched);
+    match by_sketch(evidence, Some(k))? {
+        Sketched::Proven(sketched) if sketched.k() == k => Ok(sketched),
+        Sketched::Proven(_) => without_sketch(evidence, k),
+        Sketched::Unproven(rival) => against_layers(evidence, without_sketch(evidence, k)?, rival, Some(k)),
     }
+}
+
+/// The same once no sketch has proven that there are `k` groups.
+fn without_sketch(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     match evidence.probe()?.outliers {
         Outliers::Faint if k <= MOST_GROUPS => return eigenvectors::leading(evidence, k),
         Outliers::Few => {
-            if let Some(own) = by_sketch(evidence, None)?.filter(|own| own.score.saving > 0.0) {
+            if let Sketched::Proven(own) = by_sketch(evidence, None)?
+                && let own = flows::without_order(evidence, own)?
+                && own.score.saving > 0.0
+            {
                 return resize::to_count(evidence, if own.k() < k { check(evidence, own)? } else { own }, k);
             }
         }

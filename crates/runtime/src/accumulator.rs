@@ -29,6 +29,16 @@ impl Accumulator {
         self.used = used;
     }
 
+    /// Takes an amount off the sum of a key, if that is in use. Nothing may be added afterwards, until it is emptied.
+    #[inline(always)]
+    pub fn lower(&mut self, key: u32, amount: f64) {
+        let sum = &mut self.sums[key as usize];
+        if sum.to_bits() != 0 {
+            // A sum of 0 would pass for one that is not in use.
+            *sum = if *sum == amount { -0.0 } else { *sum - amount };
+        }
+    }
+
     /// Starts to fetch the sum of a key that will soon be added to.
     #[inline(always)]
     pub fn expect(&self, key: u32) {

@@ -10,7 +10,7 @@ use crate::evidence::Evidence;
 use crate::labels::Rated;
 use crate::problem::Problem;
 use crate::propose::resize;
-use crate::refine::by_profiles;
+use crate::refine::{by_profiles, fill_sides};
 use crate::{Error, Finding, Method, Reason, Route, Step, Trace};
 
 /// The most clusters over which each column of a two-mode graph gets a distribution.
@@ -40,6 +40,9 @@ impl Part {
         let (mut route, mut reason, k) = (winner.route, winner.reason, winner.k());
         let eigenpairs = eigenpairs(&evidence, &mut winner)?;
         let mut rated = rate_with_trees(&evidence, winner)?;
+        if graph.kind().rows().is_some() && (2..=MOST_PROFILES).contains(&k) && context.team.is_none() {
+            fill_sides(&problem.component, &mut rated.labels, k);
+        }
         if let Some(most) = options.max_size.filter(|&most| most < nodes.len()) {
             resize::to_size(
                 &problem.component,

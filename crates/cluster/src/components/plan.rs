@@ -10,7 +10,7 @@ use super::prepare::{Prepared, Totals};
 use super::share::share_out;
 use crate::candidate::{Basis, Candidate};
 use crate::evidence::Evidence;
-use crate::problem::{PEERS, Place, Problem, ties};
+use crate::problem::{PEERS, Place, Problem};
 use crate::select::select;
 use crate::{Error, Options, Reason, Route};
 
@@ -120,7 +120,7 @@ impl<'a> Plan<'a> {
 
 /// A small component is one cluster, except that nodes which only negative edges join stay apart.
 fn tied_pieces(evidence: &Evidence) -> Candidate {
-    let Components { labels, sizes } = Components::of(&ties(&evidence.problem.graph));
+    let Components { labels, sizes } = Components::of(&evidence.finest().graph);
     let basis = Basis::Known(vec![1.0; labels.len()]);
     Candidate::counted(evidence, labels, sizes.len(), Route::Whole, Reason::Component, basis)
 }

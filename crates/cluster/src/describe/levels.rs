@@ -8,8 +8,9 @@ use crate::components::Linkage;
 use crate::hierarchy::{Hierarchy, Level, Rules, standouts};
 use crate::labels::{compose, members, number_by_size};
 use crate::metrics::modularity_by_kind;
-use crate::model::join::mixing;
-use crate::model::{Noise, planted_saving};
+use crate::model::join::{self, Joined, Partners, mixing};
+use crate::model::{Counts, Noise, planted_saving};
+use crate::propose::MOST_GROUPS;
 use crate::{Clustering, Error, Partition, Route, UNASSIGNED};
 
 /// The least difference in entropy between two levels, in nats: a third more clusters.
@@ -27,8 +28,7 @@ pub fn levels(
 ) -> Result<Vec<Partition>, Error> {
     context.begin("finding levels", None);
     let (kind, whole) = (graph.kind(), graph.without_loops().with_unit_mean_weight());
-    let graph = if kind.has_layers() { whole.undirected().with_unit_mean_weight() } else { whole.clone() };
-    let (finest, noise) = (Level::finest(&graph, context), Noise::of(&graph, context));
+    let (finest, noise) = (Level::of_ties(&whole, context), Noise::of(&whole, context));
     let partition = |mut labels: Vec<u32>, level: &Level, chosen: bool| {
         labels
             .iter_mut()
@@ -50,11 +50,22 @@ pub fn levels(
     let chosen = finest.merged(&labels, count as usize);
     let (saving, entropy) = (planted_saving(&chosen.counts(), noise), chosen.entropy());
     let mut levels = vec![partition(labels.clone(), &chosen, true)];
-    // Merging would join enemies, and groups that only direction tells apart.
-    if kind == Kind::Signed || kind == Kind::Directed && levels[0].modularity < 0.1 {
+    // Groups that only their directions tell apart do not belong with their neighbours, but with those that are like them.
+    if kind == Kind::Directed && levels[0].modularity < 0.1 && (3..=MOST_GROUPS).contains(&(count as usize)) {
+        let mut joined =
+            Joined { parents: (0..count).collect(), counts: Counts::of(&whole, &labels, count as usize) };
+        while joined.counts.len() > 2 {
+            let k = joined.counts.len().div_ceil(2);
+            let next = join::down_to(joined.counts, k, Partners::Any, context)?;
+            joined = Joined { parents: compose(&joined.parents, &next.parents), ..next };
+            levels.insert(
+                0,
+                partition(compose(&labels, &joined.parents), &chosen.merged(&joined.parents, k), false),
+            );
+        }
+        levels.retain(|level| level.chosen || level.k > 1);
         return Ok(levels);
     }
-
     let rules = Rules::free(finest.volume(), seed);
     let between = chosen.graph.with_edges(|r, s| (r.max(s) as usize) < found.sizes.len());
     let mut above = Hierarchy::new(Level { graph: between, ..chosen }, &rules, context)?;

@@ -12,7 +12,7 @@ pub use self::count::{Count, NoiseTest, Subspace};
 pub use self::probe::{CLEAR, Outliers, Probe, most_steps};
 pub use self::remainder::{CHECKED, QUIET, UNLUCKY, noise_edge_if_quiet};
 use crate::hierarchy::{Hierarchy, Level, Rules, Standout, standouts};
-use crate::problem::{Problem, ties};
+use crate::problem::Problem;
 use crate::spectral::walk::{Walk, WalkInputs, strengths};
 use crate::trace::Recorder;
 use crate::{Error, Step};
@@ -87,8 +87,7 @@ impl<'a> Evidence<'a> {
     fn finest_and_scale(&self) -> &(Level, f64) {
         self.finest.get_or_init(|| {
             let Problem { place, options, .. } = self.problem;
-            let level =
-                self.problem.with_trees(Level::finest(&ties(&self.problem.graph), self.problem.context));
+            let level = self.problem.with_trees(Level::of_ties(&self.problem.graph, self.problem.context));
             // Points are cut into patches before they are judged, however small their component is.
             let share =
                 if self.problem.cloud.is_some() && options.resolution.is_none() { 1.0 } else { place.share };

@@ -1,11 +1,13 @@
 //! A graph whose nodes stand for sets of the original nodes.
 
-use eigencut_graph::{Graph, Quotient};
+use std::sync::Arc;
+
+use eigencut_graph::{Graph, Kind, Quotient};
 use eigencut_runtime::{Buffer, Context, Frozen, parallel};
 
 use crate::labels::by_label;
 use crate::metrics::modularity;
-use crate::model::{Counts, entropy};
+use crate::model::{Counts, Layer, entropy};
 
 /// A part with less than this share of a piece's volume says nothing of how well the piece holds together.
 const CRUMB: f64 = 1.0 / 16.0;
@@ -23,6 +25,11 @@ pub struct Level {
     /// empty where the pieces are single nodes.
     pub inside: Frozen<f64>,
     pub holding: Frozen<f64>,
+    /// The second volume of each piece, by which directions or signs change what chance would give it. See
+    /// [`Modularity`](crate::refine::Modularity). It is empty without those.
+    pub tilts: Frozen<f64>,
+    /// The negative weight between and within the pieces, if the graph has signs.
+    pub against: Option<Arc<Layer>>,
 }
 
 impl Level {
@@ -33,7 +40,52 @@ impl Level {
         let volumes =
             if context.team.is_some() { Buffer::copy_of(&context.gather(&degrees)) } else { degrees };
         let sizes = Buffer::from_fn(graph.node_count(), |_| 1).into();
-        Self { graph: graph.clone(), volumes: volumes.into(), sizes, inside: none.clone(), holding: none }
+        Self {
+            graph: graph.clone(),
+            volumes: volumes.into(),
+            sizes,
+            inside: none.clone(),
+            holding: none.clone(),
+            tilts: none,
+            against: None,
+        }
+    }
+
+    /// The same with only the edges that draw nodes together: the positive ones of a signed graph, and otherwise all. Directions and
+    /// negative edges are kept beside them.
+    pub fn of_ties(graph: &Graph, context: &Context) -> Self {
+        let (nodes, layers) = (graph.node_count(), graph.layers());
+        match graph.kind() {
+            Kind::Directed => {
+                let tilts = Buffer::from_fn(nodes, |node| layers[0].degree(node) - layers[1].degree(node));
+                Self { tilts: tilts.into(), ..Self::finest(&both_ways(graph), context) }
+            }
+            Kind::Signed => {
+                let (positive, against) =
+                    (Self::finest(&layers[0], context), Layer::new(layers[1].clone(), vec![0.0; nodes]));
+                let unit =
+                    (positive.volume() / against.leaks.iter().sum::<f64>().max(f64::MIN_POSITIVE)).sqrt();
+                let tilts = Buffer::from_fn(nodes, |node| {
+                    if against.leaks[node] > 0.0 { unit * against.leaks[node] } else { 0.0 }
+                });
+                Self { tilts: tilts.into(), against: Some(against.into()), ..positive }
+            }
+            _ => Self::finest(&graph.undirected(), context),
+        }
+    }
+
+    /// The weight that draws two pieces together, if their edge has this `weight`.
+    pub fn net(&self, piece: usize, other: usize, weight: f64) -> f64 {
+        self.against.as_ref().map_or(weight, |against| weight - against.weight(piece, other))
+    }
+
+    /// The tilt for each label below `count`, if there are any.
+    pub fn tilts_of(&self, labels: &[u32], count: usize) -> Buffer<f64> {
+        if self.tilts.is_empty() {
+            Vec::new().into()
+        } else {
+            by_label(labels, count, |piece| self.tilts[piece])
+        }
     }
 
     /// The number of pieces.
@@ -95,6 +147,8 @@ impl Level {
             sizes: sizes.into(),
             inside: inside.into(),
             holding: holding.into(),
+            tilts: self.tilts_of(labels, count).into(),
+            against: self.against.as_ref().map(|against| against.merged(labels, count).into()),
         }
     }
 
@@ -128,12 +182,26 @@ impl Level {
         )
     }
 
-    /// The counts with the pieces as clusters.
+    /// The counts with the pieces as clusters. They have no directions.
     pub fn counts(&self) -> Counts {
-        let Self { graph, inside, sizes, .. } =
+        let Self { graph, inside, sizes, against, .. } =
             if self.inside.is_empty() { self.whole() } else { self.clone() };
-        Counts::undirected(graph, inside.to_vec(), sizes.to_vec())
+        let kind = if against.is_some() { Kind::Signed } else { Kind::Undirected };
+        let layers =
+            [Layer::new(graph, inside.to_vec())].into_iter().chain(against.map(Arc::unwrap_or_clone));
+        Counts { kind, sizes: sizes.to_vec(), layers: layers.collect() }
     }
+}
+
+/// A directed graph without its directions, in which an arc that is returned counts twice.
+fn both_ways(graph: &Graph) -> Graph {
+    let (plain, [sent, received]) = (graph.undirected(), [0, 1].map(|layer| &graph.layers()[layer]));
+    if plain.weights().is_some() || plain.arc_count() == sent.arc_count() + received.arc_count() {
+        return plain;
+    }
+    let has =
+        |layer: &Graph, u: usize, v: usize| f64::from(layer.neighbors(u).binary_search(&(v as u32)).is_ok());
+    plain.weighted().map_weights(|u, v, _| has(sent, u, v) + has(sent, v, u))
 }
 
 /// The scale from which parts of a piece merge, given the sum of the `products` of their volumes and the `weight` between

@@ -56,7 +56,11 @@ impl Rules {
         rounds: usize,
         context: &Context,
     ) -> Result<Vec<bool>, Stopped> {
-        clusters.improve(level, due, &Modularity { scale: self.scale }, rounds, self.seed, context)
+        let Self { scale, seed, .. } = *self;
+        match level.tilts.is_empty() {
+            true => clusters.improve(level, due, &Modularity::<false> { scale }, rounds, seed, context),
+            false => clusters.improve(level, due, &Modularity::<true> { scale }, rounds, seed, context),
+        }
     }
 }
 
@@ -100,12 +104,17 @@ impl Hierarchy {
         Self::new(Level { graph: finest.graph.with_edges(is_inside), ..finest.clone() }, rules, context)
     }
 
-    /// Goes on from `scale`, doubling it, until each component is one piece.
+    /// Goes on from `scale`, doubling it, until each component is one piece, or only enemies are left.
     pub fn complete(&mut self, mut scale: f64, seed: u64, context: &Context) -> Result<(), Stopped> {
         while self.top().graph.arc_count() > 0 && scale < f64::MAX {
-            let Level { graph, volumes, .. } = self.top();
-            let merges_from =
-                |a: usize| graph.edges(a).map(move |(b, weight)| volumes[a] * volumes[b] / weight);
+            let top @ Level { graph, volumes, .. } = self.top();
+            let merges_from = |a: usize| {
+                let friends = graph
+                    .edges(a)
+                    .map(move |(b, weight)| (b, top.net(a, b, weight)))
+                    .filter(|edge| edge.1 > 0.0);
+                friends.map(move |(b, weight)| volumes[a] * volumes[b] / weight)
+            };
             let soonest = (0..volumes.len()).flat_map(merges_from).fold(f64::MAX, f64::min);
             scale = (2.0 * scale).max(1.01 * soonest).min(f64::MAX);
             self.merge(&Rules::free(scale, seed), context)?;

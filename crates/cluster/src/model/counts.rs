@@ -28,9 +28,16 @@ impl Layer {
         Self { leaks: (0..inside.len()).map(|cluster| between.degree(cluster)).collect(), between, inside }
     }
 
-    fn of(arcs: &Graph, labels: &[u32], k: usize) -> Self {
+    pub fn of(arcs: &Graph, labels: &[u32], k: usize) -> Self {
         let Quotient { graph, inside, .. } = arcs.quotient(labels, k, |_, _| 0.0);
         Self::new(graph, inside.to_vec())
+    }
+
+    /// The layer in which the clusters with the same parent are one. Parents are below `k`.
+    pub fn merged(&self, parents: &[u32], k: usize) -> Self {
+        let mut merged = Self::of(&self.between, parents, k);
+        parents.iter().zip(&self.inside).for_each(|(&parent, own)| merged.inside[parent as usize] += own);
+        merged
     }
 
     pub fn volume(&self, cluster: usize) -> f64 {
@@ -51,10 +58,6 @@ impl Counts {
         Self { kind: graph.kind(), sizes: by_label(labels, k, |_| 1).to_vec(), layers }
     }
 
-    pub fn undirected(between: Graph, inside: Vec<f64>, sizes: Vec<u32>) -> Self {
-        Self { kind: Kind::Undirected, sizes, layers: vec![Layer::new(between, inside)] }
-    }
-
     /// Those of a dense table for each layer, with the weight from cluster r to cluster s at r·k + s.
     pub fn of_tables(kind: Kind, tables: &[Vec<f64>], sizes: Vec<u32>) -> Self {
         let k = sizes.len();
@@ -71,6 +74,17 @@ impl Counts {
         Self { kind, sizes, layers: tables.iter().map(layer).collect() }
     }
 
+    /// Those of a directed graph without its directions.
+    pub fn undirected(&self) -> Self {
+        let k = self.len();
+        let weight =
+            |layer: &Layer, r: usize, s: usize| if r == s { layer.inside[r] } else { layer.weight(r, s) };
+        let table = (0..k * k)
+            .map(|at| self.layers.iter().map(|layer| weight(layer, at / k, at % k)).sum())
+            .collect();
+        Self::of_tables(Kind::Undirected, &[table], self.sizes.clone())
+    }
+
     /// The number of clusters.
     pub fn len(&self) -> usize {
         self.sizes.len()
@@ -78,14 +92,7 @@ impl Counts {
 
     /// The counts in which the clusters with the same parent are one. Parents are below `k`.
     pub fn merged(&self, parents: &[u32], k: usize) -> Self {
-        let merged = |layer: &Layer| {
-            let mut merged = Layer::of(&layer.between, parents, k);
-            parents
-                .iter()
-                .zip(&layer.inside)
-                .for_each(|(&parent, own)| merged.inside[parent as usize] += own);
-            merged
-        };
+        let merged = |layer: &Layer| layer.merged(parents, k);
         let sizes = by_label(parents, k, |cluster| self.sizes[cluster]).to_vec();
         Self { kind: self.kind, sizes, layers: self.layers.iter().map(merged).collect() }
     }

@@ -66,10 +66,10 @@ pub fn shortest(
     Ok(best.1)
 }
 
-/// Joins the neighbours that the graph hardly tells apart, such as two halves of one group. Even faint groups differ by more.
-pub fn alike(counts: Counts, noise: Noise, context: &Context) -> Result<Joined, Stopped> {
+/// Joins the clusters that the graph hardly tells apart, such as two halves of one group. Even faint groups differ by more.
+pub fn alike(counts: Counts, noise: Noise, partners: Partners, context: &Context) -> Result<Joined, Stopped> {
     let mut joined = Joined::new(counts);
-    joined.join_below(PRICES[0], noise, Partners::Neighbors, context)?;
+    joined.join_below(PRICES[0], noise, partners, context)?;
     Ok(joined)
 }
 

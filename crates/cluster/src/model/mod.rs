@@ -9,7 +9,7 @@ mod neighbors;
 mod noise;
 
 pub use block::{Model, Shape, field};
-pub use counts::Counts;
+pub use counts::{Counts, Layer};
 pub use degrees::degrees;
 pub use description::{Score, entropy, planted_saving};
 pub use neighbors::{Links, Neighborhoods};

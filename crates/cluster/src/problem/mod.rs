@@ -7,7 +7,7 @@ mod weights;
 use std::sync::OnceLock;
 
 use eigencut_eigen::Which;
-use eigencut_graph::{Graph, Kind};
+use eigencut_graph::Graph;
 use eigencut_points::Cloud;
 use eigencut_runtime::{Context, parallel};
 
@@ -170,9 +170,4 @@ impl<'a> Problem<'a> {
 fn mean_weight(graph: &Graph, context: &Context) -> f64 {
     let Some(weights) = graph.weights().filter(|_| graph.arc_count() > 0) else { return 1.0 };
     context.total(parallel::sum(0..weights.len(), |arc| weights[arc])) / graph.arc_count() as f64
-}
-
-/// The edges that draw nodes together: the positive ones of a signed graph, and otherwise all, without their directions.
-pub fn ties(graph: &Graph) -> Graph {
-    if graph.kind() == Kind::Signed { graph.layers()[0].clone() } else { graph.undirected() }
 }

@@ -5,24 +5,26 @@
 
 use std::collections::HashSet;
 
-use eigencut_eigen::Block;
+use eigencut_eigen::{Accuracy, Block, Which};
 use eigencut_graph::Kind;
 use eigencut_runtime::parallel;
 
-use super::{FEW_GROUPS, layers};
+use super::FEW_GROUPS;
 use crate::candidate::{Basis, Candidate};
 use crate::evidence::Evidence;
-use crate::model::degrees;
 use crate::problem::Problem;
-use crate::spectral::spectrum::Spectrum;
+use crate::spectral::spectrum::{Spectrum, Wanted};
 use crate::{Error, Matrix, Reason, Route, assign, embed};
 
 /// They have weights on at least this share of all pairs, and more sizes than any scale of ratings has.
 const DENSE: f64 = 0.25;
 const RATINGS: usize = 20;
-/// An eigenvalue is a factor if it is this many standard deviations above those after it. Independent noise ends at 2, and
-/// that of sample correlations at about 4 if there are five variables for each observation.
-const FACTOR: f64 = 4.5;
+/// A factor lies this far beyond the edge of the noise. That edge is for variables with equal noise, and for many of them.
+const MARGIN: f64 = 1.15;
+/// Real variables differ in their noise, and samples follow each other, which widens it to about this many standard deviations.
+const LEAST_DEVIATIONS: f64 = 4.5;
+/// The factors have this share of the constant vector, unless camps oppose each other. Camps of 90 and 10 give 0.64.
+const SHARED: f64 = 0.75;
 /// It must also explain more than this many variables would by themselves.
 const VARIABLES: f64 = 3.0;
 
@@ -42,16 +44,8 @@ pub fn are_likely(Problem { graph, .. }: &Problem) -> bool {
 /// A cluster for each factor, or `k` of them.
 pub fn propose(evidence: &Evidence, k: Option<usize>) -> Result<Candidate, Error> {
     let problem @ Problem { graph, options, context, .. } = &evidence.problem;
-    let least = k.map_or_else(|| layers::least_camps(evidence), Ok)?;
-    let spectrum = Spectrum::of_matrix(
-        graph,
-        Matrix::Regularized(1.0),
-        k.unwrap_or(least.max(FEW_GROUPS)),
-        2,
-        options,
-        context,
-    )?;
-    let k = k.unwrap_or_else(|| least.max(factors(problem, &spectrum.values)));
+    let k = k.map_or_else(|| modules(problem), Ok)?;
+    let spectrum = Spectrum::of_matrix(graph, Matrix::Regularized(1.0), k, 2, options, context)?;
     let (eigenvalues, embedding) =
         (spectrum.reliable(k, k + 1), embed(spectrum.vectors.resized(k), &vec![1.0; k]));
     let labels = assign(&embedding, problem.nodes(), k, options.seed, context);
@@ -67,20 +61,42 @@ pub fn propose(evidence: &Evidence, k: Option<usize>) -> Result<Candidate, Error
     })
 }
 
-/// How many of the leading eigenvalues stand out from the rest. A factor that all nodes share, such as the market among
-/// stocks, would hide the others if it counted as noise.
-fn factors(Problem { graph, context, .. }: &Problem, values: &[f64]) -> usize {
-    let (nodes, degrees) = (graph.node_count(), degrees(graph, context));
-    let tau = degrees.iter().sum::<f64>() / nodes as f64;
-    let of_row = |u: usize| {
-        graph.edges(u).map(|(v, weight)| weight * weight / ((degrees[u] + tau) * (degrees[v] + tau))).sum()
+/// A module for each factor. Camps that oppose each other have one factor fewer than they are.
+fn modules(Problem { graph, options, context, .. }: &Problem) -> Result<usize, Error> {
+    let end = |wanted: Wanted| Spectrum::of_matrix_as(graph, Matrix::Adjacency, &wanted, options, context);
+    let leading = end(Wanted::for_clustering(FEW_GROUPS, 2, Which::Largest))?;
+    let least =
+        end(Wanted { count: 1, spare: 1, which: Which::Smallest, accuracy: Accuracy::Residual(1e-4) })?
+            .values[0];
+    let weights = graph.weights().unwrap_or_default();
+    let factors = factors(
+        &leading.values,
+        least,
+        graph.node_count(),
+        parallel::sum(0..weights.len(), |arc| weights[arc].powi(2)),
+    );
+    let total = |factor: usize| {
+        (0..graph.node_count()).map(|node| f64::from(leading.vectors.row(node)[factor])).sum::<f64>()
     };
+    let shared = (0..factors).map(|factor| total(factor).powi(2)).sum::<f64>() / graph.node_count() as f64;
+    Ok((factors + usize::from(shared < SHARED)).min(graph.node_count()))
+}
+
+/// How many of the leading eigenvalues stand out from the rest, given the `least` of all and the sum of their `squares`. A factor
+/// that all nodes share, such as the market among stocks, would hide the others if it counted as noise.
+///
+/// Correlations of p variables from T samples have noise that ends 2 + √(p/T) standard deviations above its mean (Marchenko and
+/// Pastur). Its lower end shows T: that lies 2 − √(p/T) deviations below the mean, or √(T/p) once p is over T.
+fn factors(values: &[f64], least: f64, nodes: usize, mut squares: f64) -> usize {
     // The eigenvalues add up to 0, since the diagonal does.
-    let (mut count, mut sum, mut squares) = (nodes as f64, 0.0, parallel::sum(0..nodes, of_row));
+    let (mut count, mut sum) = (nodes as f64, 0.0);
     let stands_out = |&&value: &&f64| {
         (count, sum, squares) = (count - 1.0, sum - value, squares - value * value);
-        value > -VARIABLES * sum / count
-            && value - sum / count > FACTOR * (squares / count - (sum / count).powi(2)).max(1e-8).sqrt()
+        let mean = sum / count;
+        let deviation = (squares / count - mean * mean).max(1e-8).sqrt();
+        let below = (mean - least) / deviation;
+        let edge = 2.0 + if below < 1.0 { below.recip() } else { (2.0 - below).max(0.0) };
+        value > -VARIABLES * mean && value - mean > (MARGIN * edge).max(LEAST_DEVIATIONS) * deviation
     };
     values.iter().take_while(stands_out).count()
 }

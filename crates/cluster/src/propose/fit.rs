@@ -56,7 +56,7 @@ pub fn sampled(evidence: &Evidence, at_least: usize) -> Result<Candidate, Error>
     let counts = found.counts.clone();
     let joined = match found.score.saving > 0.0 {
         true => join::shortest(counts, *noise, Partners::Neighbors, context)?,
-        false => join::alike(counts, *noise, context)?,
+        false => join::alike(counts, *noise, Partners::Neighbors, context)?,
     };
     Ok(found.joined(evidence, joined, found.basis.clone()))
 }

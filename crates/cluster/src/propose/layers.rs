@@ -7,6 +7,8 @@ use eigencut_runtime::Stopped;
 use super::{FEW_GROUPS, fit};
 use crate::candidate::{Basis, Candidate};
 use crate::evidence::{Evidence, NoiseTest, Subspace};
+use crate::labels::compose;
+use crate::model::join::{self, Joined, Partners};
 use crate::model::{Model, Noise, Shape};
 use crate::problem::Problem;
 use crate::refine::{Fit, climb};
@@ -52,11 +54,6 @@ pub fn propose(evidence: &Evidence, k: Option<usize>) -> Result<Option<Candidate
         eigenvalues,
         ..candidate
     }))
-}
-
-/// The number of camps that the eigenvalues of a signed graph show.
-pub fn least_camps(evidence: &Evidence) -> Result<usize, Error> {
-    Ok(of_signs(evidence, None)?.least)
 }
 
 /// The eigenvectors above the noise, or the first `k`.
@@ -156,6 +153,15 @@ pub fn fit(
         pieces = most.min(2 * pieces);
     };
     let settled = (model.k() >= least).then(|| fit::settled(problem, labels, model)).transpose()?;
-    // Faint groups save nothing, though their eigenvalues show them.
-    settled.filter(|fit| fit.model.k() >= least).map_or_else(|| exactly(least), Ok)
+    if let Some(fit) = settled.filter(|fit| fit.model.k() >= least) {
+        return Ok(fit);
+    }
+    // Faint groups save nothing, though their eigenvalues show them. So do senders and receivers, which the model tells apart already.
+    let fit = exactly(least)?;
+    let Joined { parents, counts } =
+        join::alike(fit.model.counts(graph.kind()), problem.noise, Partners::Any, context)?;
+    if counts.len() == least {
+        return Ok(fit);
+    }
+    climb(graph, compose(&fit.labels, &parents), counts.len(), Shape::Free, seed, context)
 }

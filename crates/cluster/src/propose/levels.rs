@@ -131,7 +131,7 @@ pub fn cut(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     )
 }
 
-/// Merging sees only the [ties](crate::problem::ties), of which these are the `counts`. Negative edges then move the nodes.
+/// The `counts` of merging have no directions or sides. In a signed graph, the likelihood has the last word on each node.
 fn of_ties(
     evidence: &Evidence,
     labels: Vec<u32>,
@@ -145,9 +145,7 @@ fn of_ties(
             let fit = climb(graph, labels, k, Shape::Planted, options.seed, context)?;
             Candidate::fitted(evidence, fit, Route::Merging, reason)
         }
-        Kind::Signed | Kind::Directed => {
-            Candidate::counted(evidence, labels, k, Route::Merging, reason, basis)
-        }
+        Kind::Directed => Candidate::counted(evidence, labels, k, Route::Merging, reason, basis),
         kind => Candidate::new(evidence, labels, Counts { kind, ..counts }, Route::Merging, reason, basis),
     })
 }

@@ -5,6 +5,7 @@ pub mod correlations;
 pub mod eigenvectors;
 pub mod faint;
 pub mod fit;
+pub mod flows;
 mod layers;
 pub mod levels;
 pub mod resize;

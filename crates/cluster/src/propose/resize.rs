@@ -12,7 +12,7 @@ use crate::evidence::Evidence;
 use crate::hierarchy::{Hierarchy, Level, Rules};
 use crate::labels::{Rated, by_label, compose, number_by_size};
 use crate::model::join::{self, Partners};
-use crate::problem::{Problem, ties};
+use crate::problem::Problem;
 use crate::{Error, Finding, Options, Step, UNASSIGNED};
 
 /// A smaller cluster is not searched for groups. This one could hold two cliques of five.
@@ -52,8 +52,7 @@ fn cut_further(
     let taken = enough.unwrap_or(sizes.len()) as u32;
     let nodes =
         Vec::from_iter((0..rated.labels.len() as u32).filter(|&node| rated.labels[node as usize] < taken));
-    let (finest, homes) =
-        (Level::finest(&ties(graph).subgraph(&nodes), context), compose(&nodes, &rated.labels));
+    let (finest, homes) = (Level::of_ties(&graph.subgraph(&nodes), context), compose(&nodes, &rated.labels));
     let rules = Rules::free((finest.volume() / f64::from(taken)).max(1.0), options.seed);
     let mut hierarchy = Hierarchy::within(&finest, &homes, &rules, context)?;
     hierarchy.complete(rules.scale, options.seed, context)?;
@@ -102,7 +101,7 @@ pub fn to_size(
     let volume = component.arc_count() as f64;
     let scale = (volume / share / options.resolution.unwrap_or(1.0)).clamp(volume * volume, f64::MAX);
     let rules = Rules { scale, max_size: most, seed: options.seed };
-    let hierarchy = Hierarchy::within(&Level::finest(&ties(component), context), &large, &rules, context)?;
+    let hierarchy = Hierarchy::within(&Level::of_ties(component, context), &large, &rules, context)?;
     let (pieces, count) = hierarchy.partition(hierarchy.parents.len(), &rules, context)?;
     let (within, _) = resample::confidence(&hierarchy, &pieces, count, &rules, Ending::Nothing, context)?;
     for node in (0..large.len()).filter(|&node| large[node] != UNASSIGNED) {

@@ -54,6 +54,8 @@ pub struct Clusters {
     /// The volume and the number of nodes of each cluster. Some are empty.
     pub volumes: Buffer<f64>,
     pub sizes: Buffer<u32>,
+    /// Their [tilts](Level::tilts), if the level has any.
+    pub tilts: Buffer<f64>,
     /// The first of the labels that have never been used.
     unused: usize,
     /// The most nodes that a move may leave in a cluster, and the fewest in each, if there are any.
@@ -69,6 +71,9 @@ impl Clusters {
             labels: Buffer::from_fn(level.len(), |piece| piece as u32),
             volumes: Buffer::from_fn(room, |piece| level.volumes.get(piece).copied().unwrap_or(0.0)),
             sizes: Buffer::from_fn(room, |piece| level.sizes.get(piece).copied().unwrap_or(0)),
+            tilts: Buffer::from_fn(if level.tilts.is_empty() { 0 } else { room }, |piece| {
+                level.tilts.get(piece).copied().unwrap_or(0.0)
+            }),
             unused: level.len(),
             max_size,
             min_sizes: Vec::new(),
@@ -79,6 +84,7 @@ impl Clusters {
     pub fn new(level: &Level, labels: Vec<u32>, count: usize) -> Self {
         let (volumes, sizes) = level.totals(&labels, count);
         Self {
+            tilts: level.tilts_of(&labels, count),
             labels: labels.into(),
             volumes,
             sizes,
@@ -136,7 +142,9 @@ impl Clusters {
                 let wishes = batches.map(batch, context, |pieces| {
                     accumulators.with(|links| self.choose(level, pieces, gain, links, &on_border))
                 });
-                wishes.iter().for_each(|wishes| added += self.apply(wishes, gain.price(), &mut moved));
+                wishes
+                    .iter()
+                    .for_each(|wishes| added += self.apply(wishes, &level.tilts, gain.price(), &mut moved));
             }
             gained += added;
             if added <= SETTLED * gained || round == rounds {
@@ -178,7 +186,7 @@ impl Clusters {
     }
 
     /// Makes the moves that still gain once those before them are made, and returns the gain.
-    fn apply(&mut self, wishes: &[Move], price: f64, moved: &mut Vec<u32>) -> f64 {
+    fn apply(&mut self, wishes: &[Move], tilts: &[f64], price: f64, moved: &mut Vec<u32>) -> f64 {
         let (labels, volumes, sizes) = (&mut self.labels[..], &mut self.volumes[..], &mut self.sizes[..]);
         let mut total = 0.0;
         for (index, &Move { piece, from, to, size, volume, gain }) in wishes.iter().enumerate() {
@@ -196,11 +204,16 @@ impl Clusters {
             // Two pieces that are alone may each ask for the other's cluster, which is then empty for the second.
             let is_open = if is_new { !is_last } else { its_size > 0 && its_size + size <= self.max_size };
             let may_leave = self.min_sizes.get(from).is_none_or(|&least| sizes[from] - size >= least);
-            let net = gain - volume * price * (volumes[to] + volume - volumes[from]);
+            let tilt = tilts.get(piece as usize);
+            let net = gain - volume * price * (volumes[to] + volume - volumes[from])
+                + tilt.map_or(0.0, |tilt| tilt * price * (self.tilts[to] + tilt - self.tilts[from]));
             if net > 1e-12 * volume.min(gain.abs()) && is_open && may_leave {
                 labels[piece as usize] = to as u32;
                 volumes[from] = (volumes[from] - volume).max(0.0);
                 volumes[to] += volume;
+                if let Some(tilt) = tilt {
+                    (self.tilts[from], self.tilts[to]) = (self.tilts[from] - tilt, self.tilts[to] + tilt);
+                }
                 sizes[from] -= size;
                 sizes[to] += size;
                 self.unused += usize::from(is_new);

@@ -13,6 +13,7 @@ mod lanes;
 mod modularity;
 mod profiles;
 mod sample;
+mod sides;
 
 pub use belief::{Beliefs, propagate};
 pub use climb::{Fit, climb, rate};
@@ -21,5 +22,6 @@ pub(crate) use engine::Clusters;
 pub(crate) use modularity::Modularity;
 pub(crate) use profiles::by_profiles;
 pub(crate) use sample::{Consensus, sample};
+pub(crate) use sides::fill_sides;
 
 pub use crate::model::Shape;

@@ -8,12 +8,15 @@ use super::engine::{ALONE, Clusters, Gain};
 use crate::hierarchy::Level;
 
 /// A piece of volume v gains w − v·V/S by joining a cluster of volume V to which its edges weigh w.
-pub struct Modularity {
+///
+/// If the level is `TILTED`, it gains t·T/S more, for the tilts t and T. With out-degrees less in-degrees for tilts, that is the
+/// modularity of Leicht and Newman. With negative degrees, and w net of the negative edges, it is that of Gómez, Jensen and Arenas.
+pub struct Modularity<const TILTED: bool> {
     /// S = 2m/γ, where γ is the resolution.
     pub scale: f64,
 }
 
-impl Gain for Modularity {
+impl<const TILTED: bool> Gain for Modularity<TILTED> {
     fn price(&self) -> f64 {
         self.scale.recip()
     }
@@ -29,17 +32,28 @@ impl Gain for Modularity {
         #[inline(always)]
         move |piece, links| {
             let (own, volume, size) = (labels[piece], level.volumes[piece], level.sizes[piece]);
-            let (inside, price) = (links.get(own), volume * per_volume);
-            let staying = inside - price * (volumes[own as usize] - volume);
+            if TILTED && let Some(against) = &level.against {
+                // Its own cluster is weighed even if it has no friend there.
+                links.extend([(own, f64::MIN_POSITIVE)].into_iter());
+                against.between.edges(piece).for_each(|(other, weight)| links.lower(labels[other], weight));
+            }
+            let (price, tilt) = (volume * per_volume, if TILTED { level.tilts[piece] } else { 0.0 });
+            let by_chance = |cluster: u32| {
+                let plain = price * volumes[cluster as usize];
+                if TILTED { plain - tilt * per_volume * clusters.tilts[cluster as usize] } else { plain }
+            };
+            let inside = links.get(own);
+            let staying = inside - by_chance(own) + (volume * volume - tilt * tilt) * per_volume;
             let (mut best, mut to) = if may_found && staying < 0.0 { (0.0, ALONE) } else { (staying, own) };
-            // Its own cluster counts the piece twice here, so it never wins.
+            // Its own cluster counts the piece twice here, so without tilts it never wins.
             links.drain(|cluster, link| {
                 let fits = max_size == u32::MAX || sizes[cluster as usize] + size <= max_size;
-                let gain = if fits { link - price * volumes[cluster as usize] } else { f64::MIN };
+                let is_open = fits && (!TILTED || cluster != own && link > 0.0);
+                let gain = if is_open { link - by_chance(cluster) } else { f64::MIN };
                 to = select_unpredictable(gain > best, cluster, to);
                 best = if gain > best { gain } else { best };
             });
-            (to, best + price * volumes.get(to as usize).unwrap_or(&0.0) - inside)
+            (to, best + if to == ALONE { 0.0 } else { by_chance(to) } - inside)
         }
     }
 }

@@ -47,11 +47,26 @@ impl Spectrum {
         options: &Options,
         context: &Context,
     ) -> Result<Self, Error> {
-        let wanted = Wanted::for_clustering(count, spare, Which::Largest);
+        Self::of_matrix_as(
+            graph,
+            matrix,
+            &Wanted::for_clustering(count, spare, Which::Largest),
+            options,
+            context,
+        )
+    }
+
+    pub fn of_matrix_as(
+        graph: &Graph,
+        matrix: Matrix,
+        wanted: &Wanted,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Self, Error> {
         Self::solve(
             &GraphOperator::new(graph, matrix, context),
             || GraphOperator::new(graph, matrix, context),
-            &wanted,
+            wanted,
             options,
             context,
         )

@@ -9,6 +9,8 @@
 //! others are the real and imaginary parts of walks on i·(A − Aᵀ), which shows cycles and ranks (Cucuringu, Li, Sun and Zanetti).
 //! All have the same noise.
 
+mod imbalance;
+
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -91,6 +93,8 @@ pub struct Walk<'a, const W: usize> {
     /// The cluster of each row, and their number. Without labels, all rows are one cluster.
     labels: &'a [u32],
     clusters: usize,
+    /// What else the clusters of a directed graph explain.
+    imbalances: Vec<f32>,
     current: Buffer<[Half; W]>,
     previous: Buffer<[Half; W]>,
     /// The mean over the vectors of Σ d·x², at the start and after each step.
@@ -155,7 +159,10 @@ impl<'a, const W: usize> Walk<'a, W> {
     ) -> Self {
         let [mut current, previous] = [(); 2].map(|()| Buffer::zeroed(inputs.degrees.len()));
         current.par_iter_mut().enumerate().with_min_len(RUN).for_each(|(row, entries)| *entries = start(row));
-        let mut walk = Self { inputs, labels, clusters, current, previous, energies: Vec::new() };
+        let has_imbalances = inputs.graph.kind() == Kind::Directed && !labels.is_empty();
+        let imbalances =
+            if has_imbalances { imbalance::imbalances(inputs, labels, clusters) } else { Vec::new() };
+        let mut walk = Self { inputs, labels, clusters, imbalances, current, previous, energies: Vec::new() };
         walk.center();
         walk
     }
@@ -277,6 +284,10 @@ impl<'a, const W: usize> Walk<'a, W> {
                 },
             )
         });
+        if !self.imbalances.is_empty() {
+            *self.energies.last_mut().expect("it was pushed") -=
+                imbalance::remove(&mut self.current, degrees, &self.imbalances, labels, clusters);
+        }
     }
 
     /// Σ d·x·xᵀ.
