@@ -11,7 +11,7 @@ use crate::labels::{Rated, compose};
 use crate::model::join::Joined;
 use crate::model::{Counts, Noise, Score, entropy};
 use crate::problem::{Problem, is_transitive};
-use crate::refine::Fit;
+use crate::refine::{Fit, propagate};
 use crate::{Finding, Reason, Route, Step};
 
 #[derive(Clone)]
@@ -146,6 +146,17 @@ impl Candidate {
         evidence.problem.component.weights().is_some()
             && without_weights(graph.unweighted()).saving <= 0.0
             && !is_transitive(graph, context)
+    }
+
+    /// Whether its clusters save nothing, and under their model every node comes to believe the prior.
+    pub fn is_blind(&self, evidence: &Evidence) -> Result<bool, Stopped> {
+        let Problem { graph, context, .. } = &evidence.problem;
+        match &self.basis {
+            Basis::Model(fit) if self.score.saving <= 0.0 && evidence.problem.is_testable() => {
+                Ok(propagate(graph, fit.clone(), false, context)?.is_blind)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Whether its clusters leave nothing above the noise unexplained.

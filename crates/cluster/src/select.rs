@@ -7,7 +7,9 @@
 //! - In a real network, ever finer clusters and roles save ever more. So the score reshapes only clusters that are planted, and
 //!   elsewhere modularity sets the scale.
 
-use crate::candidate::Candidate;
+use eigencut_graph::Kind;
+
+use crate::candidate::{Basis, Candidate};
 use crate::describe::confidence::{rate, rate_with_trees};
 use crate::evidence::{Evidence, Outliers};
 use crate::labels::Rated;
@@ -30,6 +32,8 @@ const EVEN: f64 = 0.7;
 
 /// Roles in real networks save up to a fifth more than communities do. The groups of a cycle save 1.6 times as much or more.
 const FAR_SHORTER: f64 = 1.4;
+/// Free rates alone make the same communities save up to this much more.
+const SHORTER: f64 = 1.01;
 
 fn is_planted(score: Score) -> bool {
     score.relatedness < RELATED
@@ -120,7 +124,7 @@ fn by_sketch(evidence: &Evidence, k: Option<usize>) -> Result<Sketched, Error> {
     };
     Ok(match faint::propose(evidence, k)? {
         Some(faint) if is_certified(evidence, &faint)? => Sketched::Proven(faint),
-        _ => Sketched::Unproven(plain),
+        faint => Sketched::Unproven(plain.or(faint.filter(|_| has_layers))),
     })
 }
 
@@ -134,7 +138,7 @@ fn against_layers(
 ) -> Result<Candidate, Error> {
     let (saving, in_order) = (merged.score.saving, |found: Candidate| flows::without_order(evidence, found));
     let wins = |rival: &Candidate| {
-        let least = if is_planted(rival.score) { saving } else { FAR_SHORTER * saving };
+        let least = saving * if is_planted(rival.score) { SHORTER } else { FAR_SHORTER };
         rival.score.saving > least.max(0.0) && k.is_none_or(|k| k == rival.k())
     };
     let sketch = sketch.map(in_order).transpose()?.filter(wins);
@@ -234,6 +238,12 @@ fn by_spectrum(evidence: &Evidence) -> Result<Candidate, Error> {
             if candidate.has_two_sides()
                 && !is_plain(&candidate)
                 && !candidate.leaves_only_noise(evidence)? =>
+        {
+            whole
+        }
+        // Columns that most rows have make an eigenvector of the rows' degrees, and the model of its clusters tells nothing.
+        (AboveNoise::Groups { candidate, .. }, _)
+            if problem.graph.kind().rows().is_some() && candidate.is_blind(evidence)? =>
         {
             whole
         }
@@ -339,7 +349,17 @@ fn clusters(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
 /// The same once no sketch has proven that there are `k` groups.
 fn without_sketch(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     match evidence.probe()?.outliers {
-        Outliers::Faint if k <= MOST_GROUPS => return eigenvectors::leading(evidence, k),
+        Outliers::Faint if k <= MOST_GROUPS => {
+            let leading = eigenvectors::leading(evidence, k)?;
+            // Where the spectrum shows nothing, signs still say which clusters are the least frustrated.
+            if matches!(leading.basis, Basis::Chance) && evidence.problem.graph.kind() == Kind::Signed {
+                return Ok(Candidate {
+                    basis: Basis::Chance,
+                    ..shortest([leading, levels::cut(evidence, k)?])
+                });
+            }
+            return Ok(leading);
+        }
         Outliers::Few => {
             if let Sketched::Proven(own) = by_sketch(evidence, None)?
                 && let own = flows::without_order(evidence, own)?

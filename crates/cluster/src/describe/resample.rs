@@ -145,16 +145,18 @@ fn of_nodes(
         let nodes: Vec<u32> = (span.start as u32..span.end as u32).collect();
         let rate = |node: usize, links: &mut Accumulator| {
             let (own, volume) = (labels[node], finest.volumes[node]);
-            let (inside, price, mut rival) = (links.get(own), volume / scale, (f64::MIN, 0.0));
-            let mut degree = 0.0;
+            let (friends, price, mut rival) = (links.get(own), volume / scale, (f64::MIN, 0.0));
+            let enemies = finest.against.iter().flat_map(|against| against.between.edges(node));
+            enemies.for_each(|(other, weight)| links.lower(labels[other], weight));
+            let inside = links.get(own);
             links.drain(|cluster, weight| {
-                degree += weight;
                 let pull = weight - price * volumes[cluster as usize];
                 rival = if cluster != own && pull > rival.0 { (pull, weight) } else { rival };
             });
             let staying = inside - price * (volumes[own as usize] - volume);
             let margin = if rival.1 > 0.0 { staying - rival.0 } else { inside };
-            let deviation = ((inside + rival.1) * degree / graph.arcs(node).len().max(1) as f64)
+            let deviation = ((friends + rival.1.max(0.0)) * graph.degree(node)
+                / graph.arcs(node).len().max(1) as f64)
                 .sqrt()
                 .max(f64::MIN_POSITIVE);
             let odds = ODDS_AT_A_TIE + ODDS_SLOPE * margin / deviation;

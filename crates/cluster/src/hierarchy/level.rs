@@ -63,11 +63,8 @@ impl Level {
             Kind::Signed => {
                 let (positive, against) =
                     (Self::finest(&layers[0], context), Layer::new(layers[1].clone(), vec![0.0; nodes]));
-                let unit =
-                    (positive.volume() / against.leaks.iter().sum::<f64>().max(f64::MIN_POSITIVE)).sqrt();
-                let tilts = Buffer::from_fn(nodes, |node| {
-                    if against.leaks[node] > 0.0 { unit * against.leaks[node] } else { 0.0 }
-                });
+                let root = against.leaks.iter().sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+                let tilts = Buffer::from_fn(nodes, |node| against.leaks[node] / root);
                 Self { tilts: tilts.into(), against: Some(against.into()), ..positive }
             }
             _ => Self::finest(&graph.undirected(), context),

@@ -23,6 +23,8 @@ const RATINGS: usize = 20;
 const MARGIN: f64 = 1.15;
 /// Real variables differ in their noise, and samples follow each other, which widens it to about this many standard deviations.
 const LEAST_DEVIATIONS: f64 = 4.5;
+/// The edge is no guide with fewer samples than this beyond the factors.
+const LEAST_SAMPLES: usize = 8;
 /// The factors have this share of the constant vector, unless camps oppose each other. Camps of 90 and 10 give 0.64.
 const SHARED: f64 = 0.75;
 /// It must also explain more than this many variables would by themselves.
@@ -90,15 +92,24 @@ fn modules(Problem { graph, options, context, .. }: &Problem) -> Result<usize, E
 fn factors(values: &[f64], least: f64, nodes: usize, mut squares: f64) -> usize {
     // The eigenvalues add up to 0, since the diagonal does.
     let (mut count, mut sum) = (nodes as f64, 0.0);
-    let stands_out = |&&value: &&f64| {
+    let mut factors = 0;
+    for (rank, &value) in values.iter().enumerate() {
         (count, sum, squares) = (count - 1.0, sum - value, squares - value * value);
         let mean = sum / count;
         let deviation = (squares / count - mean * mean).max(1e-8).sqrt();
         let below = (mean - least) / deviation;
         let edge = 2.0 + if below < 1.0 { below.recip() } else { (2.0 - below).max(0.0) };
-        value > -VARIABLES * mean && value - mean > (MARGIN * edge).max(LEAST_DEVIATIONS) * deviation
-    };
-    values.iter().take_while(stands_out).count()
+        // Factors of like size hide the first of them. But the last few samples have no noise left to stand out from.
+        let has_noise =
+            values.get(rank + LEAST_SAMPLES).is_some_and(|later| later - least > 1e-3 * (value - least));
+        if value > -VARIABLES * mean
+            && value - mean > (MARGIN * edge).max(LEAST_DEVIATIONS) * deviation
+            && (has_noise || rank == factors)
+        {
+            factors = rank + 1;
+        }
+    }
+    factors
 }
 
 /// The posterior of each node's label, if the clusters are round Gaussians of one width in the `rows`.

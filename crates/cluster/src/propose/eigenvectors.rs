@@ -124,7 +124,7 @@ pub fn regularized(evidence: &Evidence, k: usize) -> Result<Option<Candidate>, E
     if !evidence.can_afford(count) || k > MOST_GROUPS {
         return Ok(None);
     }
-    if evidence.problem.graph.kind().has_layers() {
+    if evidence.problem.graph.kind() == Kind::Signed {
         return layers::propose(evidence, Some(k));
     }
     let spectrum = solve(evidence, count, 2 + k / 10)?;
@@ -139,6 +139,7 @@ pub fn regularized(evidence: &Evidence, k: usize) -> Result<Option<Candidate>, E
 fn solve(evidence: &Evidence, count: usize, spare: usize) -> Result<Spectrum, Error> {
     let (problem @ Problem { graph, options, context, .. }, hierarchy) =
         (&evidence.problem, evidence.hierarchy()?);
+    let graph = &if graph.kind() == Kind::Directed { graph.undirected() } else { graph.clone() };
     match hierarchy.levels.iter().rposition(|level| level.len() >= PIECES * count) {
         Some(index @ 1..) if evidence.probe()?.outliers == Outliers::Local && problem.has_even_degrees() => {
             let wanted = Wanted::for_clustering(count, spare, Which::Largest);

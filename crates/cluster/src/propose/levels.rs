@@ -9,7 +9,7 @@ use crate::labels::{argmax, compose};
 use crate::model::join::{self, Partners};
 use crate::model::{Counts, Shape, planted_saving};
 use crate::problem::{Problem, is_transitive};
-use crate::propose::MOST_GROUPS;
+use crate::propose::FEW_GROUPS;
 use crate::refine::climb;
 use crate::spectral::ritz::Ritz;
 use crate::{Error, Reason, Route};
@@ -118,10 +118,8 @@ pub fn cut(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     let parents =
         join::down_to(level.counts().with_volumes(&level.volumes), k, Partners::Neighbors, context)?.parents;
     // Where the scale itself gives about k clusters, and those are many, replicates need not have just as many.
-    let basis = Basis::Merged {
-        scale,
-        ending: Ending::fixed_if(scale == evidence.scale() || k <= super::FEW_GROUPS),
-    };
+    let basis =
+        Basis::Merged { scale, ending: Ending::fixed_if(scale == evidence.scale() || k <= FEW_GROUPS) };
     of_ties(
         evidence,
         compose(&labels, &parents),
@@ -131,21 +129,24 @@ pub fn cut(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     )
 }
 
-/// The `counts` of merging have no directions or sides. In a signed graph, the likelihood has the last word on each node.
+/// The `counts` of merging have no directions or sides. With two layers and few clusters, the likelihood has the last word on each node.
 fn of_ties(
     evidence: &Evidence,
-    labels: Vec<u32>,
+    mut labels: Vec<u32>,
     counts: Counts,
     reason: Reason,
     basis: Basis,
 ) -> Result<Candidate, Error> {
     let (Problem { graph, options, context, .. }, k) = (&evidence.problem, counts.len());
+    let may_move =
+        graph.kind().has_layers() && reason == Reason::BestModularity && (2..=FEW_GROUPS).contains(&k);
+    if may_move {
+        labels = climb(graph, labels, k, Shape::Planted, options.seed, context)?.labels;
+    }
     Ok(match graph.kind() {
-        Kind::Signed if (2..=MOST_GROUPS).contains(&k) && reason != Reason::Resolution => {
-            let fit = climb(graph, labels, k, Shape::Planted, options.seed, context)?;
-            Candidate::fitted(evidence, fit, Route::Merging, reason)
+        kind if may_move || kind == Kind::Directed => {
+            Candidate::counted(evidence, labels, k, Route::Merging, reason, basis)
         }
-        Kind::Directed => Candidate::counted(evidence, labels, k, Route::Merging, reason, basis),
         kind => Candidate::new(evidence, labels, Counts { kind, ..counts }, Route::Merging, reason, basis),
     })
 }

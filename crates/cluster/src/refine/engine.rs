@@ -33,6 +33,11 @@ pub trait Gain: Sync {
     fn price(&self) -> f64 {
         0.0
     }
+
+    /// Likewise what two units of [tilt](Level::tilts) are paid.
+    fn tilt_price(&self, _: &Level) -> f64 {
+        0.0
+    }
 }
 
 /// A wish to move. It carries all that is known of the piece, because one thread must apply all the wishes in turn.
@@ -142,9 +147,7 @@ impl Clusters {
                 let wishes = batches.map(batch, context, |pieces| {
                     accumulators.with(|links| self.choose(level, pieces, gain, links, &on_border))
                 });
-                wishes
-                    .iter()
-                    .for_each(|wishes| added += self.apply(wishes, &level.tilts, gain.price(), &mut moved));
+                wishes.iter().for_each(|wishes| added += self.apply(wishes, level, gain, &mut moved));
             }
             gained += added;
             if added <= SETTLED * gained || round == rounds {
@@ -186,7 +189,8 @@ impl Clusters {
     }
 
     /// Makes the moves that still gain once those before them are made, and returns the gain.
-    fn apply(&mut self, wishes: &[Move], tilts: &[f64], price: f64, moved: &mut Vec<u32>) -> f64 {
+    fn apply(&mut self, wishes: &[Move], level: &Level, aim: &impl Gain, moved: &mut Vec<u32>) -> f64 {
+        let (tilts, price, tilt_price) = (&level.tilts[..], aim.price(), aim.tilt_price(level));
         let (labels, volumes, sizes) = (&mut self.labels[..], &mut self.volumes[..], &mut self.sizes[..]);
         let mut total = 0.0;
         for (index, &Move { piece, from, to, size, volume, gain }) in wishes.iter().enumerate() {
@@ -206,7 +210,7 @@ impl Clusters {
             let may_leave = self.min_sizes.get(from).is_none_or(|&least| sizes[from] - size >= least);
             let tilt = tilts.get(piece as usize);
             let net = gain - volume * price * (volumes[to] + volume - volumes[from])
-                + tilt.map_or(0.0, |tilt| tilt * price * (self.tilts[to] + tilt - self.tilts[from]));
+                + tilt.map_or(0.0, |tilt| tilt * tilt_price * (self.tilts[to] + tilt - self.tilts[from]));
             if net > 1e-12 * volume.min(gain.abs()) && is_open && may_leave {
                 labels[piece as usize] = to as u32;
                 volumes[from] = (volumes[from] - volume).max(0.0);

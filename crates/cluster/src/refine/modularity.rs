@@ -9,8 +9,10 @@ use crate::hierarchy::Level;
 
 /// A piece of volume v gains w − v·V/S by joining a cluster of volume V to which its edges weigh w.
 ///
-/// If the level is `TILTED`, it gains t·T/S more, for the tilts t and T. With out-degrees less in-degrees for tilts, that is the
-/// modularity of Leicht and Newman. With negative degrees, and w net of the negative edges, it is that of Gómez, Jensen and Arenas.
+/// If the level is `TILTED`, it gains a multiple of t·T more, for the tilts t and T. With out-degrees less in-degrees for tilts, and
+/// 1/S for the multiple, that is the modularity of Leicht and Newman. With negative degrees over the root of their total, and w net
+/// of the negative edges, it is that of Gómez, Jensen and Arenas. There the resolution applies to the positive edges alone, since it
+/// would otherwise draw nodes together as it rises.
 pub struct Modularity<const TILTED: bool> {
     /// S = 2m/γ, where γ is the resolution.
     pub scale: f64,
@@ -21,6 +23,10 @@ impl<const TILTED: bool> Gain for Modularity<TILTED> {
         self.scale.recip()
     }
 
+    fn tilt_price(&self, level: &Level) -> f64 {
+        if level.against.is_some() { 1.0 } else { self.price() }
+    }
+
     #[inline(always)]
     fn chooser(
         &self,
@@ -29,6 +35,7 @@ impl<const TILTED: bool> Gain for Modularity<TILTED> {
     ) -> impl FnMut(usize, &mut Accumulator) -> (u32, f64) {
         let (labels, volumes, per_volume) = (&clusters.labels[..], &clusters.volumes[..], self.price());
         let (may_found, sizes, max_size) = (clusters.may_found(), &clusters.sizes[..], clusters.max_size);
+        let per_tilt = self.tilt_price(level);
         #[inline(always)]
         move |piece, links| {
             let (own, volume, size) = (labels[piece], level.volumes[piece], level.sizes[piece]);
@@ -40,10 +47,10 @@ impl<const TILTED: bool> Gain for Modularity<TILTED> {
             let (price, tilt) = (volume * per_volume, if TILTED { level.tilts[piece] } else { 0.0 });
             let by_chance = |cluster: u32| {
                 let plain = price * volumes[cluster as usize];
-                if TILTED { plain - tilt * per_volume * clusters.tilts[cluster as usize] } else { plain }
+                if TILTED { plain - tilt * per_tilt * clusters.tilts[cluster as usize] } else { plain }
             };
             let inside = links.get(own);
-            let staying = inside - by_chance(own) + (volume * volume - tilt * tilt) * per_volume;
+            let staying = inside - by_chance(own) + price * volume - per_tilt * tilt * tilt;
             let (mut best, mut to) = if may_found && staying < 0.0 { (0.0, ALONE) } else { (staying, own) };
             // Its own cluster counts the piece twice here, so without tilts it never wins.
             links.drain(|cluster, link| {
