@@ -2,13 +2,14 @@ import json
 import pickle
 import subprocess
 import sys
+import warnings
 
 import igraph
 import networkx
 import numpy as np
 import pytest
 from scipy import io, sparse
-from sklearn.datasets import make_biclusters
+from sklearn.datasets import load_iris, make_biclusters
 from sklearn.metrics import adjusted_rand_score, consensus_score
 
 import eigencut
@@ -114,10 +115,26 @@ def test_sectors_are_found_whatever_the_market(market):
     assert adjusted_rand_score(sectors, SpectralClustering(signed=True).fit_predict(np.corrcoef(returns.T))) == 1
 
 
+@pytest.mark.parametrize(("variables", "samples", "modules"), [(600, 31, 3), (140, 300, 7), (400, 60, 1)])
+def test_correlations_have_their_own_edge_of_noise(variables, samples, modules):
+    groups, random = np.arange(variables) % modules, np.random.default_rng(0)
+    matrix = np.corrcoef(random.normal(size=(modules, samples))[groups] + 0.8 * random.normal(size=(variables, samples)))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", EigencutWarning)
+        assert adjusted_rand_score(groups, SpectralClustering(signed=True).fit_predict(matrix)) > 0.98
+
+
+def test_each_co_cluster_has_rows_and_columns():
+    iris = load_iris()
+    model = SpectralCoclustering(2).fit(iris.data)
+    assert adjusted_rand_score(iris.target == 0, model.row_labels_) > 0.9
+    assert model.rows_.any(axis=1).all() and model.columns_.any(axis=1).all()
+
+
 @pytest.mark.parametrize("n_clusters", [4, "auto"])
 def test_coclustering_has_scikit_learns_attributes(n_clusters):
     matrix, rows, columns = make_biclusters((120, 80), 4, noise=3, random_state=0)
-    model = pickle.loads(pickle.dumps(SpectralCoclustering(n_clusters).fit(abs(matrix))))
+    model = pickle.loads(pickle.dumps(SpectralCoclustering(n_clusters).fit(matrix)))
     assert consensus_score(model.biclusters_, (rows, columns)) == 1
     assert model.get_submatrix(0, matrix).shape == ((model.row_labels_ == 0).sum(), (model.column_labels_ == 0).sum())
     assert model.n_features_in_ == 80 and model.row_confidence_.min() > 0.9

@@ -104,6 +104,52 @@ def test_no_check_fails_that_scikit_learn_passes(ours, theirs):
         assert {name: error for name, error in failed.items() if name not in excused} == {}
 
 
+def test_copies_count_among_scikit_learns_neighbors():
+    points = POINTS.repeat(4, axis=0)
+    ours, theirs = (
+        kind(3, affinity="nearest_neighbors", n_neighbors=40) for kind in (SpectralClustering, sklearn.cluster.SpectralClustering)
+    )
+    with pytest.warns(UserWarning, match="not fully connected"):
+        theirs.fit(points)
+    np.testing.assert_allclose(dense(ours.fit(points).affinity_matrix_), dense(theirs.affinity_matrix_))
+
+
+def test_gamma_is_never_ignored():
+    for gamma in (0.3, 1.0):
+        model = SpectralClustering(3, gamma=gamma).fit(POINTS)
+        np.testing.assert_allclose(model.affinity_matrix_, np.exp(-gamma * pairwise_distances(POINTS) ** 2))
+    assert pickle.loads(pickle.dumps(model)).gamma == 1
+    for estimator in (SpectralClustering(3, affinity="adaptive", gamma=2), SpectralEmbedding(gamma=2, n_neighbors=60)):
+        with pytest.warns(EigencutWarning, match="gamma has no part"):
+            estimator.fit(POINTS)
+
+
+def test_the_default_gamma_of_an_old_pickle_chooses_no_kernel():
+    model = SpectralClustering.__new__(SpectralClustering)
+    model.__setstate__(vars(SpectralClustering(3, gamma=1.0)))
+    assert sparse.issparse(model.fit(POINTS).affinity_matrix_)
+
+
+def test_sparse_rows_too_wide_to_be_dense(tmp_path):
+    topics = np.arange(3000) % 3
+    words = 10**6 * (100 * topics[:, None] + np.random.default_rng(0).integers(110, size=(3000, 30)))
+    table = sparse.csr_array((np.ones(words.size), (np.arange(3000).repeat(30), words.ravel())), (3000, 2**30))
+    model = SpectralClustering().fit(table)
+    assert model.labels_.tolist() == topics.tolist() and model.predict(table[:9]).tolist() == topics[:9].tolist()
+    sparse.save_npz(tmp_path / "rows.npz", table.tocoo())
+    assert [int(row.split()[1]) for row in command(tmp_path / "rows.npz").stdout.splitlines()[1:]] == topics.tolist()
+
+
+def test_tight_clumps_do_not_stop_the_solver():
+    random = np.random.default_rng(0)
+    centers = random.normal(size=(300, 20)).repeat(random.integers(1, 16, 300), axis=0)
+    points = centers + random.lognormal(-2, 0.7, (len(centers), 1)) * random.normal(size=centers.shape)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", EigencutWarning)
+        for method in ("auto", "normalized", "bethe"):
+            assert SpectralClustering(6, method=method).fit(points).n_clusters_ == 6
+
+
 def test_a_square_array_is_a_graph_unless_said_otherwise():
     square = np.random.default_rng(0).normal(size=(60, 60)) + np.repeat([0, 5], 30)[:, None]
     with pytest.raises(ValueError, match="affinity='adaptive'"):

@@ -168,6 +168,7 @@ fn by_merging(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
         (separated.is_some() || problem.place.has_peers) && !levels::has_finer_groups(evidence)?;
     if (may_be_coarser || clouds.is_some())
         && problem.has_even_degrees()
+        && problem.graph.kind() != Kind::Signed
         && (is_blurred(communities.score) || !communities.is_complete(evidence)?)
     {
         let clouds = clouds.map(|k| divided(evidence, levels::cut(evidence, k)?)).transpose()?;

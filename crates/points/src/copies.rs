@@ -15,6 +15,8 @@ use crate::{Error, NeighborOptions, Rows, kernel, quantile, thinned};
 /// Points within this many reaches of each other are on one *island*. With longer steps, a chain of points whose reaches grow
 /// would lead from a clump out into its cloud.
 const STRAIT: f32 = 1.2;
+/// A point on the rim of a Gaussian clump is up to this many such steps from it.
+const RIM: f32 = 3.0;
 /// An island of fewer points than a reach needs shows as a jump by this factor from one neighbour to the next.
 const JUMP: f32 = 30.0;
 /// An island is near-copies if its radius is this share of the reach around it. Groups that someone wants to find are looser.
@@ -136,6 +138,7 @@ fn small_islands(nearest: &Nearest) -> Vec<Vec<u32>> {
         let near = nearest.others(point).take_while(move |other| other.distance() <= own);
         near.filter(|other| other.distance() <= steps[other.point() as usize]).map(|other| other.point())
     });
+    let components = with_rims(&components, nearest, &steps);
     let (sizes, mut nodes) = (&components.sizes, components.sizes.len());
     let is_large = |&&size: &&usize| {
         let is_large = size > nodes;
@@ -145,6 +148,28 @@ fn small_islands(nearest: &Nearest) -> Vec<Vec<u32>> {
     // Each large island that stays whole makes room for the next.
     let large = sizes.iter().take_while(is_large).count();
     components.members(sizes.partition_point(|&size| size > 1)).into_iter().skip(large).collect()
+}
+
+/// The `islands` with the stragglers around them, which have too few points for a reach of their own.
+fn with_rims(Components { labels, sizes }: &Components, nearest: &Nearest, steps: &[f32]) -> Components {
+    let is_straggler = |point: u32| sizes[labels[point as usize] as usize] <= 5;
+    let mut firsts = vec![0; sizes.len()];
+    labels
+        .iter()
+        .zip(0..labels.len() as u32)
+        .rev()
+        .for_each(|(&island, point)| firsts[island as usize] = point);
+    Components::of_links(labels.len(), |point| {
+        let first = firsts[labels[point as usize] as usize];
+        let shore = (first == point && is_straggler(point))
+            .then(|| nearest.others(point).find(|other| !is_straggler(other.point())))
+            .flatten();
+        shore
+            .filter(|shore| shore.distance() <= RIM * steps[shore.point() as usize])
+            .map(|shore| shore.point())
+            .into_iter()
+            .chain([first])
+    })
 }
 
 /// As [`Originals`].

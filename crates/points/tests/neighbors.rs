@@ -94,14 +94,51 @@ fn weights_on_a_line_are_a_gaussian_of_the_reach() {
 }
 
 #[test]
-fn copies_hang_on_their_originals() {
-    let values = uniform(50, 5);
-    let found = graph_of(&[&values[..5], &values, &values].concat(), 5, PLAIN);
-    assert!(found.distinct == graph_of(&values, 5, PLAIN).graph);
-    assert!(found.nodes.iter().copied().eq([0].into_iter().chain(0..50).chain(0..50)));
-    assert_eq!([1, 51, 52].map(|copy| found.graph.neighbors(copy)), [[0], [0], [2]]);
-    assert_eq!(found.graph.edge_count(), found.distinct.edge_count() + 51);
-    assert_eq!(graph_of(&[0.0, -0.0, 0.0], 1, PLAIN).graph.neighbors(0), [1, 2]);
+fn copies_and_near_copies_hang_on_their_originals() {
+    let (values, adaptive) = (uniform(50, 5), NeighborOptions::default());
+    let nearly = Vec::from_iter(values.iter().map(|x| x * (1.0 + 1e-4)));
+    for copies in [&values, &nearly] {
+        let found = graph_of(&[&values[..], copies].concat(), 5, adaptive);
+        let alone = graph_of(&values, 5, adaptive).graph;
+        assert!(found.distinct.unweighted() == alone.unweighted());
+        assert!(found.nodes.iter().copied().eq((0..50).chain(0..50)));
+        assert_eq!([50, 52].map(|copy| found.graph.neighbors(copy)), [[0], [2]]);
+        assert_eq!(found.graph.edge_count(), alone.edge_count() + 50);
+    }
+    assert_eq!(graph_of(&[0.0, -0.0, 0.0], 1, adaptive).graph.neighbors(0), [1, 2]);
+}
+
+#[test]
+fn without_weights_copies_are_neighbors_like_any_other() {
+    let found = graph_of(&uniform(20, 3).repeat(8), 3, PLAIN).graph;
+    assert!(found.neighbors(3).iter().copied().eq((23..160).step_by(20)));
+}
+
+#[test]
+fn an_outlier_hangs_on_its_nearest_point_alone() {
+    let line = (0..100).map(f64::from).chain([500.0, 501.0]);
+    let graph = graph_of(&Vec::from_iter(line), 1, Default::default()).graph;
+    assert_eq!([100, 101].map(|outlier| graph.neighbors(outlier)), [[99], [99]]);
+}
+
+#[test]
+fn sparse_rows_get_their_exact_neighbors() {
+    let (count, dimensions, mut random) = (200, 600, SplitMix64::seed_from_u64(2));
+    let entry =
+        |at: u32| ([at % count as u32, random.random_range(0..60) * 10], random.random_range(-1.0..2.0));
+    let entries = Vec::from_iter((0..12 * count as u32).map(entry));
+    let mut values = vec![0.0; count * dimensions];
+    entries
+        .iter()
+        .for_each(|&([row, column], value)| values[row as usize * dimensions + column as usize] += value);
+    let points = Points::sparse([count, dimensions], entries).unwrap();
+    for metric in [Metric::Euclidean, Metric::Cosine] {
+        let options = NeighborOptions { metric, ..PLAIN };
+        let found = neighbor_graph(points.clone(), &options, &Default::default()).unwrap().graph;
+        assert!(found == graph_of(&values, dimensions, options).graph, "{metric:?}");
+    }
+    assert!(matches!(Points::sparse([1, 1], vec![([0, 1], 1.0)]), Err(Error::Outside { row: 0, column: 1 })));
+    assert!(matches!(Points::sparse([1, 1], vec![([0, 0], f64::MAX); 2]), Err(Error::NotFinite { .. })));
 }
 
 #[test]

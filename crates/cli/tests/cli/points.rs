@@ -22,7 +22,7 @@ fn spirals_are_found_and_their_graph_can_be_saved() {
     let table = folder.ok("cluster spirals.csv --points -k 3");
     assert!(labels(&table).into_iter().eq((0..300).map(|point| point / 100)));
     folder.ok("convert spirals.csv graph.ecsr --points");
-    assert_eq!(folder.ok("cluster graph.ecsr -k 3"), table);
+    assert_eq!(labels(&folder.ok("cluster graph.ecsr -k 3")), labels(&table));
     assert_eq!(
         folder.json("info spirals.csv --points --neighbors 299 --metric cosine --json")["edges"],
         300 * 299 / 2
@@ -45,6 +45,27 @@ fn copies_share_a_cluster_and_count_in_its_size() {
     assert_eq!(labels(&folder.ok("cluster same.csv --points")), [0; 30]);
     let three = folder.feed("cluster - --points", "0.5,0\n0,5\n9,9\n".repeat(50));
     assert_eq!(labels(&three.stdout), [0, 1, 2].repeat(50));
+}
+
+#[test]
+fn a_sparse_matrix_has_a_point_in_each_row() {
+    let entry = |at: usize| {
+        format!(
+            "{} {} {}\n",
+            1 + at / 4,
+            1 + 1000 * (at / 4 % 2) + (at * at + at / 4) % 7,
+            if at % 4 == 0 { -1 } else { 2 }
+        )
+    };
+    let matrix = String::from_iter((0..240).map(entry));
+    let folder = Folder::with(&[(
+        "rows.mtx",
+        &format!("%%MatrixMarket matrix coordinate real general\n60 1000000 240\n{matrix}"),
+    )]);
+    let table = folder.ok("cluster rows.mtx --points -k 2");
+    assert_eq!(labels(&table), [0, 1].repeat(30));
+    assert!(table.contains("\n60\t"));
+    folder.fails("cluster rows.mtx --points --columns 1,2", 1, "leave out --columns");
 }
 
 #[test]

@@ -88,6 +88,7 @@ impl<'a> Evidence<'a> {
         self.finest.get_or_init(|| {
             let Problem { place, options, .. } = self.problem;
             let level = self.problem.with_trees(Level::of_ties(&self.problem.graph, self.problem.context));
+            let level = if options.resolution.is_some() { level.with_common_enemies() } else { level };
             // Points are cut into patches before they are judged, however small their component is.
             let share =
                 if self.problem.cloud.is_some() && options.resolution.is_none() { 1.0 } else { place.share };

@@ -63,12 +63,18 @@ impl Level {
             Kind::Signed => {
                 let (positive, against) =
                     (Self::finest(&layers[0], context), Layer::new(layers[1].clone(), vec![0.0; nodes]));
-                let root = against.leaks.iter().sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
-                let tilts = Buffer::from_fn(nodes, |node| against.leaks[node] / root);
-                Self { tilts: tilts.into(), against: Some(against.into()), ..positive }
+                Self { tilts: vec![0.0; nodes].into(), against: Some(against.into()), ..positive }
             }
             _ => Self::finest(&graph.undirected(), context),
         }
+    }
+
+    /// The same with a reward for each negative edge that chance would have put within a cluster, as in signed modularity. It joins
+    /// groups that merely have the same enemies, so it is for those who ask for a resolution.
+    pub fn with_common_enemies(self) -> Self {
+        let Some(against) = &self.against else { return self };
+        let root = against.leaks.iter().sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+        Self { tilts: Buffer::from_fn(self.len(), |piece| against.leaks[piece] / root).into(), ..self }
     }
 
     /// The weight that draws two pieces together, if their edge has this `weight`.

@@ -4,19 +4,23 @@
 //! where clusters make no difference. A node's evidence for cluster r is then Σ_j w_ij·ln c_{r,z_j}.
 //!
 //! In a graph with two layers each edge also has a direction or a sign, with a chance that depends on r and s alone (as in the
-//! labelled model of Heimlicher, Lelarge and Massoulié). So each layer has its share of c_rs.
+//! labelled model of Heimlicher, Lelarge and Massoulié). So each layer has its share of c_rs. Where nodes have their own rates of
+//! sending and receiving, that share is taken over what the two clusters' rates explain.
 
 use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::{Context, parallel};
 
 use super::neighbors::Neighborhoods;
 use super::{Counts, Noise};
+use crate::labels::by_label;
 
 /// The affinity between two clusters leans toward what their total leakage suggests, by the worth of this many
 /// edges. With many clusters, most pairs share too few edges to be judged alone.
 const PRIOR_EDGES: f64 = 100.0;
 /// Likewise the share of a layer leans toward that of all pairs.
 const PRIOR_SIGNS: f64 = 4.0;
+/// Pearson's statistic for each node is 1 by chance. From here on, the nodes have rates of their own.
+const OVERDISPERSED: f64 = 1.5;
 /// The most [partners](Model::partners) of an average cluster.
 const MOST_PARTNERS: usize = 8;
 
@@ -40,20 +44,23 @@ pub struct Model {
     pub flows: Vec<f64>,
     /// The part of that which is in the first of two layers. It is empty if there is only one.
     pub firsts: Vec<f64>,
+    /// Whether the nodes of a directed graph differ from their clusters in how much of their degree they send.
+    has_own_rates: bool,
 }
 
 impl Model {
     pub fn of(graph: &Graph, labels: &[u32], k: usize, shape: Shape, context: &Context) -> Self {
         let totals = |layer: &Graph| Self::totals(layer, labels, k, context);
         let (layers, mut sizes): (_, Vec<_>) = graph.layers().iter().map(totals).unzip();
-        Self::of_flows(layers, sizes.swap_remove(0), shape)
+        let has_own_rates = graph.kind() == Kind::Directed && imbalance_dispersion(graph, labels, k) > OVERDISPERSED;
+        Self { has_own_rates, ..Self::of_flows(layers, sizes.swap_remove(0), shape) }
     }
 
     /// The model with these flows in each layer.
     pub fn of_flows(mut layers: Vec<Vec<f64>>, sizes: Vec<f64>, shape: Shape) -> Self {
         let (mut flows, firsts) = (layers.pop().expect("there is a layer"), layers.pop().unwrap_or_default());
         flows.iter_mut().zip(&firsts).for_each(|(flow, first)| *flow += first);
-        Self { shape, sizes, flows, firsts }
+        Self { shape, sizes, flows, firsts, has_own_rates: false }
     }
 
     /// The flows of one layer, and the sizes.
@@ -94,7 +101,7 @@ impl Model {
         };
         let mut sizes = vec![0.0; k];
         parents.iter().zip(&self.sizes).for_each(|(&r, size)| sizes[r as usize] += size);
-        Self { shape: self.shape, sizes, flows: merged(&self.flows), firsts: merged(&self.firsts) }
+        Self { sizes, flows: merged(&self.flows), firsts: merged(&self.firsts), ..*self }
     }
 
     /// The same totals, for a graph of this `kind`.
@@ -124,7 +131,7 @@ impl Model {
         let spread = |node: usize| {
             (graph.strength(node) - means[labels[node] as usize]).powi(2) / means[labels[node] as usize]
         };
-        context.total(parallel::sum(graph.owned(), spread)) * noise.evidence < 1.5 * labels.len() as f64
+        context.total(parallel::sum(graph.owned(), spread)) * noise.evidence < OVERDISPERSED * labels.len() as f64
     }
 
     /// The model cut down to 2k numbers: c_rr, and u such that c_rs is about u_r·u_s for the r ≠ s that are not `partners`.
@@ -198,9 +205,14 @@ impl Model {
             (Shape::Planted, usual) => usual,
             (Shape::Free, usual) => (self.firsts[at] + PRIOR_SIGNS * usual) / (self.flows[at] + PRIOR_SIGNS),
         };
-        let shares = (0..k * k).map(|at| share(at).clamp(1e-6, 1.0 - 1e-6));
-        let (first, second) =
-            affinities.into_iter().zip(shares).map(|(c, share)| (c * share, c * (1.0 - share))).unzip();
+        let sending = Vec::from_iter(self.firsts.chunks(k).zip(self.volumes()).map(|(row, volume)| {
+            if self.has_own_rates && self.shape == Shape::Free { (row.iter().sum::<f64>() + 0.5) / volume } else { 0.5 }
+        }));
+        let of_layers = |(at, c): (usize, f64)| {
+            let (share, [r, s]) = (share(at).clamp(1e-6, 1.0 - 1e-6), [sending[at / k], sending[at % k]]);
+            (c * share / (4.0 * r * (1.0 - s)), c * (1.0 - share) / (4.0 * (1.0 - r) * s))
+        };
+        let (first, second) = affinities.into_iter().enumerate().map(of_layers).unzip();
         vec![first, second]
     }
 
@@ -217,6 +229,17 @@ impl Model {
         let total: f64 = self.sizes.iter().sum();
         self.sizes.iter().map(|size| (size.max(0.5) / total).ln()).collect()
     }
+}
+
+/// Pearson's statistic for the number of arcs that each node sends, given its degree and its cluster's share, over the nodes.
+fn imbalance_dispersion(graph: &Graph, labels: &[u32], k: usize) -> f64 {
+    let arcs = |layer: usize, node: usize| graph.layers()[layer].arcs(node).len() as f64;
+    let [sent, received] = [0, 1].map(|layer| by_label(labels, k, |node| arcs(layer, node)));
+    let of_node = |node: usize| {
+        let (sent, received) = (sent[labels[node] as usize] + 0.5, received[labels[node] as usize] + 0.5);
+        (arcs(0, node) * received - arcs(1, node) * sent).powi(2) / (sent * received * (arcs(0, node) + arcs(1, node)).max(1.0))
+    };
+    parallel::sum(0..labels.len(), of_node) / labels.len() as f64
 }
 
 /// For each cluster, the log-odds per unit of degree that stand for all the edges that a node does not have.

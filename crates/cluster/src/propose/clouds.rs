@@ -16,6 +16,8 @@ use crate::{Error, Reason, Route, Step};
 
 /// The least dip across an axis. It lies where the points themselves chose, among all that a cluster has.
 const ACROSS_AN_AXIS: f64 = 4.0;
+/// The saving, over the cost of the labels, of patches that are drawn at random. Those of texts by topic have over 1.
+const NEXT_TO_NOTHING: f64 = 0.25;
 /// Among fewer points, even plain groups may save nothing.
 const FEW_POINTS: usize = 200;
 
@@ -25,8 +27,11 @@ pub fn propose(evidence: &Evidence, cloud: &Cloud) -> Result<Option<Candidate>, 
     let patches = levels::modular(evidence)?;
     context.begin("looking for valleys", None);
     let survey = Survey::new(graph, cloud, &patches.labels, &patches.counts);
-    // Patches that save nothing are drawn around the points that are near to all others.
-    if survey.has_many_dimensions() && patches.score.saving <= 0.0 && cloud.sites.len() > FEW_POINTS {
+    // Patches that save next to nothing are drawn around the points that are near to all others.
+    if survey.has_many_dimensions()
+        && patches.score.saving <= NEXT_TO_NOTHING * patches.score.labels
+        && cloud.sites.len() > FEW_POINTS
+    {
         let whole = Candidate { route: Route::Merging, ..Candidate::whole(evidence, Reason::OneCloud) };
         return halved(evidence, cloud, whole, |_| true).map(Some);
     }

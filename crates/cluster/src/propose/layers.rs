@@ -4,7 +4,7 @@ use eigencut_eigen::{Accuracy, Block, Which};
 use eigencut_graph::Kind;
 use eigencut_runtime::Stopped;
 
-use super::{FEW_GROUPS, fit};
+use super::{FEW_GROUPS, fit, flows};
 use crate::candidate::{Basis, Candidate};
 use crate::evidence::{Evidence, NoiseTest, Subspace};
 use crate::labels::compose;
@@ -32,6 +32,14 @@ struct Space {
 pub fn propose(evidence: &Evidence, k: Option<usize>) -> Result<Option<Candidate>, Error> {
     let problem @ Problem { graph, options, context, .. } = &evidence.problem;
     let is_signed = graph.kind() == Kind::Signed;
+    // Senders and receivers have eigenvalues of their own. If nothing else has, only the score can tell ranks from them.
+    if k.is_none()
+        && !is_signed
+        && !is_balanced(problem)
+        && Candidate::whole(evidence, Reason::NoGroups).leaves_only_noise(evidence)?
+    {
+        return flows::propose(evidence, None, 0.0);
+    }
     let Space { embedding, least, has_outliers, eigenvalues } =
         if is_signed { of_signs(evidence, k) } else { of_directions(evidence, k) }?;
     if k.is_none() && !has_outliers {
