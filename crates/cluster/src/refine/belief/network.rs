@@ -125,7 +125,7 @@ impl<'a> Network<'a> {
                 break;
             }
             if self.learns {
-                self.model = Model::of_flows(layers, std::mem::take(&mut census.sizes), self.model.shape);
+                self.model = self.model.refitted(layers, std::mem::take(&mut census.sizes));
             }
         }
         drop(self.messages);
