@@ -149,7 +149,8 @@ fn by_sign(graph: &Graph, options: &Options, context: &Context) -> Result<Cluste
 
     // The block model only rates the labels.
     let place = Place { share: 1.0, has_peers: false };
-    let evidence = Evidence::new(|| Problem::new(graph.subgraph(&nodes), Some(2), place, options, context));
+    let evidence =
+        Evidence::new(|| Problem::new(graph.subgraph(&nodes), None, Some(2), place, options, context));
     let fit = rate(&evidence.problem.graph, labels, 2, context);
     let entry = |row: usize, entry: &mut [f32]| entry[0] = vector[nodes[row] as usize] as f32;
     let coordinates = options.keep_embedding.then(|| Block::from_rows(nodes.len(), 1, entry));

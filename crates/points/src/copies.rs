@@ -8,9 +8,9 @@ use eigencut_graph::Components;
 use eigencut_runtime::Context;
 use rayon::prelude::*;
 
-use crate::search::{Nearest, nearest};
+use crate::search::{Nearest, Neighbor, nearest};
 use crate::space::Space;
-use crate::{Error, NeighborOptions, Rows, kernel, quantile, thinned};
+use crate::{Error, NeighborOptions, Rows, kernel, quantile, spread, thinned};
 
 /// Points within this many reaches of each other are on one *island*. With longer steps, a chain of points whose reaches grow
 /// would lead from a clump out into its cloud.
@@ -23,6 +23,8 @@ const JUMP: f32 = 30.0;
 const TIGHT: f32 = 0.01;
 /// Among single points, and at a small part of their number, it is a spike in their cloud up to this share.
 const LOOSE: f32 = 0.3;
+/// The points that show the radius of an island.
+const SAMPLE: usize = 64;
 
 pub struct Originals {
     /// The first point of each set of copies, and the size of the set.
@@ -83,7 +85,16 @@ fn numbered(mut originals: Vec<u32>) -> (Vec<u32>, Vec<u32>) {
 
 /// The points once each island of near-copies is one, if there are any. An island is judged as it would lie among the others.
 fn near_copies(space: &Space, nearest: &Nearest, context: &Context) -> Result<Option<Merged>, Error> {
-    let mut islands = small_islands(nearest);
+    let radius = |points: &[u32]| Rows::of(space, &thinned(points, SAMPLE)).center_and_radius().1;
+    let (islands, diameter) = (small_islands(nearest), 2.0 * radius(&spread(SAMPLE, space.count())));
+    // Most islands are whole clouds or made by chance, and show that without a search.
+    let count = (nearest.count() - islands.iter().map(|island| island.len() - 1).sum::<usize>()) as f32;
+    let may_be_tight = |island: &Vec<u32>| {
+        radius(island)
+            < (TIGHT * diameter * (count / island.len() as f32).max(1.0))
+                .min(LOOSE * widest_reach_around(nearest, island))
+    };
+    let mut islands: Vec<_> = islands.into_par_iter().filter(may_be_tight).collect();
     while matter(&islands, nearest) {
         let merged = Merged::of(space, nearest, &islands, context)?;
         let (before, count) = (islands.len(), merged.firsts.len());
@@ -104,7 +115,7 @@ fn near_copies(space: &Space, nearest: &Nearest, context: &Context) -> Result<Op
             } else {
                 f32::from(island.len() <= before)
             };
-            [Rows::of(space, &thinned(island, 64)).center_and_radius().1 / reach, TIGHT * rarity]
+            [radius(island) / reach, TIGHT * rarity]
         };
         let judged: Vec<[f32; 2]> = islands.par_iter().map(looseness).collect();
         // Stretches of a cloud can be islands too. Their neighbours are judged once they are single points again.
@@ -118,10 +129,25 @@ fn near_copies(space: &Space, nearest: &Nearest, context: &Context) -> Result<Op
     Ok(None)
 }
 
-/// Chance makes a few pairs, which do no harm. And the points that remain must be enough to fill a list.
+/// A bound on the reaches around an island, if the lists of its points lead well out of it.
+fn widest_reach_around(nearest: &Nearest, island: &[u32]) -> f32 {
+    let sample = thinned(island, SAMPLE);
+    let mut outside = Vec::from_iter(sample.iter().flat_map(|&point| nearest.others(point)));
+    outside.retain(|other| island.binary_search(&other.point()).is_err());
+    let reach =
+        |other: &Neighbor| other.distance().max(kernel::reach(nearest.list(other.point()), nearest.count()));
+    if 2 * outside.len() < sample.len() * nearest.width {
+        f32::MAX
+    } else {
+        outside.iter().map(reach).fold(0.0, f32::max)
+    }
+}
+
+/// Chance makes a few small islands, which do no harm. And the points that remain must be enough to fill a list.
 fn matter(islands: &[Vec<u32>], nearest: &Nearest) -> bool {
     let copies: usize = islands.iter().map(|island| island.len() - 1).sum();
-    let are_many = 100 * copies > nearest.count() || islands.first().is_some_and(|largest| largest.len() > 5);
+    let are_many = 100 * copies > nearest.count()
+        || islands.first().is_some_and(|largest| 2 * largest.len() > nearest.width);
     are_many && nearest.count() - copies > nearest.width
 }
 

@@ -6,7 +6,7 @@
 
 use eigencut_graph::{BuildError, EdgeSource, Graph, Merging, Symmetrize, build};
 
-use crate::search::{Nearest, Neighbor};
+use crate::search::{Nearest, Neighbor, others};
 
 /// At one reach, the weight is e to minus this.
 const SHARPNESS: f32 = 1.8;
@@ -59,9 +59,8 @@ impl<F: Fn(u32, Neighbor) -> f64 + Sync> EdgeSource for Choices<F> {
     }
 
     fn visit(&self, piece: usize, mut edge: impl FnMut(u32, u32, f64)) {
-        for (point, _) in self.nearest.rows().skip(piece * PIECE).take(PIECE) {
-            let weighed =
-                self.nearest.others(point).map(|other| (other.point(), (self.weight)(point, other)));
+        for (point, list) in self.nearest.rows().skip(piece * PIECE).take(PIECE) {
+            let weighed = others(point, list).map(|other| (other.point(), (self.weight)(point, other)));
             weighed.filter(|arc| arc.1 > 0.0).for_each(|(other, weight)| edge(point, other, weight));
         }
     }

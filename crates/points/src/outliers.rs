@@ -8,6 +8,9 @@ use crate::{Cloud, Error, Site, quantile};
 
 /// Fewer points are no group.
 const LEAST_GROUP: u32 = 5;
+/// Around a point of a group, the ball up to the nearest outsider has this many times the volume of that within its reach. Chance
+/// groups in the tail of a cloud have up to half as much.
+const APART: f32 = 8.0;
 
 /// Where the reaches of ordinary points end: two spreads beyond the ninth decile of their logarithms, where a spread is from
 /// the median to that decile. About one Gaussian point in 10,000 lies beyond it in many dimensions, and one in 500 in a plane.
@@ -18,19 +21,22 @@ pub struct Fence {
 }
 
 impl Fence {
-    /// On a grid all reaches are equal, and those at its corners are twice as long.
-    const LEAST_SPREAD_BY_DIMENSION: f32 = 1.0;
-
     /// That of these sites, of which there is at least one.
     pub fn of(sites: impl Iterator<Item = Site>) -> Self {
         let (reaches, slopes): (Vec<f32>, Vec<f32>) = sites.map(|site| (site.reach, site.slope)).unzip();
         let [median, decile] = [0.5, 0.9].map(|share| quantile(reaches.clone(), share).ln());
-        let spread = (decile - median).max(Self::LEAST_SPREAD_BY_DIMENSION * quantile(slopes, 0.5)).max(0.01);
+        // On a grid all reaches are equal but for its edges, which have half of the density.
+        let spread = (decile - median).max(quantile(slopes, 0.5)).max(0.01);
         Self { end: decile + 2.0 * spread, spread }
     }
 
     fn is_beyond(self, site: Site) -> bool {
         site.reach.ln() > self.end
+    }
+
+    /// Whether it is beyond the ninth decile.
+    fn is_near(self, site: Site) -> bool {
+        site.reach.ln() > self.end - 2.0 * self.spread
     }
 
     /// From 1 for an ordinary point, through ½ at the fence, to 0.
@@ -82,31 +88,39 @@ impl Outliers {
     }
 }
 
-fn roles(Cloud { sites, .. }: &Cloud, lists: &Nearest) -> Vec<Role> {
+fn roles(cloud @ Cloud { sites, .. }: &Cloud, lists: &Nearest) -> Vec<Role> {
     // Where every point is a neighbour of every other, a reach may well lead to another group.
     if lists.count() == lists.width {
         return vec![Role::Ordinary; sites.len()];
     }
     let fence = Fence::of(sites.iter().copied());
     let is_far = lists.map(|point| fence.is_beyond(sites[point as usize]));
-    // Points that keep to each other, and are mostly far, are a sparse group of their own.
+    // Points that keep to each other, and are mostly far and apart from the rest, are a sparse group of their own.
     let groups = Components::of_links(sites.len(), |point| {
         lists.others(point).take(LEAST_GROUP as usize).map(|other| other.point())
     });
-    let mut far = vec![0; groups.sizes.len()];
-    groups
-        .labels
-        .iter()
-        .zip(&is_far)
-        .for_each(|(&group, &is_far)| far[group as usize] += usize::from(is_far));
-    let is_stray = |point: u32| {
+    let (mut far, least_ratio) = (vec![0; groups.sizes.len()], APART.powf(cloud.dimension().recip()));
+    for point in (0..sites.len()).filter(|&point| is_far[point]) {
+        let outsider = lists
+            .others(point as u32)
+            .find(|other| groups.labels[other.point() as usize] != groups.labels[point]);
+        far[groups.labels[point] as usize] +=
+            usize::from(outsider.is_none_or(|other| other.distance() > least_ratio * sites[point].reach));
+    }
+    let is_stray = lists.map(|point: u32| {
         let group = groups.labels[point as usize] as usize;
         is_far[point as usize] && 2 * far[group] < groups.sizes[group]
-    };
+    });
     let usual = quantile(sites.iter().map(|site| site.weight).collect(), 0.5);
     lists.map(|point| {
-        // An ordinary point has a neighbour that is one too.
-        let is_outlier = is_stray(point) || lists.others(point).all(|other| is_stray(other.point()));
+        // Nearly far points among outliers would be left as a component of their own.
+        let strays = lists.others(point).filter(|other| is_stray[other.point() as usize]).count();
+        let is_among_strays = if fence.is_near(sites[point as usize]) {
+            2 * strays >= lists.width
+        } else {
+            strays + 1 == lists.width
+        };
+        let is_outlier = is_stray[point as usize] || is_among_strays;
         match is_outlier {
             false => Role::Ordinary,
             true if sites[point as usize].weight / usual >= LEAST_GROUP => Role::Apart,

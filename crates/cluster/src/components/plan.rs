@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use eigencut_graph::{Components, Kind};
 use eigencut_runtime::Context;
+use rayon::prelude::*;
 
 use super::Part;
-use super::prepare::{Prepared, Totals};
+use super::prepare::Prepared;
 use super::share::share_out;
 use crate::candidate::{Basis, Candidate};
 use crate::evidence::Evidence;
@@ -47,7 +48,7 @@ impl<'a> Plan<'a> {
         Evidence::new(|| {
             let nodes = &self.members[index];
             let cloud = prepared.cloud.map(|cloud| cloud.select(nodes));
-            Problem::new(prepared.graph.subgraph(nodes), k, place, options, context).with_cloud(cloud)
+            Problem::new(prepared.graph.subgraph(nodes), cloud, k, place, options, context)
         })
     }
 
@@ -56,22 +57,28 @@ impl<'a> Plan<'a> {
     }
 
     /// Each component chooses its own groups.
-    pub fn without_k(mut self) -> Result<Parts, Error> {
+    pub fn without_k(self) -> Result<Parts, Error> {
         let totals = &self.prepared.totals;
-        let (mut counts, mut parts, mut reason) = (vec![1; totals.len()], Vec::new(), Reason::Component);
         let (is_signed, max_size) = (self.prepared.graph.kind() == Kind::Signed, self.options.max_size);
-        let needs_work =
-            |own: &Totals| !own.is_small || is_signed || max_size.is_some_and(|most| own.nodes > most);
-        for (index, own) in totals.iter().enumerate().filter(|own| own.1.nodes > 1 && needs_work(own.1)) {
+        let needs_work = |&index: &usize| {
+            let own = totals[index];
+            own.nodes > 1 && (!own.is_small || is_signed || max_size.is_some_and(|most| own.nodes > most))
+        };
+        let part = |&index: &usize| {
             let evidence = self.evidence(index, None);
-            let winner = if own.is_small { tied_pieces(&evidence) } else { select(&evidence, None)? };
-            let part = self.part(index, evidence, winner)?;
-            if index == 0 {
-                reason = part.reason;
-            }
-            counts[index] = part.rated.k;
-            parts.push(part);
-        }
+            let winner =
+                if totals[index].is_small { tied_pieces(&evidence) } else { select(&evidence, None)? };
+            Part::new(self.members[index].clone(), evidence, winner)
+        };
+        // The members of a team must take the components in the same order.
+        let indices = Vec::from_iter((0..totals.len()).filter(needs_work));
+        let parts: Vec<Part> = match self.context.team {
+            Some(_) => indices.iter().map(part).collect::<Result<_, _>>()?,
+            None => indices.par_iter().with_max_len(1).map(part).collect::<Result<_, _>>()?,
+        };
+        let mut counts = vec![1; totals.len()];
+        indices.iter().zip(&parts).for_each(|(&index, part)| counts[index] = part.rated.k);
+        let reason = if indices.first() == Some(&0) { parts[0].reason } else { Reason::Component };
         Ok(Parts { counts, parts, reason: Some(reason) })
     }
 

@@ -9,7 +9,7 @@ use crate::problem::{temper, without_baseline};
 use crate::{Method, Options};
 
 pub struct Prepared<'a> {
-    /// The graph with weights of mean 1, of which this many were tempered.
+    /// The graph with weights of mean 1 unless it is of points, of which this many were tempered.
     pub graph: Graph,
     pub tempered_edges: usize,
     /// Where its nodes lie, if they are points.
@@ -38,8 +38,9 @@ pub fn prepare<'a>(
     context: &Context,
 ) -> Prepared<'a> {
     let (graph, tempered_edges) = match options.method {
-        // The weights between points have no tail.
-        method if method == Method::Normalized || cloud.is_some() => (graph.with_unit_mean_weight(), 0),
+        // The weights between points have no tail, and each component finds its own unit.
+        _ if cloud.is_some() => (graph.clone(), 0),
+        Method::Normalized => (graph.with_unit_mean_weight(), 0),
         _ if options.resolution.is_some() => temper(graph, context),
         _ => temper(&without_baseline(graph, context), context),
     };

@@ -117,11 +117,27 @@ impl<'a> Groups<'a> {
         let (survey, least) = (self.survey, self.survey.least_dip());
         let persistence = self.peaks[groups[0]].min(self.peaks[groups[1]]) - saddle;
         let narrowest = borders.iter().map(|&border| survey.gap(border)).fold(MISSING / 3.0, f64::min);
-        let across = || survey.dip(groups.map(|group| &self.patches[group][..]), borders, Witnesses::All);
-        persistence > PERSISTENT && !survey.has_many_dimensions()
+        if persistence > PERSISTENT && !survey.has_many_dimensions()
             || narrowest * borders.len() as f64 > MISSING
-            || across().map_or(*was_parted && persistence > CONFIRMING, |dip| dip > least)
-            || self.dip_along(borders) > least + TOGETHER
+        {
+            return true;
+        }
+        let patches = groups.map(|group| &self.patches[group][..]);
+        let across = match patches {
+            [[_], [_]] => self.dip_at(borders[0]),
+            _ => survey.dip(patches, borders, Witnesses::All),
+        };
+        match across {
+            // In many dimensions, round groups have no winding border.
+            Some(dip) if dip > least || survey.has_many_dimensions() && dip < 0.5 => dip > least,
+            None if *was_parted && persistence > CONFIRMING => true,
+            _ => self.dip_along(borders) > least + TOGETHER,
+        }
+    }
+
+    fn dip_at(&self, border: usize) -> Option<f64> {
+        let [a, b] = self.survey.borders[border].patches;
+        *self.dips[border].get_or_init(|| self.survey.dip([&[a], &[b]], &[border], Witnesses::All))
     }
 
     /// The dips between the patches on either side, taken together (Stouffer).
@@ -133,10 +149,7 @@ impl<'a> Groups<'a> {
         for &border in
             heaviest.iter().take(MOST_PARTS).filter(|&&border| 20.0 * weight(border) > weight(heaviest[0]))
         {
-            let [a, b] = self.survey.borders[border].patches;
-            let dip =
-                self.dips[border].get_or_init(|| self.survey.dip([&[a], &[b]], &[border], Witnesses::All));
-            sum += weight(border) * (dip.unwrap_or(USUAL) - USUAL);
+            sum += weight(border) * (self.dip_at(border).unwrap_or(USUAL) - USUAL);
             squares += weight(border).powi(2);
         }
         USUAL + sum / squares.sqrt()

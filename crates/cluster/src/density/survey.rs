@@ -11,6 +11,8 @@ use crate::model::Counts;
 /// The points that are sampled from an average patch, and the most that one test reads. They show a dip of a third.
 const SAMPLE: usize = 512;
 const MOST_READ: usize = 4096;
+/// A first look takes one in this many, and sees a dip at less than half its strength.
+const GLANCE: usize = 6;
 /// The edges that show where a border lies.
 const CROSSINGS: usize = 16;
 /// Two arcs of a quarter of a circle meet about this far from the line between their centres, in squares of its length.
@@ -109,6 +111,20 @@ impl Survey {
 
     /// The [dip](Profile::dip) between two groups of patches, which share these `borders`. There is none if they meet around a bend.
     pub fn dip(&self, groups: [&[u32]; 2], borders: &[usize], witnesses: Witnesses) -> Option<f64> {
+        // A part of the points is enough to show that there are plenty.
+        let read: usize = groups.concat().iter().map(|&patch| self.samples[patch as usize].len()).sum();
+        let is_worthwhile = self.has_many_dimensions() && read >= SAMPLE;
+        let glance = is_worthwhile.then(|| self.dip_of_every(GLANCE, groups, borders, witnesses)).flatten();
+        glance.filter(|&dip| dip < 0.5).or_else(|| self.dip_of_every(1, groups, borders, witnesses))
+    }
+
+    fn dip_of_every(
+        &self,
+        step: usize,
+        groups: [&[u32]; 2],
+        borders: &[usize],
+        witnesses: Witnesses,
+    ) -> Option<f64> {
         let mut others = Vec::new();
         if witnesses == Witnesses::All {
             let mut own = groups.concat();
@@ -122,7 +138,9 @@ impl Survey {
         let count =
             |patches: &[u32]| patches.iter().map(|&patch| self.samples[patch as usize].len()).sum::<usize>();
         let sizes = groups.map(count);
-        let stride = (sizes[0] + sizes[1]).div_ceil(MOST_READ).min(sizes[0].min(sizes[1]).div_ceil(SAMPLE));
+        let smaller = sizes[0].min(sizes[1]);
+        let stride = (step * (sizes[0] + sizes[1]).div_ceil(MOST_READ).min(smaller.div_ceil(SAMPLE)))
+            .min(smaller.div_ceil(SAMPLE / 16));
         let [first, second, others] = [groups[0], groups[1], &others].map(|patches| {
             let rows = patches.iter().flat_map(|&patch| self.samples[patch as usize].clone().step_by(stride));
             Vec::from_iter(rows.map(|row| row as usize))

@@ -52,7 +52,8 @@ impl Model {
     pub fn of(graph: &Graph, labels: &[u32], k: usize, shape: Shape, context: &Context) -> Self {
         let totals = |layer: &Graph| Self::totals(layer, labels, k, context);
         let (layers, mut sizes): (_, Vec<_>) = graph.layers().iter().map(totals).unzip();
-        let has_own_rates = graph.kind() == Kind::Directed && imbalance_dispersion(graph, labels, k) > OVERDISPERSED;
+        let has_own_rates =
+            graph.kind() == Kind::Directed && imbalance_dispersion(graph, labels, k) > OVERDISPERSED;
         Self { has_own_rates, ..Self::of_flows(layers, sizes.swap_remove(0), shape) }
     }
 
@@ -135,7 +136,8 @@ impl Model {
         let spread = |node: usize| {
             (graph.strength(node) - means[labels[node] as usize]).powi(2) / means[labels[node] as usize]
         };
-        context.total(parallel::sum(graph.owned(), spread)) * noise.evidence < OVERDISPERSED * labels.len() as f64
+        context.total(parallel::sum(graph.owned(), spread)) * noise.evidence
+            < OVERDISPERSED * labels.len() as f64
     }
 
     /// The model cut down to 2k numbers: c_rr, and u such that c_rs is about u_r·u_s for the r ≠ s that are not `partners`.
@@ -210,7 +212,11 @@ impl Model {
             (Shape::Free, usual) => (self.firsts[at] + PRIOR_SIGNS * usual) / (self.flows[at] + PRIOR_SIGNS),
         };
         let sending = Vec::from_iter(self.firsts.chunks(k).zip(self.volumes()).map(|(row, volume)| {
-            if self.has_own_rates && self.shape == Shape::Free { (row.iter().sum::<f64>() + 0.5) / volume } else { 0.5 }
+            if self.has_own_rates && self.shape == Shape::Free {
+                (row.iter().sum::<f64>() + 0.5) / volume
+            } else {
+                0.5
+            }
         }));
         let of_layers = |(at, c): (usize, f64)| {
             let (share, [r, s]) = (share(at).clamp(1e-6, 1.0 - 1e-6), [sending[at / k], sending[at % k]]);
@@ -241,7 +247,8 @@ fn imbalance_dispersion(graph: &Graph, labels: &[u32], k: usize) -> f64 {
     let [sent, received] = [0, 1].map(|layer| by_label(labels, k, |node| arcs(layer, node)));
     let of_node = |node: usize| {
         let (sent, received) = (sent[labels[node] as usize] + 0.5, received[labels[node] as usize] + 0.5);
-        (arcs(0, node) * received - arcs(1, node) * sent).powi(2) / (sent * received * (arcs(0, node) + arcs(1, node)).max(1.0))
+        (arcs(0, node) * received - arcs(1, node) * sent).powi(2)
+            / (sent * received * (arcs(0, node) + arcs(1, node)).max(1.0))
     };
     parallel::sum(0..labels.len(), of_node) / labels.len() as f64
 }

@@ -58,6 +58,7 @@ impl<'a> Problem<'a> {
     /// `given` is connected. It is to have `k` clusters, if that is known.
     pub fn new(
         given: Graph,
+        cloud: Option<Cloud>,
         k: Option<usize>,
         place: Place,
         options: &'a Options<'a>,
@@ -65,8 +66,8 @@ impl<'a> Problem<'a> {
     ) -> Self {
         let component = given.without_loops().with_unit_mean_weight();
         let volume = component.arc_count() as f64;
-        // The textbook methods and a given resolution are defined on the graph as it is.
-        let may_trim = options.method == Method::Auto && options.resolution.is_none();
+        // The textbook methods and a given resolution are defined on the graph as it is. Points have no trees but their outliers.
+        let may_trim = options.method == Method::Auto && options.resolution.is_none() && cloud.is_none();
         let scale = (volume / place.share).min((volume / k.unwrap_or(1) as f64).powi(2));
         let trees = may_trim.then(|| Trees::of(&component, scale, context));
         let trees = trees.filter(|trees| trees.core().len() >= k.unwrap_or(1)).unwrap_or_default();
@@ -81,7 +82,7 @@ impl<'a> Problem<'a> {
             component,
             graph,
             trees,
-            cloud: None,
+            cloud,
             hubs,
             unit,
             has_sides: OnceLock::new(),
@@ -91,13 +92,6 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// The same, knowing where the nodes of the component lie.
-    pub fn with_cloud(self, cloud: Option<Cloud>) -> Self {
-        let of_core =
-            |cloud: Cloud| if self.trees.len() == 0 { cloud } else { cloud.select(self.trees.core()) };
-        Self { cloud: cloud.map(of_core), ..self }
-    }
-
     /// The problem of finding groups within a connected cluster, which has these `nodes` of the graph.
     pub fn within(&self, nodes: &[u32]) -> Self {
         let cluster = self.graph.subgraph(nodes);
@@ -105,7 +99,7 @@ impl<'a> Problem<'a> {
         let place = Place { share: 1.0, has_peers: self.place.has_peers || is_minor };
         Self {
             has_sides: self.is_bipartite().into(),
-            ..Self::new(cluster, None, place, self.options, self.context)
+            ..Self::new(cluster, None, None, place, self.options, self.context)
         }
     }
 
@@ -118,7 +112,7 @@ impl<'a> Problem<'a> {
                 self.graph.map_weights(
                     |u, v, weight| if is_clumped[u] || is_clumped[v] { weight.max(1.0) } else { weight },
                 );
-            Self::new(tied, Some(self.nodes()), self.place, self.options, self.context)
+            Self::new(tied, None, Some(self.nodes()), self.place, self.options, self.context)
         })
     }
 

@@ -129,7 +129,7 @@ impl Nearest {
 
     /// The neighbours of a query that is among them, without itself.
     pub fn others(&self, query: u32) -> impl Iterator<Item = Neighbor> {
-        self.list(query).iter().copied().filter(move |other| other.point() != query).take(self.width - 1)
+        others(query, self.list(query))
     }
 
     /// Leaves a query that is among its own neighbours with one `other`.
@@ -147,6 +147,11 @@ impl Nearest {
     pub fn rows(&self) -> impl Iterator<Item = (u32, &[Neighbor])> {
         self.queries.iter().copied().zip(self.neighbors.chunks_exact(self.width))
     }
+}
+
+/// The `list` of a point without itself, or else without its last.
+pub fn others(point: u32, list: &[Neighbor]) -> impl Iterator<Item = Neighbor> {
+    list.iter().copied().filter(move |other| other.point() != point).take(list.len() - 1)
 }
 
 /// The `width` nearest points of `base`, which has as many, for each of the `queries`. Without any, they are the base itself,
