@@ -115,7 +115,9 @@ def affinities(
         return Affinities(Graph._of(found.graph, names), None, X, found, search, has_ones_on_diagonal=is_plain)
 
     if affinity == "precomputed_nearest_neighbors":
-        chosen = NearestNeighbors(n_neighbors=others + 1, metric="precomputed", n_jobs=n_jobs).fit(X).kneighbors_graph(X)
+        chosen = (
+            NearestNeighbors(n_neighbors=others + 1, metric="precomputed", n_jobs=n_jobs).fit(X).kneighbors_graph(X)
+        )
         matrix = (chosen + chosen.T) / 2
     else:
         matrix = pairwise_kernels(X, metric=affinity, filter_params=True, **kernel)

@@ -44,4 +44,6 @@ def metrics(
     report: dict[str, Any] = json.loads(text)
     for cluster, name in zip(report["clusters"], own.names[order].tolist(), strict=True):
         cluster["label"] = name
+    for flow in report.get("flows", []):
+        flow.update({end: report["clusters"][flow[end]]["label"] for end in ("from", "to")})
     return report

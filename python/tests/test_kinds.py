@@ -118,10 +118,18 @@ def test_sectors_are_found_whatever_the_market(market):
 @pytest.mark.parametrize(("variables", "samples", "modules"), [(600, 31, 3), (140, 300, 7), (400, 60, 1)])
 def test_correlations_have_their_own_edge_of_noise(variables, samples, modules):
     groups, random = np.arange(variables) % modules, np.random.default_rng(0)
-    matrix = np.corrcoef(random.normal(size=(modules, samples))[groups] + 0.8 * random.normal(size=(variables, samples)))
+    matrix = np.corrcoef(
+        random.normal(size=(modules, samples))[groups] + 0.8 * random.normal(size=(variables, samples))
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", EigencutWarning)
         assert adjusted_rand_score(groups, SpectralClustering(signed=True).fit_predict(matrix)) > 0.98
+
+
+def test_flows_are_between_the_given_labels():
+    arcs = sparse.csr_array(([7, 1, 1], ([0, 1, 2], [1, 2, 3])), (4, 4))
+    found = eigencut.metrics(arcs, ["one", "rest", "rest", "rest"], directed=True)["flows"]
+    assert {(flow["from"], flow["to"]): flow["weight"] for flow in found} == {("one", "rest"): 7, ("rest", "rest"): 2}
 
 
 def test_each_co_cluster_has_rows_and_columns():

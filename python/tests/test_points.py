@@ -107,13 +107,15 @@ def test_no_check_fails_that_scikit_learn_passes(ours, theirs):
 def test_copies_count_among_scikit_learns_neighbors():
     points = POINTS.repeat(4, axis=0)
     ours, theirs = (
-        kind(3, affinity="nearest_neighbors", n_neighbors=40) for kind in (SpectralClustering, sklearn.cluster.SpectralClustering)
+        kind(3, affinity="nearest_neighbors", n_neighbors=40)
+        for kind in (SpectralClustering, sklearn.cluster.SpectralClustering)
     )
     with pytest.warns(UserWarning, match="not fully connected"):
         theirs.fit(points)
     np.testing.assert_allclose(dense(ours.fit(points).affinity_matrix_), dense(theirs.affinity_matrix_))
 
 
+@pytest.mark.filterwarnings("ignore:edges that are far heavier")
 def test_gamma_is_never_ignored():
     for gamma in (0.3, 1.0):
         model = SpectralClustering(3, gamma=gamma).fit(POINTS)

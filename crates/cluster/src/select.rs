@@ -12,6 +12,7 @@ use eigencut_graph::Kind;
 use crate::candidate::{Basis, Candidate};
 use crate::describe::confidence::{rate, rate_with_trees};
 use crate::evidence::{Evidence, Outliers};
+use crate::hierarchy::is_of_strips;
 use crate::labels::Rated;
 use crate::model::Score;
 use crate::propose::eigenvectors::{self, AboveNoise};
@@ -82,12 +83,29 @@ pub fn select(evidence: &Evidence, k: Option<usize>) -> Result<Candidate, Error>
 
 /// Without k: the winner, checked.
 fn groups(evidence: &Evidence) -> Result<Candidate, Error> {
-    if let Some(cloud) = &evidence.problem.cloud
-        && let Some(clouds) = clouds::propose(evidence, cloud)?
-    {
-        return Ok(clouds);
-    }
-    check(evidence, winner(evidence)?)
+    by_points(evidence)?.map_or_else(|| check(evidence, winner(evidence)?), Ok)
+}
+
+/// The clouds that valleys part, if the points are known. A tight cloud leaves only a shallow valley beside a wide one, but the
+/// spectrum has a gap there. So has that of a ring or a strip, where it means nothing.
+fn by_points(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
+    let Some(cloud) = &evidence.problem.cloud else { return Ok(None) };
+    let patches = levels::modular(evidence)?;
+    let Some(parted) = clouds::propose(evidence, cloud, &patches)? else { return Ok(None) };
+    let hierarchy = evidence.hierarchy()?;
+    let may_be_clouds = |&k: &usize| k >= parted.k() && !is_of_strips(hierarchy, hierarchy.parents.len());
+    Ok(Some(match at_gap(evidence, levels::count_at_gap(evidence, &patches)?.filter(may_be_clouds))? {
+        Some(clouds) => shortest([parted, clouds]),
+        None => parted,
+    }))
+}
+
+/// `k` clouds that a gap in the spectrum has counted, if they are of like sizes.
+fn at_gap(evidence: &Evidence, k: Option<usize>) -> Result<Option<Candidate>, Error> {
+    let clouds = k.map(|k| divided(evidence, levels::cut(evidence, k)?)).transpose()?;
+    Ok(clouds
+        .filter(|clouds| clouds.effective_k() >= EVEN * clouds.k() as f64)
+        .map(|clouds| clouds.because(Reason::Gap)))
 }
 
 /// Proposes from the cheapest method up: a sketch, merging, a full solve.
@@ -171,9 +189,8 @@ fn by_merging(evidence: &Evidence) -> Result<Option<Candidate>, Error> {
         && problem.graph.kind() != Kind::Signed
         && (is_blurred(communities.score) || !communities.is_complete(evidence)?)
     {
-        let clouds = clouds.map(|k| divided(evidence, levels::cut(evidence, k)?)).transpose()?;
-        if let Some(clouds) = clouds.filter(|clouds| clouds.effective_k() >= EVEN * clouds.k() as f64) {
-            return Ok(Some(clouds.because(Reason::Gap)));
+        if let Some(clouds) = at_gap(evidence, clouds)? {
+            return Ok(Some(clouds));
         } else if may_be_coarser {
             // Patches that are not close to each other may yet be faint groups, which the spectrum decides.
             let whole = || Candidate::whole(evidence, Reason::Component);
@@ -326,8 +343,8 @@ fn hidden_groups(cluster: &Evidence, reason: Reason) -> Result<Option<Hidden>, E
 
 /// With k: the graph's own groups, joined or cut to that number, unless another division is shorter.
 fn clusters(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
-    if let Some(cloud) = &evidence.problem.cloud {
-        if let Some(own) = clouds::propose(evidence, cloud)?.filter(|own| own.k() == k) {
+    if evidence.problem.cloud.is_some() {
+        if let Some(own) = by_points(evidence)?.filter(|own| own.k() == k) {
             return Ok(own);
         } else if let Some(tied) = evidence
             .problem

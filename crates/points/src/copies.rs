@@ -5,7 +5,7 @@
 use std::hash::BuildHasher;
 
 use eigencut_graph::Components;
-use eigencut_runtime::Context;
+use eigencut_runtime::{Context, keyed_bits};
 use rayon::prelude::*;
 
 use crate::search::{Nearest, Neighbor, nearest};
@@ -40,12 +40,14 @@ impl Originals {
     pub fn of(space: &Space, options: &NeighborOptions, context: &Context) -> Result<Self, Error> {
         context.begin("finding copies", None);
         let all = Vec::from_iter(0..space.count() as u32);
-        let (mut firsts, mut nodes) = numbered(if options.unweighted { all } else { equals(space, all) });
+        let (mut firsts, mut nodes) = numbered(equals(space, all.clone()));
         let distinct = space.select(&firsts);
         let mut nearest = nearest(&distinct, None, options.neighbors.min(firsts.len() - 1) + 1, context)?;
-        if !options.unweighted
-            && let Some(merged) = near_copies(&distinct, &nearest, context)?
-        {
+        if options.unweighted {
+            let width = options.neighbors.min(all.len() - 1) + 1;
+            nearest = if firsts.len() < all.len() { among_copies(&nearest, &nodes, width) } else { nearest };
+            (firsts, nodes) = (all.clone(), all);
+        } else if let Some(merged) = near_copies(&distinct, &nearest, context)? {
             firsts = merged.firsts.iter().map(|&first| firsts[first as usize]).collect();
             nodes.iter_mut().for_each(|node| *node = merged.nodes[*node as usize]);
             nearest = merged.nearest;
@@ -81,6 +83,39 @@ fn numbered(mut originals: Vec<u32>) -> (Vec<u32>, Vec<u32>) {
         firsts.extend((original == point).then_some(point as u32));
     }
     (firsts, originals)
+}
+
+/// The `width` nearest of all points, given the `nearest` of the distinct ones that their `nodes` are. Ties are broken at random,
+/// or all copies of a point would lean the same way.
+fn among_copies(nearest: &Nearest, nodes: &[u32], width: usize) -> Nearest {
+    let mut copies = vec![Vec::new(); nearest.count()];
+    nodes.iter().zip(0..).for_each(|(&node, point)| copies[node as usize].push(point));
+    let mut all = Nearest::from_fn(nodes.len(), width, |point, list| {
+        let (lot, mut found) =
+            (|other: u32| keyed_bits(point.into(), other as usize), vec![Neighbor::new(point, 0.0)]);
+        for tied in nearest.list(nodes[point as usize]).chunk_by(|a, b| a.distance() == b.distance()) {
+            let before = found.len();
+            for set in tied {
+                let own = &copies[set.point() as usize];
+                let (first, second) = own.split_at(lot(set.point()) as usize % own.len());
+                found.extend(
+                    second
+                        .iter()
+                        .chain(first)
+                        .filter(|&&other| other != point)
+                        .take(width)
+                        .map(|&other| set.renamed(other)),
+                );
+            }
+            found[before..].sort_by_cached_key(|other| lot(other.point()));
+            if found.len() >= width {
+                break;
+            }
+        }
+        list.copy_from_slice(&found[..width]);
+    });
+    all.recall = nearest.recall;
+    all
 }
 
 /// The points once each island of near-copies is one, if there are any. An island is judged as it would lie among the others.

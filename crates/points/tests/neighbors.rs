@@ -112,6 +112,9 @@ fn copies_and_near_copies_hang_on_their_originals() {
 fn without_weights_copies_are_neighbors_like_any_other() {
     let found = graph_of(&uniform(20, 3).repeat(8), 3, PLAIN).graph;
     assert!(found.neighbors(3).iter().copied().eq((23..160).step_by(20)));
+    // On a line, six copies need two more neighbours each, and take them from both sides.
+    let found = graph_of(&Vec::from_iter((0..30).map(f64::from)).repeat(6), 1, PLAIN).graph;
+    assert_eq!(eigencut_graph::Components::of(&found).sizes, [180]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use eigencut::graph::read::printable;
 use eigencut::graph::write::as_text;
 use eigencut::metrics::measure;
 use eigencut_report::text;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Session;
 use crate::args::GraphArgs;
@@ -51,6 +51,11 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
             .iter()
             .enumerate()
             .for_each(|(cluster, name)| report["clusters"][cluster]["label"] = as_text(name).into());
+        for flow in report.get_mut("flows").and_then(Value::as_array_mut).into_iter().flatten() {
+            for end in ["from", "to"] {
+                flow[end] = as_text(&names[flow[end].as_u64().expect("it is a cluster") as usize]).into();
+            }
+        }
         report["labels"] = clusters.coverage();
         if let Some(truth) = &truth {
             report["truth"] = truth.compare(&clusters.labels).1;

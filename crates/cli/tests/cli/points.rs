@@ -54,7 +54,7 @@ fn a_sparse_matrix_has_a_point_in_each_row() {
             "{} {} {}\n",
             1 + at / 4,
             1 + 1000 * (at / 4 % 2) + (at * at + at / 4) % 7,
-            if at % 4 == 0 { -1 } else { 2 }
+            if at.is_multiple_of(4) { -1 } else { 2 }
         )
     };
     let matrix = String::from_iter((0..240).map(entry));

@@ -40,8 +40,8 @@ impl Part {
         let (mut route, mut reason, k) = (winner.route, winner.reason, winner.k());
         let eigenpairs = eigenpairs(&evidence, &mut winner)?;
         let mut rated = rate_with_trees(&evidence, winner)?;
-        if graph.kind().rows().is_some() && (2..=MOST_PROFILES).contains(&k) && context.team.is_none() {
-            fill_sides(&problem.component, &mut rated.labels, k);
+        if graph.kind().rows().is_some() && (2..=MOST_PROFILES).contains(&k) {
+            fill_sides(&problem.component, &mut rated.labels, k, context);
         }
         if let Some(most) = options.max_size.filter(|&most| most < nodes.len()) {
             resize::to_size(

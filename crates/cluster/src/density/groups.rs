@@ -17,6 +17,12 @@ const PERSISTENT: f32 = 1.4;
 const CONFIRMING: f32 = 0.6;
 /// Gaps side by side are real if this many points are missing from them. One alone counts for a third, since a curve has such gaps.
 const MISSING: f64 = 12.0;
+/// The widest gaps of a line of a million points seem to miss half as many as this.
+const WIDE: f64 = 30.0;
+/// A contact is a neck if the heaviest one within each group weighs this many times as much. Both weights vary as counts do, so their
+/// roots must differ too.
+const NECK: f64 = 6.0;
+const NECK_ROOTS: f64 = 3.0;
 
 /// Patches that are being joined. A group has the number of one of its patches.
 pub struct Groups<'a> {
@@ -24,6 +30,8 @@ pub struct Groups<'a> {
     patches: Vec<Vec<u32>>,
     volumes: Vec<f64>,
     peaks: Vec<f32>,
+    /// The weight of the heaviest contact that each was made by.
+    heaviest: Vec<f64>,
     /// The dip at each border between two patches, once it is known.
     dips: Vec<OnceCell<Option<f64>>>,
 }
@@ -43,7 +51,14 @@ impl<'a> Groups<'a> {
     pub fn new(survey: &'a Survey) -> Self {
         let patches = (0..survey.peaks.len() as u32).map(|patch| vec![patch]).collect();
         let dips = vec![OnceCell::new(); survey.borders.len()];
-        Self { survey, patches, volumes: survey.volumes.clone(), peaks: survey.peaks.clone(), dips }
+        Self {
+            survey,
+            patches,
+            volumes: survey.volumes.clone(),
+            peaks: survey.peaks.clone(),
+            heaviest: vec![0.0; survey.peaks.len()],
+            dips,
+        }
     }
 
     /// The group of each patch, once only valleys are left. The closest and densest contacts come first,
@@ -67,7 +82,7 @@ impl<'a> Groups<'a> {
             };
             closest.has_valley = self.has_valley(closest);
             if !closest.has_valley {
-                self.merge(closest.groups, &mut contacts);
+                self.merge(closest.groups, closest.weight, &mut contacts);
             }
         }
         let mut parents = vec![0; self.patches.len()];
@@ -83,9 +98,10 @@ impl<'a> Groups<'a> {
         (weight / self.volumes[a].min(self.volumes[b])).ln() + 2.0 * density
     }
 
-    fn merge(&mut self, [kept, gone]: [usize; 2], contacts: &mut Vec<Contact>) {
+    fn merge(&mut self, [kept, gone]: [usize; 2], weight: f64, contacts: &mut Vec<Contact>) {
         let patches = std::mem::take(&mut self.patches[gone]);
         self.patches[kept].extend(patches);
+        self.heaviest[kept] = weight.max(self.heaviest[kept]).max(self.heaviest[gone]);
         self.volumes[kept] += self.volumes[gone];
         self.peaks[kept] = self.peaks[kept].max(self.peaks[gone]);
         let is_merged = |group: &usize| [kept, gone].contains(group);
@@ -113,13 +129,14 @@ impl<'a> Groups<'a> {
     }
 
     /// A wide valley shows in the density, one between round groups across their centres, and a winding one all along their border.
-    fn has_valley(&self, Contact { groups, borders, saddle, was_parted, .. }: &Contact) -> bool {
+    fn has_valley(&self, Contact { groups, borders, weight, saddle, was_parted, .. }: &Contact) -> bool {
         let (survey, least) = (self.survey, self.survey.least_dip());
         let persistence = self.peaks[groups[0]].min(self.peaks[groups[1]]) - saddle;
-        let narrowest = borders.iter().map(|&border| survey.gap(border)).fold(MISSING / 3.0, f64::min);
-        if persistence > PERSISTENT && !survey.has_many_dimensions()
-            || narrowest * borders.len() as f64 > MISSING
-        {
+        let narrowest = borders.iter().map(|&border| survey.gap(border)).fold(f64::MAX, f64::min);
+        let inner = self.heaviest[groups[0]].min(self.heaviest[groups[1]]);
+        let is_neck = inner > NECK * weight && inner.sqrt() - weight.sqrt() > NECK_ROOTS;
+        let is_gap = narrowest > WIDE || narrowest.min(MISSING / 3.0) * borders.len() as f64 >= MISSING;
+        if is_gap || (is_neck || persistence > PERSISTENT) && !survey.has_many_dimensions() {
             return true;
         }
         let patches = groups.map(|group| &self.patches[group][..]);

@@ -3,7 +3,7 @@
 use eigencut_points::Cloud;
 use rayon::prelude::*;
 
-use super::{MOST_GROUPS, levels};
+use super::MOST_GROUPS;
 use crate::candidate::{Basis, Candidate, Ending};
 use crate::density::{Border, Groups, Survey, Witnesses, halves, is_like_one_cloud};
 use crate::describe::confidence::rate;
@@ -21,10 +21,9 @@ const NEXT_TO_NOTHING: f64 = 0.25;
 /// Among fewer points, even plain groups may save nothing.
 const FEW_POINTS: usize = 200;
 
-/// `None` if the points have groups in many dimensions, of which their graph shows more than their density does.
-pub fn propose(evidence: &Evidence, cloud: &Cloud) -> Result<Option<Candidate>, Error> {
+/// Joins the `patches`. `None` if the points have groups in many dimensions, of which their graph shows more than their density does.
+pub fn propose(evidence: &Evidence, cloud: &Cloud, patches: &Candidate) -> Result<Option<Candidate>, Error> {
     let Problem { graph, options, context, .. } = &evidence.problem;
-    let patches = levels::modular(evidence)?;
     context.begin("looking for valleys", None);
     let survey = Survey::new(graph, cloud, &patches.labels, &patches.counts);
     // Patches that save next to nothing are drawn around the points that are near to all others.

@@ -1,12 +1,13 @@
 //! Giving each cluster of a two-mode graph both rows and columns.
 
 use eigencut_graph::Graph;
+use eigencut_runtime::Context;
 
 use crate::labels::by_label;
 
 /// A cluster below `k` that lacks a side takes the node of it that leans toward it most, as Barber's modularity measures that,
 /// from a cluster that has others.
-pub fn fill_sides(graph: &Graph, labels: &mut [u32], k: usize) {
+pub fn fill_sides(graph: &Graph, labels: &mut [u32], k: usize, context: &Context) {
     let rows = graph.kind().rows().expect("it is a two-mode graph");
     for side in [rows..labels.len(), 0..rows] {
         let mut sizes = by_label(&labels[side.clone()], k, |_| 1u32);
@@ -17,7 +18,8 @@ pub fn fill_sides(graph: &Graph, labels: &mut [u32], k: usize) {
             let inside = |node: usize| {
                 graph.edges(node).filter(|edge| labels[edge.0] == cluster).map(|edge| edge.1).sum::<f64>()
             };
-            let links = Vec::from_iter(side.clone().map(|node| [inside(node), graph.degree(node)]));
+            let own = graph.owned().filter(|node| side.contains(node));
+            let links = context.gather_vec(own.map(|node| [inside(node), graph.degree(node)]).collect());
             let share =
                 links.iter().map(|own| own[0]).sum::<f64>() / links.iter().map(|own| own[1]).sum::<f64>();
             let spare = side

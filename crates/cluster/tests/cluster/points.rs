@@ -117,6 +117,13 @@ fn clouds_that_overlap_part_at_their_valley() {
 }
 
 #[test]
+fn a_tight_cloud_parts_from_a_wide_one() {
+    let table =
+        Table::new(2, 2).cloud(1000, &[], 1.0).cloud(1000, &[7.5], 2.5).cloud(1000, &[14.0, 3.0], 0.5);
+    table.is_found(None, 0.85);
+}
+
+#[test]
 fn a_wide_cloud_shows_although_its_neighbors_are_in_a_tight_one() {
     let table = Table::new(300, 3).cloud(300, &[], 1.0).cloud(300, &[8.0], 0.8);
     [None, Some(2)].into_iter().for_each(|k| table.is_found(k, 0.99));
