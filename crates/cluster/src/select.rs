@@ -120,7 +120,16 @@ fn winner(evidence: &Evidence) -> Result<Candidate, Error> {
     {
         return against_layers(evidence, candidate, rival, None);
     }
-    flows::without_order(evidence, by_spectrum(evidence)?)
+    // Local structure would take a solve long, and the walk on the directions does not see it.
+    let flows = if evidence.probe()?.outliers == Outliers::Local {
+        flows::propose(evidence, None, 0.0)?
+    } else {
+        None
+    };
+    flows::without_order(
+        evidence,
+        flows.filter(|flows| !is_blurred(flows.score)).map_or_else(|| by_spectrum(evidence), Ok)?,
+    )
 }
 
 /// What a sketch leads to.
@@ -389,7 +398,11 @@ fn without_sketch(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
         _ => {}
     }
     if let Some(separated) = levels::separated_into(evidence, k)? {
-        return Ok(separated);
+        // Camps stand out from their enemies however they are joined.
+        let is_signed = evidence.problem.graph.kind() == Kind::Signed;
+        return Ok(shortest(
+            [separated].into_iter().chain(is_signed.then(|| levels::cut(evidence, k)).transpose()?),
+        ));
     }
     // A real network has no number of groups of its own, so none is looked for.
     let merged = levels::cut(evidence, k)?;

@@ -2,6 +2,7 @@
 //!
 //! In each round every cluster names a partner, and the cheapest of those pairs join.
 
+use eigencut_graph::Kind;
 use eigencut_runtime::{Context, Stopped};
 use rayon::prelude::*;
 
@@ -12,6 +13,9 @@ use crate::labels::{compose, number_in_order};
 
 /// The prices of the labels that are tried, in nats of likelihood for each nat. The true one is 1.
 const PRICES: [f64; 5] = [0.5, 1.0, 1.2, 1.45, 1.75];
+
+/// The clusters that one without friends chooses from.
+const HOSTS: usize = 16;
 
 /// Which clusters may join.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +39,8 @@ pub fn down_to(counts: Counts, k: usize, partners: Partners, context: &Context) 
     while joined.counts.len() > k {
         context.proceed()?;
         let mut pairs = joined.pairs(partners, |_, _, loss| loss);
+        pairs.extend(joined.friendless());
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
         pairs.truncate((joined.counts.len() - k).div_ceil(2));
         // Where no edge is left between the clusters, any will do.
         let apart = (1..joined.counts.len() + 1 - k).map(|r| (0.0, r, r - 1));
@@ -122,6 +128,27 @@ impl Joined {
             (0..counts.len()).into_par_iter().with_min_len(16).filter_map(partner).collect();
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
         pairs
+    }
+
+    /// Each cluster that has only negative edges to others, with the one that it opposes least among the largest.
+    fn friendless(&self) -> Vec<Pair> {
+        let (counts, Kind::Signed) = (&self.counts, self.counts.kind) else { return Vec::new() };
+        let mut largest = Vec::from_iter(0..counts.len());
+        largest.sort_by_key(|&r| std::cmp::Reverse(counts.sizes[r]));
+        let partner = |r: usize| {
+            let enmity = |s: usize| counts.layers[1].weight(r, s) / f64::from(counts.sizes[s].max(1));
+            let s = largest
+                .iter()
+                .copied()
+                .filter(|&s| s != r)
+                .take(HOSTS)
+                .min_by(|&a, &b| enmity(a).total_cmp(&enmity(b)))?;
+            Some((loss(counts, Partners::Neighbors, r, s), r, s))
+        };
+        (0..counts.len())
+            .filter(|&r| counts.layers[0].between.arcs(r).is_empty())
+            .filter_map(partner)
+            .collect()
     }
 
     /// Joins the `pairs` in turn. A cluster takes part in several only while it has hardly grown, so that their costs still hold.

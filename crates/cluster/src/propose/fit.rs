@@ -2,7 +2,7 @@
 
 use eigencut_runtime::Stopped;
 
-use super::{MOST_GROUPS, levels};
+use super::{FEW_GROUPS, MOST_GROUPS, levels};
 use crate::candidate::{Basis, Candidate, Ending};
 use crate::evidence::Evidence;
 use crate::hierarchy::Rules;
@@ -33,7 +33,9 @@ pub fn climbed(
     fits: impl Fn(&Candidate, &Evidence) -> Result<bool, Stopped>,
 ) -> Result<Option<Candidate>, Error> {
     let Problem { graph, options, context, .. } = &evidence.problem;
-    if !(2..=MOST_GROUPS).contains(&candidate.k()) {
+    // With two layers, each message of belief propagation takes k² steps.
+    let most = if graph.kind().has_layers() { 2 * FEW_GROUPS } else { MOST_GROUPS };
+    if !(2..=most).contains(&candidate.k()) {
         return Ok(None);
     }
     let fit = climb(graph, candidate.labels.clone(), candidate.k(), Shape::Free, options.seed, context)?;

@@ -50,7 +50,8 @@ impl<const TILTED: bool> Gain for Modularity<TILTED> {
                 if TILTED { plain - tilt * per_tilt * clusters.tilts[cluster as usize] } else { plain }
             };
             let inside = links.get(own);
-            let staying = inside - by_chance(own) + price * volume - per_tilt * tilt * tilt;
+            let by_tilt = if TILTED { per_tilt * tilt * (clusters.tilts[own as usize] - tilt) } else { 0.0 };
+            let staying = inside - price * (volumes[own as usize] - volume) + by_tilt;
             let (mut best, mut to) = if may_found && staying < 0.0 { (0.0, ALONE) } else { (staying, own) };
             // Its own cluster counts the piece twice here, so without tilts it never wins.
             links.drain(|cluster, link| {

@@ -111,6 +111,20 @@ fn a_resolution_and_a_size_keep_the_signs() {
 }
 
 #[test]
+fn nodes_without_friends_take_no_cluster() {
+    let mut arcs = drawn(1600, 700_000, |[u, v], random| {
+        let sign = if u % 40 == v % 40 || random.random_bool(0.3) { 1.0 } else { -1.0 };
+        (u < v && (u % 40 == v % 40 || random.random_bool(0.005))).then_some(([u, v], sign))
+    });
+    arcs.extend((0..60).map(|at| ([at * 7, 1600 + at / 2], -1.0)));
+    assert_remainders(
+        &run(&graph(Kind::Signed, &arcs), Options { k: Some(40), ..Default::default() }).labels,
+        1600,
+        40,
+    );
+}
+
+#[test]
 fn allied_camps_make_a_coarser_level() {
     let arcs = drawn(800, 60_000, |[u, v], random| {
         let is_kept = u < v && random.random_bool(if u % 4 == v % 4 { 1.0 } else { 0.15 });
