@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use eigencut_eigen::Block;
-use eigencut_graph::Graph;
+use eigencut_graph::{Graph, Kind};
 use eigencut_runtime::Stopped;
 
 use crate::evidence::{Evidence, noise_edge_if_quiet};
@@ -169,12 +169,23 @@ impl Candidate {
         Ok(self.quiet_edge(evidence)?.is_some_and(|edge| self.counts.typical_eigenvalue() > edge))
     }
 
+    /// Whether its clusters stand above the noise, and nothing else comes near them. Each part of a directed graph, with directions and
+    /// without, has as little as 1/√2 of their eigenvalue.
+    pub fn has_no_rival(&self, evidence: &Evidence) -> Result<bool, Stopped> {
+        let (Problem { graph, options, context, .. }, own) =
+            (&evidence.problem, self.counts.typical_eigenvalue());
+        let least = own * if graph.kind() == Kind::Directed { 0.7 } else { 0.9 };
+        let edge = noise_edge_if_quiet(graph, &self.labels, self.k(), least, options.seed, context)?;
+        evidence.recorder.record(Step::Remainder { k: self.k(), is_noise: edge.is_some() });
+        Ok(edge.is_some_and(|edge| own > edge))
+    }
+
     fn quiet_edge(&self, evidence: &Evidence) -> Result<Option<f64>, Stopped> {
         if let Some(&known) = self.quiet_edge.get() {
             return Ok(known);
         }
         let Problem { graph, options, context, .. } = &evidence.problem;
-        let edge = noise_edge_if_quiet(graph, &self.labels, self.k(), options.seed, context)?;
+        let edge = noise_edge_if_quiet(graph, &self.labels, self.k(), 0.0, options.seed, context)?;
         evidence.recorder.record(Step::Remainder { k: self.k(), is_noise: edge.is_some() });
         Ok(*self.quiet_edge.get_or_init(|| edge))
     }

@@ -120,7 +120,7 @@ fn winner(evidence: &Evidence) -> Result<Candidate, Error> {
     {
         return against_layers(evidence, candidate, rival, None);
     }
-    // Local structure would take a solve long, and the walk on the directions does not see it.
+    // Local structure would take a solve long, and the walk on the directions finds a cycle without it.
     let flows = if evidence.probe()?.outliers == Outliers::Local {
         flows::propose(evidence, None, 0.0)?
     } else {
@@ -144,9 +144,14 @@ enum Sketched {
 fn by_sketch(evidence: &Evidence, k: Option<usize>) -> Result<Sketched, Error> {
     // One cloud of points among others can pass that proof, and with two layers there is none.
     let has_layers = evidence.problem.graph.kind().has_layers();
-    let needs_more = evidence.problem.place.has_peers && k.is_none() || has_layers;
+    let is_proven = |plain: &Candidate| match k {
+        Some(_) => Ok(!has_layers || plain.has_no_rival(evidence)?),
+        None => {
+            Ok::<_, Error>(!(has_layers || evidence.problem.place.has_peers) || plain.is_complete(evidence)?)
+        }
+    };
     let plain = match sketch::propose(evidence, k)? {
-        Some(plain) if !needs_more || plain.is_complete(evidence)? => return Ok(Sketched::Proven(plain)),
+        Some(plain) if is_proven(&plain)? => return Ok(Sketched::Proven(plain)),
         plain => plain.filter(|_| has_layers),
     };
     Ok(match faint::propose(evidence, k)? {

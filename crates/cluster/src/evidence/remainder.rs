@@ -19,11 +19,13 @@ const WEAKEST: f64 = 1.03;
 /// Noise alone stays below this growth.
 pub const QUIET: f64 = 3.0;
 
-/// Where the eigenvalues of the walk end, if `k` clusters leave nothing above the noise unexplained.
+/// Where the eigenvalues of the walk end, if `k` clusters leave nothing above the noise unexplained. Eigenvalues below `least` may be
+/// missed, which saves steps.
 pub fn noise_edge_if_quiet(
     graph: &Graph,
     labels: &[u32],
     k: usize,
+    least: f64,
     seed: u64,
     context: &Context,
 ) -> Result<Option<f64>, Stopped> {
@@ -36,7 +38,9 @@ pub fn noise_edge_if_quiet(
     let finite_size = 1.0 + 3.0 * (k as f64 / graph.node_count() as f64).powf(2.0 / 3.0);
     let sigma = SLACK * finite_size * rest.first_step();
     while rest.growth() <= QUIET {
-        if UNLUCKY * gain(2.0 * WEAKEST / SLACK, 1.0, rest.steps()).powi(2) >= QUIET * rest.energies[0] {
+        if UNLUCKY * gain((2.0 * WEAKEST / SLACK).max(least / sigma), 1.0, rest.steps()).powi(2)
+            >= QUIET * rest.energies[0]
+        {
             return Ok(Some(2.0 * sigma));
         }
         context.proceed()?;

@@ -202,9 +202,13 @@ fn both_ways(graph: &Graph) -> Graph {
     if plain.weights().is_some() || plain.arc_count() == sent.arc_count() + received.arc_count() {
         return plain;
     }
-    let has =
-        |layer: &Graph, u: usize, v: usize| f64::from(layer.neighbors(u).binary_search(&(v as u32)).is_ok());
-    plain.weighted().map_weights(|u, v, _| has(sent, u, v) + has(sent, v, u))
+    let has_any = Vec::from_iter(
+        plain.owned().map(|node| plain.arcs(node).len() < sent.arcs(node).len() + received.arcs(node).len()),
+    );
+    let is_returned = |u: usize, v: usize| {
+        [sent, received].iter().all(|layer| layer.neighbors(u).binary_search(&(v as u32)).is_ok())
+    };
+    plain.weighted().map_weights(|u, v, _| if has_any[u] && is_returned(u, v) { 2.0 } else { 1.0 })
 }
 
 /// The scale from which parts of a piece merge, given the sum of the `products` of their volumes and the `weight` between

@@ -57,12 +57,8 @@ impl Model {
         Self { has_own_rates, ..Self::of_flows(layers, sizes.swap_remove(0), shape) }
     }
 
-    /// The same kind of model with these flows in each layer.
-    pub fn refitted(&self, layers: Vec<Vec<f64>>, sizes: Vec<f64>) -> Self {
-        Self { has_own_rates: self.has_own_rates, ..Self::of_flows(layers, sizes, self.shape) }
-    }
-
-    fn of_flows(mut layers: Vec<Vec<f64>>, sizes: Vec<f64>, shape: Shape) -> Self {
+    /// The model with these flows in each layer.
+    pub fn of_flows(mut layers: Vec<Vec<f64>>, sizes: Vec<f64>, shape: Shape) -> Self {
         let (mut flows, firsts) = (layers.pop().expect("there is a layer"), layers.pop().unwrap_or_default());
         flows.iter_mut().zip(&firsts).for_each(|(flow, first)| *flow += first);
         Self { shape, sizes, flows, firsts, has_own_rates: false }

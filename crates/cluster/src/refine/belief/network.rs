@@ -125,7 +125,8 @@ impl<'a> Network<'a> {
                 break;
             }
             if self.learns {
-                self.model = self.model.refitted(layers, std::mem::take(&mut census.sizes));
+                // Once the clusters are set, how much a node sends is evidence too, as between a core and its periphery.
+                self.model = Model::of_flows(layers, std::mem::take(&mut census.sizes), self.model.shape);
             }
         }
         drop(self.messages);
