@@ -31,9 +31,9 @@ const MANY: f64 = 7.0;
 /// A few small clumps make a gap in the spectrum too. So clouds must count as this share of as many equal ones.
 const EVEN: f64 = 0.7;
 
-/// Roles in real networks save up to a fifth more than communities do. The groups of a cycle save 1.6 times as much or more.
+/// Roles must save this many times as much as communities. Joining the groups of a cycle in pairs, as merging does, loses about half.
 const FAR_SHORTER: f64 = 1.4;
-/// Free rates alone make the same communities save up to this much more.
+/// Free rates alone make the same communities save a little more, so planted groups must beat that.
 const SHORTER: f64 = 1.01;
 
 fn is_planted(score: Score) -> bool {

@@ -8,12 +8,12 @@ use crate::{Cloud, Error, Site, quantile};
 
 /// Fewer points are no group.
 const LEAST_GROUP: u32 = 5;
-/// Around a point of a group, the ball up to the nearest outsider has this many times the volume of that within its reach. Chance
-/// groups in the tail of a cloud have up to half as much.
+/// Around a point of a group, the ball up to the nearest outsider has this many times the volume of that within its reach. Among
+/// random points it would hold 40 of them.
 const APART: f32 = 8.0;
 
 /// Where the reaches of ordinary points end: two spreads beyond the ninth decile of their logarithms, where a spread is from
-/// the median to that decile. About one Gaussian point in 10,000 lies beyond it in many dimensions, and one in 500 in a plane.
+/// the median to that decile. About one Gaussian point in 10,000 lies beyond it in many dimensions, and one in 250 at most in a plane.
 #[derive(Clone, Copy, Debug)]
 pub struct Fence {
     end: f32,

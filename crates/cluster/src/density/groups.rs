@@ -11,13 +11,13 @@ const USUAL: f64 = 0.8;
 /// The parts of a border that are looked at. The borders between patches share points, so together they need a little more.
 const MOST_PARTS: usize = 12;
 const TOGETHER: f64 = 0.3;
-/// The logarithm of the density falls by this much from both peaks to a real saddle. Chance reaches 1.1 along a line of 10,000
-/// points, and 0.5 among a few hundred, which will do to confirm a dip.
+/// The logarithm of the density falls by this much from both peaks to a real saddle. Chance reaches about 1 along a line of
+/// thousands of points. Less will do to confirm a dip.
 const PERSISTENT: f32 = 1.4;
 const CONFIRMING: f32 = 0.6;
 /// Gaps side by side are real if this many points are missing from them. One alone counts for a third, since a curve has such gaps.
 const MISSING: f64 = 12.0;
-/// The widest gaps of a line of a million points seem to miss half as many as this.
+/// One gap is real by itself from here. The widest among n random points on a line misses ln n, and its estimate is rough.
 const WIDE: f64 = 30.0;
 /// A contact is a neck if the heaviest one within each group weighs this many times as much. Both weights vary as counts do, so their
 /// roots must differ too.

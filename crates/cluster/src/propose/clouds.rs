@@ -16,7 +16,7 @@ use crate::{Error, Reason, Route, Step};
 
 /// The least dip across an axis. It lies where the points themselves chose, among all that a cluster has.
 const ACROSS_AN_AXIS: f64 = 4.0;
-/// The saving, over the cost of the labels, of patches that are drawn at random. Those of texts by topic have over 1.
+/// The saving, over the cost of the labels, of patches that are drawn at random. Those of even a few hundred texts have over 0.5.
 const NEXT_TO_NOTHING: f64 = 0.25;
 /// Among fewer points, even plain groups may save nothing.
 const FEW_POINTS: usize = 200;
