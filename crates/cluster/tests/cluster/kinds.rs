@@ -51,7 +51,7 @@ fn assert_remainders(labels: &[u32], nodes: usize, k: usize) {
 #[test]
 fn senders_and_receivers_are_no_groups() {
     for k in [1, 3] {
-        let rate = |node: u32, turn: u32| if node / 3 % 4 / turn % 2 == 0 { 1.0 } else { 0.25 };
+        let rate = |node: u32, turn: u32| if (node / 3 % 4 / turn).is_multiple_of(2) { 1.0 } else { 0.25 };
         let arcs = drawn(2400, 130_000 * k as usize, |[u, v], random| {
             random
                 .random_bool(rate(u, 1) * rate(v, 2) * if u % k == v % k { 1.0 } else { 0.1 })
