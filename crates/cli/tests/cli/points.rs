@@ -49,13 +49,10 @@ fn copies_share_a_cluster_and_count_in_its_size() {
 
 #[test]
 fn a_sparse_matrix_has_a_point_in_each_row() {
+    // Odd and even rows have four columns each, with values around 2 and −2.
     let entry = |at: usize| {
-        format!(
-            "{} {} {}\n",
-            1 + at / 4,
-            1 + 1000 * (at / 4 % 2) + (at * at + at / 4) % 7,
-            if at.is_multiple_of(4) { -1 } else { 2 }
-        )
+        let (row, value) = (at / 4, [2.0, -2.0][at / 2 % 2] + (at * at % 101) as f64 / 100.0);
+        format!("{} {} {value}\n", 1 + row, 1 + 1000 * (row % 2) + at % 4)
     };
     let matrix = String::from_iter((0..240).map(entry));
     let folder = Folder::with(&[(
