@@ -124,12 +124,15 @@ fn near_copies(space: &Space, nearest: &Nearest, context: &Context) -> Result<Op
     let (islands, diameter) = (small_islands(nearest), 2.0 * radius(&spread(SAMPLE, space.count())));
     // Most islands are whole clouds or made by chance, and show that without a search.
     let count = (nearest.count() - islands.iter().map(|island| island.len() - 1).sum::<usize>()) as f32;
-    let may_be_tight = |island: &Vec<u32>| {
-        radius(island)
-            < (TIGHT * diameter * (count / island.len() as f32).max(1.0))
-                .min(LOOSE * widest_reach_around(nearest, island))
-    };
+    let may_be_tight =
+        |island: &Vec<u32>| radius(island) < TIGHT * diameter * (count / island.len() as f32).max(1.0);
     let mut islands: Vec<_> = islands.into_par_iter().filter(may_be_tight).collect();
+    let is_plain = |island: &&Vec<u32>| radius(island) < LOOSE * widest_reach_around(nearest, island);
+    let plain: Vec<_> = islands.par_iter().filter(is_plain).cloned().collect();
+    // Where clumps are common, the points around an island may be the rest of its clump.
+    if 100 * plain.iter().map(Vec::len).sum::<usize>() < nearest.count() {
+        islands = plain;
+    }
     while matter(&islands, nearest) {
         let merged = Merged::of(space, nearest, &islands, context)?;
         let (before, count) = (islands.len(), merged.firsts.len());

@@ -49,7 +49,7 @@ impl Fence {
 pub enum Role {
     Ordinary,
     Outlier,
-    /// An outlier with enough copies to be a group.
+    /// An outlier with enough copies to be a group, and with even its nearest neighbour beyond the fence.
     Apart,
 }
 
@@ -121,9 +121,10 @@ fn roles(cloud @ Cloud { sites, .. }: &Cloud, lists: &Nearest) -> Vec<Role> {
             strays + 1 == lists.width
         };
         let is_outlier = is_stray[point as usize] || is_among_strays;
+        let site = sites[point as usize];
         match is_outlier {
             false => Role::Ordinary,
-            true if sites[point as usize].weight / usual >= LEAST_GROUP => Role::Apart,
+            true if site.weight / usual >= LEAST_GROUP && site.spacing.ln() > fence.end => Role::Apart,
             true => Role::Outlier,
         }
     })
