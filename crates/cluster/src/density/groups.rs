@@ -136,7 +136,7 @@ impl<'a> Groups<'a> {
         let inner = self.heaviest[groups[0]].min(self.heaviest[groups[1]]);
         let is_neck = inner > NECK * weight && inner.sqrt() - weight.sqrt() > NECK_ROOTS;
         let is_gap = narrowest > WIDE || narrowest.min(MISSING / 3.0) * borders.len() as f64 >= MISSING;
-        if is_gap || (is_neck || persistence > PERSISTENT) && !survey.has_many_dimensions() {
+        if is_gap || persistence > PERSISTENT && !survey.has_many_dimensions() {
             return true;
         }
         let patches = groups.map(|group| &self.patches[group][..]);
@@ -145,6 +145,8 @@ impl<'a> Groups<'a> {
             _ => survey.dip(patches, borders, Witnesses::All),
         };
         match across {
+            // A bent group is a strip, which has necks by chance.
+            Some(_) if is_neck && !survey.has_many_dimensions() => true,
             // In many dimensions, round groups have no winding border.
             Some(dip) if dip > least || survey.has_many_dimensions() && dip < 0.5 => dip > least,
             None if *was_parted && persistence > CONFIRMING => true,
