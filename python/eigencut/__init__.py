@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from ._estimator import SpectralClustering, spectral_clustering
     from ._experiment import experiment
     from ._extract import extract
-    from ._graph import Graph, read_graph
+    from ._graph import Graph
     from ._metrics import metrics
+    from ._read import read_graph
     from ._report import Report
     from ._sbm import sbm
 
@@ -60,7 +61,7 @@ if not TYPE_CHECKING:
         "spectral_embedding": "embedding",
         "Graph": "graph",
         "Report": "report",
-        "read_graph": "graph",
+        "read_graph": "read",
     }
 
     def __getattr__(name: str) -> object:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.metrics.pairwise import KERNEL_PARAMS, PAIRWISE_KERNEL_FUNCTIONS, pairwise_kernels
 from sklearn.neighbors import NearestNeighbors
@@ -13,7 +14,8 @@ from sklearn.utils.validation import validate_data
 
 from . import _arguments, _native
 from ._arguments import is_a
-from ._graph import Graph, names_edges
+from ._frames import Frame, wrapped
+from ._graph import Graph
 
 Affinity: TypeAlias = str | Callable[..., float]
 PRECOMPUTED = ("precomputed", "precomputed_nearest_neighbors")
@@ -30,12 +32,23 @@ class Affinities:
     neighbors: _native.Neighbors | None = None
     search: dict[str, object] = field(default_factory=dict)
     has_ones_on_diagonal: bool = False
+    # Of a table that has more than coordinates: their titles, and its attributes.
+    titles: list[str] | None = None
+    attributes: "_native._Attributes | None" = None
 
     def to_matrix(self) -> Any:
         if self.matrix is not None:
             return self.matrix
         matrix = self.graph.to_scipy()
         return matrix + sparse.identity(matrix.shape[0], format="csr") if self.has_ones_on_diagonal else matrix
+
+    def new_points(self, estimator: Any, X: Any) -> Any:
+        """Points with the same coordinates as those that were fitted, as the native code takes them."""
+        if self.points is None:
+            raise ValueError("this needs a model that was fitted to points, and this one was fitted to a graph")
+        if self.titles and isinstance(frame := wrapped(X, estimator.n_jobs), Frame):
+            X = frame.points(self.titles).values
+        return table(checked(estimator, X, reset=False))
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"neighbors": None}
@@ -44,10 +57,15 @@ class Affinities:
 def is_graph(X: Any) -> bool:
     """Whether it cannot be an array of points."""
     is_object = isinstance(X, str | bytes | os.PathLike | Graph) or is_a(X, "networkx", "Graph")
-    return is_object or is_a(X, "igraph", "Graph") or names_edges(X)
+    return is_object or is_a(X, "igraph", "Graph") or (isinstance(X, Frame) and X.contents == "edges")
 
 
 def is_square(X: Any) -> bool:
+    """Whether it is taken for a matrix, where nothing says what it is."""
+    if isinstance(X, Frame):
+        if X.contents == "edges or points":
+            raise ValueError("the table could hold edges or points; pass affinity='precomputed' or affinity='adaptive'")
+        return X.contents in ("matrix", "square")
     shape = _arguments.shape(X)
     return len(shape) == 2 and shape[0] == shape[1]
 
@@ -66,6 +84,21 @@ def checked(estimator: Any, X: Any, *, reset: bool) -> Any:
     if sparse.issparse(X) and not np.isfinite(X.data).all():
         raise ValueError("X contains NaN or infinity")
     return X
+
+
+def fitted_points(estimator: Any, X: Any) -> tuple[Any, NDArray[Any] | None, dict[str, Any]]:
+    """The points, their names, and what else `Affinities` keeps of a table."""
+    if not isinstance(X, Frame):
+        return checked(estimator, X, reset=True), np.array(X.index) if is_a(X, "pandas", "DataFrame") else None, {}
+    numbers = X.points()
+    points = checked(estimator, numbers.values, reset=True)
+    if numbers.is_whole:
+        validate_data(estimator, X.table, skip_check_array=True)
+    return (
+        points,
+        numbers.names,
+        {"titles": None if numbers.is_whole else numbers.titles, "attributes": numbers.attributes},
+    )
 
 
 def table(points: Any) -> Any:
@@ -92,6 +125,7 @@ def affinities(
 ) -> Affinities:
     """`neighbors` counts the point itself, as in scikit-learn, except with "adaptive"."""
     n_jobs = estimator.n_jobs
+    X = wrapped(X, n_jobs)
     kind: dict[str, Any] = {name: getattr(estimator, name, False) for name in ("directed", "signed")}
     if not (callable(affinity) or affinity in _NAMES):
         raise ValueError(f"affinity must be a function or one of {', '.join(map(repr, _NAMES))}, not {affinity!r}")
@@ -99,20 +133,24 @@ def affinities(
         graph = Graph(X, n_jobs=n_jobs, **kind)
         vars(estimator).pop("feature_names_in_", None)
         estimator.n_features_in_ = graph.n_nodes
+        if isinstance(X, Frame):
+            return Affinities(graph, X.table if X.table.shape == (graph.n_nodes,) * 2 and not is_graph(X) else None)
         return Affinities(graph, None if is_graph(X) else X)
     if any(kind.values()):
         raise ValueError(f"directed and signed need a graph or its matrix, and not affinity={affinity!r}")
     if is_graph(X):
-        raise ValueError(f"affinity={affinity!r} needs an array; for a graph, pass affinity='precomputed'")
+        raise ValueError(
+            f"affinity={affinity!r} needs an array; for a graph or a table of edges, pass affinity='precomputed'"
+        )
 
-    names, X = np.array(X.index) if is_a(X, "pandas", "DataFrame") else None, checked(estimator, X, reset=True)
+    X, names, kept = fitted_points(estimator, X.table if isinstance(X, Frame) and affinity in PRECOMPUTED else X)
     search: dict[str, object] = {"metric": "cosine" if affinity == "cosine" else metric}
     others = (10 if neighbors is None else neighbors) - 1
     if affinity in ("adaptive", "nearest_neighbors"):
         is_plain = affinity == "nearest_neighbors"
         search |= {"neighbors": others if is_plain else neighbors, "unweighted": is_plain}
         found = _native.Neighbors(table(X), search, _arguments.threads(n_jobs))
-        return Affinities(Graph._of(found.graph, names), None, X, found, search, has_ones_on_diagonal=is_plain)
+        return Affinities(Graph._of(found.graph, names), None, X, found, search, is_plain, **kept)
 
     if affinity == "precomputed_nearest_neighbors":
         chosen = (
@@ -124,4 +162,6 @@ def affinities(
         if matrix.min() < 0:
             _arguments.warn("the kernel has negative values, which count as 0")
     graph = Graph(matrix if matrix.min() >= 0 else np.maximum(matrix, 0), n_jobs=n_jobs)
-    return Affinities(Graph._of(graph._core, names), matrix, None if affinity in PRECOMPUTED else X, None, search)
+    return Affinities(
+        Graph._of(graph._core, names), matrix, None if affinity in PRECOMPUTED else X, None, search, **kept
+    )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, BiclusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _affinity, _arguments, _report
+from . import _affinity, _arguments, _frames, _report
 from ._estimator import SpectralClustering
 from ._graph import Graph
 
@@ -68,7 +68,9 @@ class SpectralCoclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
 
         As in scikit-learn, an array with negative entries is raised until its least is 0.
         """
-        data = X if _affinity.is_graph(X) else _affinity.checked(self, X, reset=True)
+        data = _frames.wrapped(X, self.n_jobs)
+        if not (_affinity.is_graph(data) or (isinstance(data, _frames.Frame) and data.contents == "edges or points")):
+            data = _affinity.fitted_points(self, data)[0]
         if isinstance(data, np.ndarray) and data.min() < 0:
             data = data - data.min()
         graph = Graph(data, bipartite=True, n_jobs=self.n_jobs)

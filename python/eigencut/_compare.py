@@ -16,13 +16,15 @@ def compare(first: _labels.Given, second: _labels.Given, *, n_jobs: int | None =
     Parameters
     ----------
     first, second : array-like or mapping
-        A label for each node, as for `metrics`. Two mappings or Series are matched by id.
+        A label for each node, as for `metrics`. Two mappings or Series are matched by id, and the nodes that only one
+        has are left out.
 
     Returns
     -------
     dict
-        "nodes", "misclassified", "ari", "nmi" and "ami". Each of the "clusters" has the labels that belong together
-        as "first" and "second", and their "relation": "match", "split", "merged", "mixed", "dissolved" or "new".
+        "nodes", "misclassified", "ari", "nmi", "ami", "only_first" and "only_second". Each of the "clusters" has the
+        labels that belong together as "first" and "second", and their "relation": "match", "split", "merged", "mixed",
+        "dissolved" or "new".
 
     Examples
     --------
@@ -34,19 +36,20 @@ def compare(first: _labels.Given, second: _labels.Given, *, n_jobs: int | None =
     if any(isinstance(side, Mapping) for side in (first, second)) and any(own is None for own in ids):
         raise ValueError("an array has no ids to match with a mapping's; pass dict(zip(nodes, labels))")
     if ids[0] is not None and ids[1] is not None:
-        if len(ids[0]) != len(ids[1]):
-            raise ValueError(f"these are labels for different graphs, of {len(ids[0])} and {len(ids[1])} nodes")
         first, second, nodes = _by_id(first), _by_id(second), ids[0]
     else:
         first, second = (_ids.column(name, side) for name, side in (("first", first), ("second", second)))
         nodes = np.arange(len(first))
     if not len(nodes):
         raise ValueError("there are no labels to compare")
-    sides = {"first": _labels.of("first", first, nodes), "second": _labels.of("second", second, nodes)}
-    text = _native.compare(sides["first"].native, sides["second"].native, _arguments.threads(n_jobs))
+    return of_labels(_labels.of("first", first, nodes), _labels.of("second", second, nodes, partly=True), n_jobs)
+
+
+def of_labels(first: _labels.Labels, second: _labels.Labels, n_jobs: int | None) -> dict[str, Any]:
+    text = _native.compare(first.native, second.native, _arguments.threads(n_jobs))
     comparison: dict[str, Any] = json.loads(text)
     for row in comparison["clusters"]:
-        row |= {key: side.names[row[key]].tolist() for key, side in sides.items()}
+        row |= {"first": first.names[row["first"]].tolist(), "second": second.names[row["second"]].tolist()}
     return comparison
 
 

@@ -4,10 +4,12 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from . import _arguments, _native
-from ._affinity import PRECOMPUTED, Affinity, affinities, doubt_gamma
+from ._affinity import PRECOMPUTED, Affinity, affinities, doubt_gamma, table, takes_gamma
 from ._graph import Graph
 
 
@@ -21,7 +23,7 @@ def spectral_embedding(
     norm_laplacian: bool = True,
     drop_first: bool = True,
     n_jobs: int | None = None,
-) -> NDArray[np.float64]:
+) -> NDArray[np.floating[Any]]:
     """The first eigenvectors of a graph's Laplacian, as coordinates.
 
     Parameters
@@ -50,10 +52,14 @@ def spectral_embedding(
     if graph.kind[0] == "directed":
         raise ValueError("a directed graph has no Laplacian eigenmap; SpectralClustering gives it an embedding_")
     vectors = _native.eigenmap(graph, count, bool(norm_laplacian), tol, seed, _arguments.threads(n_jobs))
-    return vectors[:, bool(drop_first) :]
+    return _in_precision_of(adjacency, vectors[:, bool(drop_first) :])
 
 
-class SpectralEmbedding(BaseEstimator):  # type: ignore[misc]
+def _in_precision_of(data: Any, values: NDArray[Any]) -> NDArray[np.floating[Any]]:
+    return values.astype(np.float32 if getattr(data, "dtype", None) == np.float32 else np.float64, copy=False)
+
+
+class SpectralEmbedding(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Coordinates for points or nodes from `spectral_embedding`, in place of scikit-learn's estimator.
 
     Parameters
@@ -70,9 +76,12 @@ class SpectralEmbedding(BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     embedding_ : ndarray of shape (n_samples, n_components)
+        In single precision if `X` is.
     affinity_matrix_ : array or sparse matrix of shape (n_samples, n_samples)
     n_neighbors_ : int
         Only with "nearest_neighbors".
+    gamma_ : float
+        Only with a kernel that has one.
     """
 
     def __init__(
@@ -107,18 +116,30 @@ class SpectralEmbedding(BaseEstimator):  # type: ignore[misc]
             self.n_features_in_ = np.shape(X)[1]
         else:
             self._affinities = affinities(self, X, self.affinity, neighbors, "euclidean", {"gamma": self.gamma})
-        self.embedding_ = spectral_embedding(
+        if takes_gamma(self.affinity):
+            self.gamma_ = 1 / self.n_features_in_ if self.gamma is None else self.gamma
+        vectors = spectral_embedding(
             self._affinities.graph,
             n_components=self.n_components,
             random_state=self.random_state,
             eigen_tol=self.eigen_tol,
             n_jobs=self.n_jobs,
         )
+        self.embedding_ = _in_precision_of(X if self._affinities.points is None else self._affinities.points, vectors)
         return self
 
-    def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float64]:
+    def fit_transform(self, X: Any, y: object = None) -> NDArray[np.floating[Any]]:
         """Fit, and return `embedding_`."""
         return self.fit(X).embedding_
+
+    @available_if(lambda self: isinstance(self.affinity, str) and self.affinity not in PRECOMPUTED)  # type: ignore[untyped-decorator]
+    def transform(self, X: Any) -> NDArray[np.floating[Any]]:
+        """Coordinates for new points: a mean of those of their nearest fitted points, in which the nearer count for more."""
+        check_is_fitted(self)
+        fitted, threads = self._affinities, _arguments.threads(self.n_jobs)
+        new, rows = fitted.new_points(self, X), self.embedding_.astype(float).ravel()
+        means = _native.interpolate((table(fitted.points), rows), new, {"metric": fitted.search["metric"]}, threads)
+        return means.reshape(-1, self.embedding_.shape[1]).astype(self.embedding_.dtype)
 
     @property
     def affinity_matrix_(self) -> Any:
@@ -128,4 +149,5 @@ class SpectralEmbedding(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse, tags.input_tags.pairwise = True, self.affinity in PRECOMPUTED
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

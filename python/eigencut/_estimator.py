@@ -11,9 +11,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from . import _affinity, _arguments, _labels, _native, _report
+from . import _affinity, _arguments, _compare, _frames, _labels, _native, _report
 from ._affinity import PRECOMPUTED, Affinities, Affinity
-from ._compare import compare
 from ._extract import extract
 from ._graph import Graph
 
@@ -27,7 +26,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         The number of clusters. "auto" chooses it from the data.
     affinity : str, callable or None
         How `X` becomes a graph. None is "rbf" for an array with `gamma`, "precomputed" for a graph or a square array,
-        and otherwise "adaptive".
+        and otherwise "adaptive". A data frame may hold edges, a matrix or points. Among points, its columns of ids and
+        of text are no coordinates.
 
         - "adaptive": near neighbours, with weights that follow the local density, as with the command's `--points`.
         - "nearest_neighbors": near neighbours that all count the same.
@@ -80,7 +80,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     n_clusters_ : int
         The number of clusters found.
     nodes_ : ndarray of shape (n_nodes,)
-        The id of each node, as in `Graph.nodes`. For points it is a data frame's index, or the row's number.
+        The id of each node, as in `Graph.nodes`. For points it is a data frame's column of names or its index,
+        or else the row's number.
     affinity_matrix_ : array or sparse matrix of shape (n_nodes, n_nodes)
         The weights between the points, or the matrix that was given.
     n_features_in_ : int
@@ -188,10 +189,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         With `return_confidence`, a second array has the winner's share of each vote, times its voters' `confidence_`.
         """
         check_is_fitted(self)
-        if self._affinities.points is None:
-            raise ValueError("predict needs a model that was fitted to points, and this one was fitted to a graph")
+        new = self._affinities.new_points(self, X)
         known = _affinity.table(self._affinities.points), self.labels_.view(np.uint32), self.confidence_
-        new = _affinity.table(_affinity.checked(self, X, reset=False))
         labels, confidence = _native.predict(known, new, self._affinities.search, _arguments.threads(self.n_jobs))
         return (labels.view(np.int32), confidence) if return_confidence else labels.view(np.int32)
 
@@ -203,15 +202,15 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         It adds "central_names", if it has names, and the values that the cluster is "rich_in".
         """
         check_is_fitted(self)
-        return _report.summary(self._affinities.graph, self._found, nodes, _arguments.threads(self.n_jobs))
+        return _report.summary(self._affinities, self._found, nodes, _arguments.threads(self.n_jobs))
 
     def report(self, nodes: _report.NodeTable = None, *, title: str | None = None) -> _report.Report:
         """The page to explore the clusters on. A notebook shows it, and it has `save(path)`. See `summary` for `nodes`."""
         check_is_fitted(self)
-        graph, points = self._affinities.graph, self._affinities.points
+        points = self._affinities.points
         places = _affinity.table(points) if points is not None and points.shape[1] == 2 else None
         title = title or ("a graph" if points is None else "points")
-        return _report.page(graph, self._found, nodes, places, title, _arguments.threads(self.n_jobs))
+        return _report.page(self._affinities, self._found, nodes, places, title, _arguments.threads(self.n_jobs))
 
     def extract(self, clusters: Iterable[int] | int | None = None, *, quotient: bool = False) -> Graph:
         """`eigencut.extract` on the graph and the labels that were fitted."""
@@ -221,8 +220,11 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def compare(self, labels: _labels.Given) -> dict[str, Any]:
         """`eigencut.compare` of `labels_` with other labels, which are in the order of `nodes_` or go by id."""
         check_is_fitted(self)
-        other = _labels.of("labels", labels, self.nodes_)
-        return compare(self.labels_, other.names[other.positions], n_jobs=self.n_jobs)
+        own, other = (
+            _labels.of("labels_", self.labels_, self.nodes_),
+            _labels.of("labels", labels, self.nodes_, partly=True),
+        )
+        return _compare.of_labels(own, other, self.n_jobs)
 
     @property
     def affinity_matrix_(self) -> Any:
@@ -231,6 +233,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _to_graph(self, X: Any) -> Affinities:
         neighbors = None if self.n_neighbors is None else _arguments.whole("n_neighbors", self.n_neighbors)
+        X = _frames.wrapped(X, self.n_jobs)
         is_guessed = self.affinity is None and not (self.directed or self.signed or _affinity.is_graph(X))
         if is_guessed and self.gamma is not None:
             affinity: Affinity = "rbf"

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from . import _arguments, _labels, _native
+from . import _arguments, _ids, _labels, _native
 from ._graph import Graph
 
 
@@ -24,7 +22,7 @@ def extract(
     ----------
     graph : anything that Graph takes
     labels : array-like or mapping
-        A label for each node, as for `metrics`.
+        A label for each node, as for `metrics`. A mapping may lack up to a tenth of the nodes.
     clusters : label or labels
         The clusters to keep. Their nodes keep their ids and their order.
     quotient : bool
@@ -42,18 +40,13 @@ def extract(
     if bool(quotient) == (clusters is not None):
         raise ValueError("give either clusters or quotient=True")
     graph, threads = Graph(graph, n_jobs=n_jobs), _arguments.threads(n_jobs)
-    own = _labels.of("labels", labels, graph.nodes)
+    own = _labels.of("labels", labels, graph.nodes, partly=True)
     if clusters is None:
         core, order = _native.quotient(graph._core, own.native, keep_self_loops, threads)
-        if not order:
-            raise ValueError("every node is unassigned, so there are no clusters")
         return Graph._of(core, own.names[order])
 
     wanted = list(clusters) if isinstance(clusters, Iterable) and not isinstance(clusters, str) else [clusters]
-    positions = {name: position for position, name in enumerate(own.names.tolist())}
     if not wanted:
         raise ValueError("clusters is empty")
-    if unknown := [label for label in wanted if label not in positions]:
-        raise ValueError(f"no cluster has the label {unknown[0]!r}; the first labels are {list(positions)[:8]}")
-    nodes = np.flatnonzero(np.isin(own.positions, [positions[label] for label in wanted]))
-    return Graph._of(graph._core.subgraph(nodes.astype(np.uint32), threads), graph.nodes[nodes])
+    core, nodes = _native.subgraph(graph._core, own.native, _labels.spelled(_ids.column("clusters", wanted)), threads)
+    return Graph._of(core, graph.nodes[nodes])

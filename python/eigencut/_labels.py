@@ -14,18 +14,23 @@ Given: TypeAlias = ArrayLike | Mapping[Any, Any]
 
 @dataclass
 class Labels:
-    """The distinct labels, and the position of each node's among them."""
+    """The distinct labels, and the position of each node's among them, or -1. `unknown` others had labels too."""
 
     names: NDArray[Any]
     positions: NDArray[np.intp]
+    unknown: int = 0
 
     @property
-    def native(self) -> tuple[NDArray[np.uint32], list[bytes]]:
-        return self.positions.astype(np.uint32), [str(name).encode(errors="replace") for name in self.names.tolist()]
+    def native(self) -> tuple[NDArray[np.uint32], list[bytes], int]:
+        return self.positions.astype(np.uint32), spelled(self.names), self.unknown
 
 
-def of(name: str, labels: Any, nodes: NDArray[Any]) -> Labels:
-    """`labels` are in the order of the `nodes`, or go by their ids."""
+def spelled(names: NDArray[Any]) -> list[bytes]:
+    return [str(name).encode(errors="replace") for name in names.tolist()]
+
+
+def of(name: str, labels: Any, nodes: NDArray[Any], *, partly: bool = False) -> Labels:
+    """`labels` are in the order of the `nodes`, or go by their ids, and then may `partly` miss them."""
     if _arguments.is_a(labels, "pandas", "Series"):
         labels = _unpack_series(name, labels, nodes)
     if isinstance(labels, set | frozenset) or isinstance(next(iter(labels), None), set | frozenset | list):
@@ -33,9 +38,12 @@ def of(name: str, labels: Any, nodes: NDArray[Any]) -> Labels:
             f"{name} needs a label for each node; for groups, pass {{node: i for i, g in enumerate(groups) for node in g}}"
         )
     if isinstance(labels, Mapping):
-        if lacking := set(nodes.tolist()).difference(labels):
-            raise ValueError(f"{name} has no entry for the node {lacking.pop()!r}")
-        labels = list(map(labels.__getitem__, nodes.tolist()))
+        has_label = np.fromiter(map(labels.__contains__, nodes.tolist()), bool, len(nodes))
+        if not has_label.all() and not partly:
+            raise ValueError(f"{name} has no entry for the node {nodes[~has_label].tolist()[0]!r}")
+        values, positions = list(map(labels.__getitem__, nodes[has_label].tolist())), np.full(len(nodes), -1)
+        names, positions[has_label] = _ids.number(_ids.column(name, values))
+        return Labels(names, positions, len(labels) - len(values))
     column = _ids.column(name, labels)
     if len(column) != len(nodes):
         raise ValueError(f"{name} has {len(column)} entries, and there are {len(nodes)} nodes")

@@ -40,10 +40,8 @@ def metrics(
     graph = Graph(graph, directed=directed, signed=signed, bipartite=bipartite, n_jobs=n_jobs)
     own = _labels.of("labels", labels, graph.nodes)
     known = None if truth is None else _labels.of("truth", truth, graph.nodes).native
-    text, order = _native.measure(graph._core, own.native, known, _arguments.threads(n_jobs))
-    report: dict[str, Any] = json.loads(text)
-    for cluster, name in zip(report["clusters"], own.names[order].tolist(), strict=True):
-        cluster["label"] = name
-    for flow in report.get("flows", []):
-        flow.update({end: report["clusters"][flow[end]]["label"] for end in ("from", "to")})
+    report: dict[str, Any] = json.loads(_native.measure(graph._core, own.native, known, _arguments.threads(n_jobs)))
+    names = own.names.tolist()
+    for row in report["clusters"] + report.get("flows", []):
+        row |= {key: names[row[key]] for key in ("label", "from", "to") if key in row}
     return report

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from . import _arguments, _native
-from ._graph import Graph, Table, to_arrow
+from . import _arguments, _frames, _native
+from ._frames import Table
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+    from ._affinity import Affinities
 
 NodeTable: TypeAlias = str | os.PathLike[str] | Table | None
 
@@ -43,46 +45,41 @@ class Report:
         return "<eigencut.Report: a notebook shows it, and save(path) writes it>"
 
 
-def summary(graph: Graph, found: _native._Found, nodes: NodeTable, threads: int) -> list[dict[str, Any]]:
-    described = _describe(graph, found, nodes, None, None, threads)
+def summary(fitted: Affinities, found: _native._Found, nodes: NodeTable, threads: int) -> list[dict[str, Any]]:
+    described = _describe(fitted, found, nodes, None, None, threads)
     first = ["nodes", "edges", "density", "average_clustering", "mean_internal_degree", "conductance", "stability"]
     rows = []
     for cluster, (row, central) in enumerate(zip(json.loads(described["json"]), described["central"], strict=True)):
-        row["central"] = graph.nodes[central].tolist()
+        row["central"] = fitted.graph.nodes[central].tolist()
         row["closest"] = {other["cluster"]: other["share"] for other in row["closest"]}
         rows.append({"cluster": cluster} | {key: row[key] for key in first} | row)
     return rows
 
 
 def page(
-    graph: Graph,
+    fitted: Affinities,
     found: _native._Found,
     nodes: NodeTable,
     places: NDArray[Any] | None,
     title: str,
     threads: int,
 ) -> Report:
-    return Report(_describe(graph, found, nodes, places, (title, graph.reading), threads)["html"] or "")
+    return Report(_describe(fitted, found, nodes, places, (title, fitted.graph.reading), threads)["html"] or "")
 
 
 def _describe(
-    graph: Graph,
+    fitted: Affinities,
     found: _native._Found,
     nodes: Any,
     places: NDArray[Any] | None,
     heading: tuple[str, str] | None,
     threads: int,
 ) -> _native._Described:
+    graph, table = fitted.graph, None if nodes is None else _frames.source(nodes)
     # Ids that a file held in another encoding have surrogates, which are not text.
     ids = [str(node).encode(errors="replace").decode() for node in graph.nodes.tolist()]
-    known = {"ids": ids, "table": None if nodes is None else _source(nodes), "places": places}
+    known = {"ids": ids, "attributes": fitted.attributes or [], "table": table, "places": places}
     described = _native.describe(graph._core, found, known, heading, threads)
     if described["missing"]:
         _arguments.warn(f"the table has no row for {described['missing']} of the {graph.n_nodes} nodes")
     return described
-
-
-def _source(nodes: Any) -> str | bytes:
-    if _arguments.is_a(nodes, "pandas", "DataFrame"):
-        return str(nodes.to_csv()).encode()
-    return to_arrow(nodes) if isinstance(nodes, Table) else os.fsdecode(nodes)

@@ -68,11 +68,11 @@ def test_tables_are_judged_as_text_is(tmp_path):
     assert eigencut.read_graph(path).nodes.tolist() == ["L1", "L2", "R1"]
     assert eigencut.read_graph(path, bipartite=False).nodes.tolist() == [1, 2]
     for frame, cause in [
-        (EDGES.assign(source=pd.array([1, None, 3, 7])), "`source`: a node's name is missing"),
-        (EDGES.assign(weight=[1, -2, 3, 4]), "`weight`: the weight `-2` is negative"),
+        (EDGES.assign(source=pd.array([1, None, 3, 7])), r"row 1 .*`source`\): a node's name is missing"),
+        (EDGES.assign(weight=[1, -2, 3, 4]), r"`weight`\): the weight `-2` is negative"),
         (
             pd.DataFrame({"seen": pd.date_range("2024", periods=4), "x": EDGES.source, "y": EDGES.target}),
-            "choose others with --columns",
+            "--columns 2,3",
         ),
     ]:
         frame.to_parquet(path)
@@ -143,16 +143,19 @@ def test_outputs_open_in_the_tools_that_they_are_for(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce this limit")
 @pytest.mark.parametrize("spare", [30, 90])
-def test_the_interpreter_outlives_its_memory_limit(spare):
+def test_the_interpreter_outlives_its_memory_limit_and_the_workers_end(spare):
     script = f"""
-import resource, eigencut
+import os, resource, time, eigencut
 graph, _ = eigencut.sbm(1e6, 2, degree_in=5, degree_out=1)
 model = eigencut.SpectralClustering(resolution=1, n_jobs=2)
 used = int(open("/proc/self/status").read().split("VmData:")[1].split()[0]) << 10
 resource.setrlimit(resource.RLIMIT_DATA, (used + ({spare} << 20), -1))
+threads = len(os.listdir("/proc/self/task"))
 try:
     model.fit(graph)
 except MemoryError:
+    while len(os.listdir("/proc/self/task")) > threads:
+        time.sleep(0.01)
     print("alive")
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60) == "alive\n"

@@ -1,6 +1,8 @@
 import doctest
 import importlib
 import multiprocessing
+import subprocess
+import sys
 
 import networkx as nx
 import numpy as np
@@ -29,6 +31,44 @@ def test_eigsh_matches_lapack(which, rank):
     np.testing.assert_allclose(
         eigencut.eigsh(sparse.coo_matrix(half + half.T), 5, which=which)[0], expected, atol=1e-10
     )
+
+
+@pytest.mark.parametrize("wrap", [sparse.csr_array, sparse.linalg.aslinearoperator])
+@pytest.mark.parametrize("sigma", [None, -30, 0.37, 30])
+def test_eigsh_finds_the_nearest_to_a_shift(wrap, sigma):
+    rng = np.random.default_rng(0)
+    half = sparse.diags_array(np.linspace(-5, 5, 300)) + sparse.random_array((300, 300), density=0.01, rng=rng)
+    matrix = half + half.T
+    expected = sorted(np.linalg.eigvalsh(matrix.toarray()), key=lambda value: abs(value - (sigma or 0)))[:4]
+    values, vectors = eigencut.eigsh(wrap(matrix), 4, None, sigma, "SM" if sigma is None else "LM", np.ones(300))
+    np.testing.assert_allclose(values, expected, atol=1e-9)
+    assert np.linalg.norm(matrix @ vectors - vectors * values, axis=0).max() <= 2e-7
+
+
+def test_eigsh_takes_scipys_other_arguments():
+    # A cycle's Laplacian has 2 − 2 cos(2πj/n), which is 2 for j = n/4 and 3n/4.
+    cycle = nx.laplacian_matrix(nx.cycle_graph(400)).astype(float)
+    exact = np.sort(2 - 2 * np.cos(2 * np.pi * np.arange(400) / 400))
+    for arguments, expected in [
+        ({"which": "SM", "tol": 0}, exact[:3]),
+        ({"sigma": 2, "k": 6}, exact[197:203]),
+        ({"sigma": 1.99, "which": "SA", "k": 2}, exact[197:199]),
+        ({"sigma": 1.99, "which": "LA", "k": 2}, [2, 2]),
+        ({"which": "SA", "M": 2 * sparse.eye_array(400), "v0": np.ones(400), "ncv": 20}, exact[:3] / 2),
+    ]:
+        found = eigencut.eigsh(cycle, **{"k": 3} | arguments, return_eigenvectors=False)
+        np.testing.assert_allclose(np.sort(found), expected, atol=1e-10)
+
+
+def test_eigsh_passes_on_what_an_operator_raises():
+    calls = iter(range(8))
+    failing = sparse.linalg.LinearOperator(
+        (500, 500), lambda x: x * np.arange(500) + 0 / (7 - next(calls)), dtype=float
+    )
+    with pytest.raises(ZeroDivisionError):
+        eigencut.eigsh(failing, 2)
+    with pytest.raises(ValueError, match="not symmetric"):
+        eigencut.eigsh(sparse.linalg.aslinearoperator(np.triu(np.ones((9, 9)))), 2)
 
 
 def test_eigsh_says_what_went_wrong():
@@ -102,6 +142,31 @@ def count_edges(nodes):
 def test_it_works_after_a_fork():
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert count_edges(10) == pool.apply_async(count_edges, (10,)).get(60) == 45
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts the threads in /proc")
+def test_no_call_leaves_threads_that_a_fork_would_lose():
+    script = """
+import os, pickle, time, warnings
+import eigencut, numpy, pandas
+from eigencut import Graph, SpectralClustering, SpectralCoclustering, SpectralEmbedding
+warnings.simplefilter("ignore")
+points = pandas.DataFrame(numpy.random.default_rng(0).random((300, 4))).assign(kind="a")
+count = lambda: len(os.listdir("/proc/self/task"))
+before = count()
+for kind in {}, {"directed": True}, {"signed": True}, {"columns": 200}:
+    graph, blocks = eigencut.sbm(300, 2, p=0.3, q=0.02, **kind)
+    model = pickle.loads(pickle.dumps(SpectralClustering().fit(graph)))
+    repr(Graph(graph, weight=None)), graph.to_scipy(), eigencut.metrics(graph, blocks)
+    model.report(), model.extract(0), model.extract(quotient=True), model.compare(blocks)
+SpectralCoclustering(2).fit(points), SpectralClustering().fit(points).predict(points)
+SpectralEmbedding().fit(points).transform(points), eigencut.eigsh(graph, 2, sigma=1)
+deadline = time.time() + 10
+while count() > before and time.time() < deadline:
+    time.sleep(0.01)
+print(count() - before)
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", script])) <= 0
 
 
 @pytest.mark.parametrize("module", ["", "._eigsh", "._estimator", "._graph"])

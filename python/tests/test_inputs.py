@@ -44,19 +44,22 @@ def test_one_direction_gives_a_warning_and_rounding_does_not():
     ("data", "cause"),
     [
         (np.array([[0, 1], [1, 2], [2, 0]]), "from_edges"),
-        (pd.DataFrame({"u": [0, 1, 2], "v": [1, 2, 0]}), "from_edges"),
-        (pd.DataFrame(MATRIX, list("abcd"), list("badc")), "same order"),
+        (pd.DataFrame(MATRIX, list("abcd"), list("wxyz")), "same order"),
         (-MATRIX, "negative"),
         (np.where(MATRIX, np.nan, 0), "finite"),
         (MATRIX * 1j, "real"),
         ([["a", "b"], ["b", "c"]], "real"),
-        (pd.DataFrame(MATRIX)[[1, 0, 2, 3]], "same order"),
         (np.ones((5, 3)), "takes points"),
     ],
 )
 def test_what_is_no_adjacency_matrix(data, cause):
     with pytest.raises(ValueError, match=cause):
         Graph(data)
+
+
+def test_a_frames_columns_are_matched_with_its_rows():
+    for frame in pd.DataFrame(MATRIX), pd.DataFrame(MATRIX, list("dcba"), list("dcba")):
+        assert dense(Graph(frame.iloc[:, [1, 0, 2, 3]])) == dense(Graph(frame)) == MATRIX.tolist()
 
 
 def test_labels_follow_the_callers_order():

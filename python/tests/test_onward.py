@@ -1,5 +1,6 @@
 """Summaries, extracts, comparisons and files for Gephi, against NetworkX and scikit-learn."""
 
+import json
 import pickle
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from test_files import command
 
 import eigencut
 
@@ -60,7 +62,7 @@ def test_extract_matches_networkx(karate):
     groups = [[node for node in graph if labels[node] == label] for label in quotient.nodes]
     cuts = [[0 if a is b else nx.cut_size(graph, a, b, weight="weight") for a in groups] for b in groups]
     assert quotient.to_scipy().toarray().tolist() == cuts
-    for arguments, cause in [([7], "label 7"), ([[]], "empty"), ([], "either")]:
+    for arguments, cause in [([7], "label `7`"), ([[]], "empty"), ([], "either")]:
         with pytest.raises(ValueError, match=cause):
             model.extract(*arguments)
 
@@ -75,7 +77,11 @@ def test_compare_matches_scikit_learn(karate):
     assert eigencut.compare(first, first)["misclassified"] == 0
     model = karate[1]
     assert model.compare(dict(sorted(zip(model.nodes_, model.labels_ + 5, strict=True))))["misclassified"] == 0
-    for others, cause in [((first, second[1:]), "499"), (({"a": 0}, {"b": 0}), "'a'"), (({0: 0}, [0]), "no ids")]:
+    for others, cause in [
+        ((first, second[1:]), "499"),
+        (({"a": 0}, {"b": 0}), "different graphs"),
+        (({0: 0}, [0]), "no ids"),
+    ]:
         with pytest.raises(ValueError, match=cause):
             eigencut.compare(*others)
 
@@ -98,3 +104,18 @@ def test_files_for_gephi_keep_the_attributes(tmp_path, source, target):
         assert kept["cluster"] == own["age"] // 4 and 0 <= kept["confidence"] <= 1
     assert len({(own["cluster"], own["color"]) for own in found.nodes.values()}) == 2
     assert all(own.items() <= found.edges[edge].items() for edge, own in graph.edges.items())
+
+
+def test_the_command_and_the_functions_agree_on_partial_labels(tmp_path):
+    graph = nx.karate_club_graph()
+    first, second = {node: node % 3 - 1 for node in range(1, 34)}, {node: node // 9 for node in range(2, 37)}
+    nx.write_edgelist(graph, tmp_path / "g.txt", data=False)
+    for name, labels in ("first", first), ("second", second):
+        pd.Series(labels).to_csv(tmp_path / name, header=False)
+    ours, theirs = eigencut.compare(first, second), json.loads(command(tmp_path, "compare first second --json"))
+    for row in ours["clusters"]:
+        row |= {side: list(map(str, row[side])) for side in ("first", "second")}
+    assert ours == theirs and (ours["nodes"], ours["only_first"], ours["only_second"]) == (32, 1, 3)
+    command(tmp_path, "extract g.txt --labels first --clusters -1,1 -o part.ecsr")
+    parts = eigencut.extract(graph, first, [-1, 1]), eigencut.read_graph(tmp_path / "part.ecsr")
+    assert all(part.nodes.tolist() == [node for node in first if first[node]] for part in parts)

@@ -193,6 +193,16 @@ def test_the_embedding_estimator_is_scikit_learns(affinity):
     np.testing.assert_allclose(ours, theirs, atol=1e-6)
 
 
+def test_new_points_enter_an_embedding():
+    # On an interval the first coordinate is a cosine of the position.
+    known, new = np.linspace(0, 1, 400, dtype=np.float32)[:, None], np.random.default_rng(0).random((50, 1))
+    model = SpectralEmbedding(1, affinity="rbf", gamma=2000).fit(known)
+    assert model.embedding_.dtype == model.transform(new).dtype == np.float32 and model.gamma_ == 2000
+    assert abs(np.corrcoef(model.transform(new).ravel(), np.cos(np.pi * new).ravel())[0, 1]) > 0.999
+    np.testing.assert_allclose(model.transform(known), model.embedding_, atol=1e-6)
+    assert SpectralEmbedding(affinity="rbf").fit(POINTS / 5).gamma_ == 1 / 3
+
+
 def test_every_file_of_points_gives_the_estimators_labels(tmp_path):
     points = (POINTS * 8).round() + 50
     expected = SpectralClustering().fit_predict(points).tolist()

@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use eigencut::Graph;
 use eigencut::eigen::{AnyPrecision, Lanczos, Request};
+use eigencut::graph::attributes::Attributes;
 use eigencut::graph::read::{Decimal, Loaded, ReadOptions, Separator};
 use eigencut::graph::write::Writer;
 use eigencut::graph::{Format, Merging, Symmetrize};
@@ -156,10 +157,12 @@ impl GraphArgs {
             )
             .into());
         }
-        let LoadedPoints { points, names, mut reading } = read_points(&self.path, &self.options(), context)?;
+        let LoadedPoints { points, names, mut reading, attributes: nodes } =
+            read_points(&self.path, &self.options(), context)?;
         let options =
             NeighborOptions { neighbors: self.neighbors, metric: self.metric, unweighted: self.unweighted };
-        let (plane, attributes) = ((points.dimensions() == 2).then(|| points.clone()), Default::default());
+        let (plane, attributes) =
+            ((points.dimensions() == 2).then(|| points.clone()), Attributes { nodes, ..Default::default() });
         let (dimensions, neighbors) = (points.dimensions(), neighbor_graph(points, &options, context)?);
         reading.extend(text::neighbors(&neighbors, dimensions, self.metric));
         Ok((

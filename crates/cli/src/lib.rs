@@ -95,7 +95,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let threads = cli.threads.map(usize::from).or(ranks.cores());
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads.unwrap_or(0))
-        .start_handler(|_| on_exhaustion(status::out_of_memory))
+        .start_handler(|_| on_exhaustion(|_| status::out_of_memory()))
         .build();
     let result = std::thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();

@@ -13,5 +13,6 @@
 pub use eigencut_cluster::cluster_points;
 pub use eigencut_io::read::{LoadedPoints, read_points};
 pub use eigencut_points::{
-    Cloud, Coordinates, Error, Metric, NeighborGraph, NeighborOptions, Points, neighbor_graph, predict,
+    Cloud, Coordinates, Error, Metric, NeighborGraph, NeighborOptions, Points, are_distances, interpolate,
+    neighbor_graph, predict,
 };

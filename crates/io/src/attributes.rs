@@ -2,6 +2,8 @@
 
 use eigencut_graph::names::is_integer;
 
+use crate::read::is_missing;
+
 /// The type of an attribute's values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -27,15 +29,56 @@ impl Type {
     }
 
     /// A code such as `007` is no number.
-    fn fits(self, value: &[u8]) -> bool {
+    pub(crate) fn fits(self, value: &[u8]) -> bool {
         let text = str::from_utf8(value).unwrap_or_default();
         match self {
             Self::Text => true,
             Self::Boolean => ["true", "false"].iter().any(|known| text.eq_ignore_ascii_case(known)),
             Self::Integer => text.parse::<i64>().is_ok_and(|number| number.to_string() == text),
             Self::Real if is_integer(value) => Self::Integer.fits(value),
-            Self::Real => text.parse::<f64>().is_ok_and(f64::is_finite),
+            Self::Real => text.parse::<f64>().is_ok(),
         }
+    }
+}
+
+/// One thing that GEXF says of how a node or an edge is drawn. It is kept as an attribute with a [name](Self::name) of its own.
+#[derive(Debug, PartialEq)]
+pub struct Look {
+    pub(crate) element: &'static str,
+    pub(crate) field: &'static str,
+    /// What Gephi calls it in GraphML.
+    pub(crate) in_graphml: &'static str,
+    pub(crate) value_type: Type,
+}
+
+const fn look(
+    element: &'static str,
+    field: &'static str,
+    in_graphml: &'static str,
+    value_type: Type,
+) -> Look {
+    Look { element, field, in_graphml, value_type }
+}
+
+/// Red, green and blue come first, and those of one element follow each other.
+pub const LOOKS: [Look; 11] = [
+    look("color", "r", "r", Type::Integer),
+    look("color", "g", "g", Type::Integer),
+    look("color", "b", "b", Type::Integer),
+    look("color", "a", "alpha", Type::Real),
+    look("color", "hex", "hex", Type::Text),
+    look("position", "x", "x", Type::Real),
+    look("position", "y", "y", Type::Real),
+    look("position", "z", "z", Type::Real),
+    look("size", "value", "size", Type::Real),
+    look("shape", "value", "shape", Type::Text),
+    look("thickness", "value", "thickness", Type::Real),
+];
+
+impl Look {
+    /// Such as `viz:color:r`.
+    pub fn name(&self) -> String {
+        format!("viz:{}:{}", self.element, self.field)
     }
 }
 
@@ -60,6 +103,15 @@ impl Attribute {
         Self { name: name.into(), declared, values: values.collect() }
     }
 
+    pub(crate) fn empty(name: &str, declared: Option<Type>) -> Self {
+        Self { name: name.into(), declared, values: Vec::new() }
+    }
+
+    /// An empty cell is no value. Rows may come in any order, if the table is [moved](Table::moved) afterwards.
+    pub(crate) fn push(&mut self, row: usize, cell: Box<[u8]>) {
+        self.values.extend((!cell.is_empty()).then_some((row as u32, cell)));
+    }
+
     /// The value in a row.
     pub fn get(&self, row: usize) -> Option<&[u8]> {
         let at = match self.values.get(row) {
@@ -74,10 +126,21 @@ impl Attribute {
         self.values.iter().map(|(row, value)| (*row as usize, &value[..]))
     }
 
-    /// The declared type if all values fit it, and otherwise the narrowest that they do.
+    /// The declared type if all values fit it, and otherwise the narrowest that they do. Marks such as `NA` do not count.
     pub(crate) fn value_type(&self) -> Type {
-        let mut types = self.declared.into_iter().chain([Type::Boolean, Type::Integer, Type::Real]);
-        types.find(|own| self.iter().all(|(_, value)| own.fits(value))).unwrap_or(Type::Text)
+        let known = || self.iter().map(|(_, value)| value).filter(|value| !is_missing(value));
+        let narrowest =
+            [Type::Boolean, Type::Integer, Type::Real].into_iter().filter(|_| known().next().is_some());
+        self.declared
+            .into_iter()
+            .chain(narrowest)
+            .find(|own| known().all(|value| own.fits(value)))
+            .unwrap_or(Type::Text)
+    }
+
+    /// What it says of how its node or edge is drawn, if that is what it is for.
+    pub fn look(&self) -> Option<&'static Look> {
+        LOOKS.iter().find(|look| self.name.starts_with("viz:") && self.name == look.name())
     }
 }
 
@@ -92,7 +155,7 @@ impl Table {
     /// Rows may come in any order, if the table is [moved](Self::moved) afterwards.
     pub(crate) fn set(&mut self, row: usize, name: &str, declared: Option<Type>, value: &[u8]) {
         let column = self.columns.iter().position(|column| column.name == name).unwrap_or_else(|| {
-            self.columns.push(Attribute { name: name.into(), declared, values: Vec::new() });
+            self.columns.push(Attribute::empty(name, declared));
             self.columns.len() - 1
         });
         self.columns[column].values.push((row as u32, value.into()));
@@ -126,6 +189,15 @@ impl Table {
             2 * std::collections::HashSet::<&[u8]>::from_iter(sample()).len() > sample().count()
         };
         ["name", "label", "title"].into_iter().filter_map(called).find(tells_apart)
+    }
+}
+
+impl FromIterator<Attribute> for Table {
+    /// Leaves out those without values.
+    fn from_iter<I: IntoIterator<Item = Attribute>>(columns: I) -> Self {
+        let mut table = Self::default();
+        columns.into_iter().filter(|column| !column.values.is_empty()).for_each(|column| table.push(column));
+        table
     }
 }
 

@@ -21,7 +21,7 @@ pub use self::agreement::{Agreement, agreement, misclassified};
 pub use self::compare::{Comparison, Correspondence, Relation, agreement_with_truth, compare};
 pub use self::flows::{Flow, flows, graph_of_clusters};
 use self::halves::Halves;
-pub use self::labels::number_clusters;
+pub use self::labels::{Compared, LabelError, Labelling};
 pub use self::triangles::{Triangles, triangles};
 use self::wedges::sampled_clustering;
 

@@ -12,6 +12,7 @@
 
 mod cloud;
 mod copies;
+mod distances;
 mod graph;
 mod kernel;
 mod linkage;
@@ -28,11 +29,12 @@ use eigencut_runtime::Stopped;
 use eigencut_runtime::memory::OutOfMemory;
 
 pub use self::cloud::{Cloud, Site};
+pub use self::distances::are_distances;
 pub use self::graph::{NeighborGraph, NeighborOptions, neighbor_graph};
 pub use self::linkage::Link;
 pub use self::outliers::Fence;
 pub use self::points::{Coordinates, Points};
-pub use self::predict::predict;
+pub use self::predict::{interpolate, predict};
 pub use self::rows::{Center, Rows};
 pub use self::space::Metric;
 

@@ -1,18 +1,15 @@
 //! Graphs: from arrays, from files and from block models.
 
-use std::io::Cursor;
-use std::path::PathBuf;
-
 use bytemuck::Pod;
-use eigencut::graph::read::{Loaded, read_graph, read_graph_from};
+use eigencut::graph::read::{Loaded, read_graph};
 use eigencut::graph::{Edges, Kind, Names, build, build_directed, build_signed};
 use eigencut::runtime::{Buffer, memory};
 use eigencut::sbm::{BlockModel, Blocks, PowerLaw, Rates, Ties};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 
 use crate::errors::{self, invalid};
+use crate::frames::Source;
 use crate::job;
 use crate::options::Keywords;
 
@@ -42,8 +39,8 @@ impl Graph {
     }
 
     #[getter]
-    fn edge_count(&self) -> usize {
-        self.0.edge_count()
+    fn edge_count(&self, py: Python) -> PyResult<usize> {
+        self.run(py, |graph| Ok(graph.edge_count()))
     }
 
     #[getter]
@@ -57,36 +54,46 @@ impl Graph {
         (self.0.kind().name(), self.0.kind().rows().unwrap_or(0))
     }
 
-    /// The undirected graph that holds the layers side by side.
-    fn cover(&self, py: Python) -> Self {
-        Self(py.detach(|| self.0.cover()))
+    fn uncover(&self, py: Python, name: String, rows: usize) -> PyResult<Self> {
+        let kinds = [Kind::Undirected, Kind::TwoMode { rows }, Kind::Directed, Kind::Signed];
+        self.run(py, move |cover| {
+            let graph =
+                kinds.into_iter().find(|kind| kind.name() == name).and_then(|kind| cover.uncover(kind));
+            graph.map(Self).ok_or_else(|| invalid(format!("these are not the edges of a {name} graph")))
+        })
     }
 
-    fn uncover(&self, py: Python, name: &str, rows: usize) -> PyResult<Self> {
-        let kind = [Kind::Undirected, Kind::TwoMode { rows }, Kind::Directed, Kind::Signed]
-            .into_iter()
-            .find(|kind| kind.name() == name);
-        let graph = py.detach(|| self.0.clone().uncover(kind?));
-        graph.map(Self).ok_or_else(|| invalid(format!("these are not the edges of a {name} graph")))
+    fn unweighted(&self, py: Python) -> PyResult<Self> {
+        self.run(py, |graph| Ok(Self(graph.unweighted())))
     }
 
-    fn unweighted(&self) -> Self {
-        Self(self.0.unweighted())
-    }
-
-    /// The `nodes` ascend.
-    fn subgraph(&self, py: Python, nodes: PyReadonlyArray1<u32>, threads: usize) -> PyResult<Self> {
-        let (graph, nodes) = (self.0.clone(), copy(&nodes)?);
-        job::run(py, threads, move |_| Ok(Self(graph.subgraph(&nodes))))
-    }
-
-    /// The weights, targets and offsets, in the order that SciPy takes them.
-    fn rows<'py>(&self, py: Python<'py>) -> PyResult<Rows<'py>> {
-        memory::require((12 * self.0.arc_count() + 8 * self.0.node_count()) as u64)
-            .map_err(errors::of_memory)?;
-        let (offsets, targets, weights) = py.detach(|| self.0.to_sprs().into_raw_storage());
+    /// The weights, targets and offsets, in the order that SciPy takes them, of the undirected graph that holds the layers side by side.
+    fn cover_rows<'py>(&self, py: Python<'py>) -> PyResult<Rows<'py>> {
+        let (offsets, targets, weights) = self.run(py, |graph| {
+            memory::require((12 * graph.arc_count() + 8 * graph.node_count()) as u64)
+                .map_err(errors::of_memory)?;
+            Ok(graph.cover().to_sprs().into_raw_storage())
+        })?;
         Ok((weights.into_pyarray(py), targets.into_pyarray(py), offsets.into_pyarray(py)))
     }
+}
+
+impl Graph {
+    /// Even a short step may be parallel, and so needs a pool.
+    fn run<R: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(eigencut::Graph) -> PyResult<R> + Send + 'static,
+    ) -> PyResult<R> {
+        let graph = self.0.clone();
+        job::run(py, 0, move |_| work(graph))
+    }
+}
+
+#[pyfunction]
+pub fn are_distances(matrix: PyReadonlyArray2<f64>) -> bool {
+    let matrix = matrix.as_array();
+    eigencut::points::are_distances(matrix.nrows().min(matrix.ncols()), |row, column| matrix[[row, column]])
 }
 
 /// `None` unless the rows are those of an undirected graph as they stand.
@@ -139,13 +146,6 @@ fn spell(names: &Names) -> Result<Vec<i64>, Vec<u8>> {
     names.to_integers().ok_or_else(|| names.iter().flat_map(|name| [&name[..], b"\n"].concat()).collect())
 }
 
-#[derive(FromPyObject)]
-pub enum Source {
-    /// A data frame, in Arrow IPC.
-    Table(PyBackedBytes),
-    File(PathBuf),
-}
-
 /// The graph, its names, and the command line's account of how it was read.
 #[pyfunction]
 pub fn read<'py>(
@@ -157,7 +157,7 @@ pub fn read<'py>(
     let options = options.reading()?;
     let (graph, names, account) = job::run(py, threads, move |context| {
         let loaded = match source {
-            Source::Table(bytes) => read_graph_from(Cursor::new(bytes), "the table", &options, context),
+            Source::Frame(frame) => frame.get().0.read_graph(&options, context),
             Source::File(path) => read_graph(&path, &options, context),
         };
         let loaded = loaded.map_err(errors::of_reading)?;

@@ -1,9 +1,9 @@
 //! Long work, without the GIL and within reach of Ctrl-C.
 
 use std::cell::OnceCell;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use eigencut::Context;
@@ -14,10 +14,14 @@ use pyo3::prelude::*;
 
 const SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
+/// The bytes that a job holds back, untouched, so that it can wind up after running out.
+const RESERVE: usize = 32 << 20;
+
 #[derive(Default)]
 struct Cancel {
     is_asked: AtomicBool,
     is_out_of_memory: AtomicBool,
+    reserve: Mutex<Vec<u8>>,
 }
 
 thread_local! {
@@ -25,12 +29,19 @@ thread_local! {
     static JOB: OnceCell<Arc<Cancel>> = const { OnceCell::new() };
 }
 
-/// An allocation cannot fail softly, so a worker that runs out tells the caller and then sleeps for ever.
-fn out_of_memory() -> ! {
-    JOB.with(|job| job.get().into_iter().for_each(|job| job.is_out_of_memory.store(true, Relaxed)));
-    loop {
-        std::thread::sleep(Duration::from_secs(3600));
+/// Ends the job. The allocator may not unwind, so there the worker goes on to the next checkpoint, with the reserve or with what
+/// others have freed.
+fn out_of_memory(may_unwind: bool) {
+    _ = JOB.try_with(|job| {
+        let Some(job) = job.get() else { return };
+        job.is_out_of_memory.store(true, Relaxed);
+        job.is_asked.store(true, Relaxed);
+        _ = job.reserve.lock().map(|mut reserve| std::mem::take(&mut *reserve));
+    });
+    if may_unwind {
+        std::panic::resume_unwind(Box::new(()));
     }
+    std::thread::sleep(SIGNAL_CHECKS);
 }
 
 impl Monitor for Cancel {
@@ -49,6 +60,7 @@ pub fn run<R: Send + 'static>(
     work: impl FnOnce(&Context) -> PyResult<R> + Send + 'static,
 ) -> PyResult<R> {
     let (cancel, (sender, receiver)) = (Arc::new(Cancel::default()), mpsc::channel());
+    _ = cancel.reserve.lock().map(|mut reserve| reserve.try_reserve_exact(RESERVE));
     let job = Arc::clone(&cancel);
     let enlist = move |_| {
         JOB.with(|own| _ = own.set(Arc::clone(&job)));
@@ -65,15 +77,14 @@ pub fn run<R: Send + 'static>(
         })
         .map_err(|error| PyMemoryError::new_err(format!("cannot start a thread: {error}")))?;
     py.detach(move || {
+        let (is_out_of_memory, mut patience) = (|| cancel.is_out_of_memory.load(Relaxed), 0..20);
         loop {
             match receiver.recv_timeout(SIGNAL_CHECKS) {
-                Ok(result) => return result,
-                Err(_) if cancel.is_out_of_memory.load(Relaxed) => {
-                    cancel.is_asked.store(true, Relaxed);
-                    return Err(PyMemoryError::new_err(
-                        "out of memory; what this call had taken stays in use",
-                    ));
-                }
+                Ok(result) if result.is_ok() || !is_out_of_memory() => return result,
+                // What it took is free again once it has wound up.
+                Err(RecvTimeoutError::Timeout) if is_out_of_memory() && patience.next().is_some() => {}
+                Err(_) if is_out_of_memory() => return Err(PyMemoryError::new_err("out of memory")),
+                Ok(_) => return Err(PyMemoryError::new_err("out of memory")),
                 Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
                     .inspect_err(|_| cancel.is_asked.store(true, Relaxed))?,
                 Err(RecvTimeoutError::Disconnected) => {

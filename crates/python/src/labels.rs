@@ -1,26 +1,33 @@
-//! Working with any tool's labels.
+//! Working with any tool's labels. In JSON, a label is its position among the names.
 
-use eigencut::metrics::{agreement_with_truth, graph_of_clusters, number_clusters};
-use eigencut::runtime::Buffer;
-use numpy::PyReadonlyArray1;
+use eigencut::metrics::{LabelError, Labelling};
+use eigencut_report::{comparison, measured, with_coverage};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::errors::{self, invalid};
-use crate::graph::{Graph, copy};
+use crate::graph::{Array, Graph, room_for};
 use crate::job;
 
-/// The position of each node's label among the names.
+/// The fields of a [`Labelling`].
 #[derive(FromPyObject)]
-pub struct Labels<'py>(PyReadonlyArray1<'py, u32>, Vec<Vec<u8>>);
+pub struct Labels<'py>(PyReadonlyArray1<'py, u32>, Vec<Vec<u8>>, usize);
 
 impl Labels<'_> {
-    fn copy(self) -> PyResult<(Buffer<u32>, Vec<Vec<u8>>)> {
-        Ok((copy(&self.0)?, self.1))
+    fn copy(self) -> PyResult<Labelling> {
+        Ok(Labelling {
+            of_node: room_for(self.0.as_slice()?)?.to_vec(),
+            names: self.1,
+            unknown_nodes: self.2,
+        })
     }
 }
 
-/// The metrics as JSON, and the position of each cluster's label among the names.
+fn of_labels(error: LabelError) -> PyErr {
+    if let LabelError::Build(error) = error { errors::of_building(error) } else { invalid(error) }
+}
+
 #[pyfunction]
 pub fn measure(
     py: Python,
@@ -28,31 +35,44 @@ pub fn measure(
     labels: Labels,
     truth: Option<Labels>,
     threads: usize,
-) -> PyResult<(String, Vec<usize>)> {
-    let (graph, (mut labels, names), truth) =
-        (graph.0.clone(), labels.copy()?, truth.map(Labels::copy).transpose()?);
+) -> PyResult<String> {
+    let (graph, labels, truth) = (graph.0.clone(), labels.copy()?, truth.map(Labels::copy).transpose()?);
     job::run(py, threads, move |context| {
-        let order = number_clusters(&mut labels, &names);
-        let mut report = json!(eigencut::metrics::measure(&graph, &labels, context).map_err(invalid)?);
-        if let Some((truth, names)) = truth {
-            report["truth"] = json!(agreement_with_truth(&labels, &truth, &names));
+        let (clusters, positions) = labels.clusters();
+        let metrics = eigencut::metrics::measure(&graph, &clusters, context).map_err(invalid)?;
+        let mut report = measured(&metrics, &labels, &positions, Into::into);
+        if let Some(truth) = truth {
+            report["truth"] = with_coverage(json!(truth.agreement(&clusters)), &truth);
         }
-        Ok((report.to_string(), order))
+        Ok(report.to_string())
     })
 }
 
-/// As JSON, in which a cluster is the position of its label among the names.
 #[pyfunction]
 pub fn compare(py: Python, first: Labels, second: Labels, threads: usize) -> PyResult<String> {
-    let mut sides = [first.copy()?, second.copy()?];
+    let (first, second) = (first.copy()?, second.copy()?);
     job::run(py, threads, move |_| {
-        let orders = sides.each_mut().map(|(labels, names)| number_clusters(labels, names));
-        let comparison = eigencut::metrics::compare(&sides[0].0, &sides[1].0);
-        Ok(eigencut_report::comparison(&comparison, |side, cluster| orders[side][cluster].into()).to_string())
+        Ok(comparison(&first.compare(&second).map_err(of_labels)?, |_, label| label.into()).to_string())
     })
 }
 
-/// The graph of the clusters, from the largest down, and the position of each one's label among the names.
+/// The graph within the `wanted` clusters, and its nodes.
+#[pyfunction]
+pub fn subgraph<'py>(
+    py: Python<'py>,
+    graph: &Graph,
+    labels: Labels,
+    wanted: Vec<Vec<u8>>,
+    threads: usize,
+) -> PyResult<(Graph, Array<'py, u32>)> {
+    let (graph, labels) = (graph.0.clone(), labels.copy()?);
+    let (part, nodes) = job::run(py, threads, move |_| {
+        labels.members(&graph, &wanted).map(|nodes| (graph.subgraph(&nodes), nodes)).map_err(of_labels)
+    })?;
+    Ok((Graph(part), nodes.into_pyarray(py)))
+}
+
+/// The graph of the clusters, from the largest down, and their labels.
 #[pyfunction]
 pub fn quotient(
     py: Python,
@@ -61,10 +81,11 @@ pub fn quotient(
     keep_self_loops: bool,
     threads: usize,
 ) -> PyResult<(Graph, Vec<usize>)> {
-    let (graph, (mut labels, names)) = (graph.0.clone(), labels.copy()?);
+    let (graph, labels) = (graph.0.clone(), labels.copy()?);
     job::run(py, threads, move |_| {
-        let order = number_clusters(&mut labels, &names);
-        let graph = graph_of_clusters(&graph, &labels, order.len()).map_err(errors::of_building)?;
-        Ok((Graph(if keep_self_loops { graph } else { graph.without_loops() }), order))
+        labels
+            .quotient(&graph, keep_self_loops)
+            .map(|(graph, order)| (Graph(graph), order))
+            .map_err(of_labels)
     })
 }

@@ -3,6 +3,7 @@
 mod clustering;
 mod errors;
 mod experiment;
+mod frames;
 mod graph;
 mod job;
 mod labels;
@@ -30,13 +31,15 @@ mod _native {
     #[pymodule_export]
     use crate::experiment::experiment;
     #[pymodule_export]
-    use crate::graph::{Graph, from_edges, from_rows, read, sbm};
+    use crate::frames::Frame;
     #[pymodule_export]
-    use crate::labels::{compare, measure, quotient};
+    use crate::graph::{Graph, are_distances, from_edges, from_rows, read, sbm};
+    #[pymodule_export]
+    use crate::labels::{compare, measure, quotient, subgraph};
     #[pymodule_export]
     use crate::matrices::{eigenmap, eigsh};
     #[pymodule_export]
-    use crate::points::{Neighbors, predict};
+    use crate::points::{Neighbors, interpolate, predict};
     #[pymodule_export]
     use crate::report::describe;
 

@@ -92,3 +92,20 @@ pub fn predict<'py>(
     })?;
     Ok((labels.into_pyarray(py), confidence.into_pyarray(py)))
 }
+
+/// The `known` points come with their rows, end to end. The result has those of the `new` ones.
+#[pyfunction]
+pub fn interpolate<'py>(
+    py: Python<'py>,
+    known: (Table, PyReadonlyArray1<f64>),
+    new: Table,
+    options: Keywords,
+    threads: usize,
+) -> PyResult<Array<'py, f64>> {
+    let (rows, tables, options) = (copy(&known.1)?, [known.0.copy()?, new.copy()?], options.neighbors()?);
+    let means = job::run(py, threads, move |context| {
+        let [known, new] = tables.map(Copied::into_points);
+        eigencut::points::interpolate(&known?, &rows, &new?, &options, context).map_err(errors::of_points)
+    })?;
+    Ok(means.into_pyarray(py))
+}

@@ -1,20 +1,19 @@
 //! The summary and the page of a result that Python has kept.
 
-use std::io::Cursor;
-
 use eigencut::Clustering;
 use eigencut::clustering::Partition;
 use eigencut::eigen::Block;
 use eigencut::graph::Names;
-use eigencut::graph::attributes::Table;
-use eigencut::graph::read::{read_nodes, read_nodes_from};
+use eigencut::graph::attributes::{Attribute, Table};
+use eigencut::graph::read::read_nodes;
 use eigencut::metrics::measure;
 use eigencut_report::{Faces, Nodes, Report, text};
 use numpy::{PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::errors::{self, invalid};
-use crate::graph::{Graph, Source, room_for};
+use crate::frames::{Attributes, Source};
+use crate::graph::{Graph, room_for};
 use crate::{job, points};
 
 /// What [`cluster`](crate::clustering::cluster) returned. It is plain data, so that a model can be pickled.
@@ -62,6 +61,8 @@ impl Kept<'_> {
 #[pyo3(from_item_all)]
 pub struct Known<'py> {
     ids: Vec<String>,
+    /// Those that came with the points.
+    attributes: Attributes,
     table: Option<Source>,
     places: Option<points::Table<'py>>,
 }
@@ -86,11 +87,19 @@ pub fn describe(
     threads: usize,
 ) -> PyResult<Described> {
     let (graph, found, Kept { choice, notices, .. }) = (graph.0.clone(), kept.clustering()?, kept);
-    let Known { ids, table, places } = known;
+    let Known { ids, attributes, table, places } = known;
     let places = places.as_ref().map(points::Table::copy).transpose()?;
     job::run(py, threads, move |context| {
         let (table, joining, missing) =
             table.map(|source| join(source, &ids)).transpose()?.unwrap_or_default();
+        let own =
+            attributes.into_iter().map(|(name, values)| Attribute::new(&name, None, values.into_iter()));
+        let table = Table::from_iter(
+            own.filter(|own| table.columns.iter().all(|given| given.name != own.name))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .chain(table.columns),
+        );
         let places = places.map(points::Copied::into_points).transpose()?;
         let id = |node: usize| ids[node].clone();
         let nodes = Nodes::new(&id, &table, places.as_ref());
@@ -118,7 +127,7 @@ pub fn describe(
 fn join(source: Source, ids: &[String]) -> PyResult<(Table, String, usize)> {
     let (names, places) = Names::sorted(&Vec::from_iter(ids.iter().map(String::as_bytes)));
     let file = match source {
-        Source::Table(bytes) => read_nodes_from(Cursor::new(bytes), "the table of nodes", &names),
+        Source::Frame(frame) => frame.get().0.read_nodes(&names),
         Source::File(path) => read_nodes(&path, &names),
     };
     let (file, mut nodes) = (file.map_err(errors::of_reading)?, vec![0; ids.len()]);

@@ -1,6 +1,6 @@
 //! Results as JSON.
 
-use eigencut::metrics::{Comparison, Correspondence};
+use eigencut::metrics::{Compared, Correspondence, Labelling, Metrics};
 use serde_json::{Value, json};
 
 use crate::Report;
@@ -50,14 +50,46 @@ fn rich(Rich { attribute, relation, value, share, overall, .. }: &Rich) -> Value
     json!({ "attribute": attribute, "relation": relation, "value": value, "share": share, "overall": overall })
 }
 
-/// What `compare --json` prints. `label(side, cluster)` is what the first or the second clustering calls one.
-pub fn comparison(comparison: &Comparison, label: impl Fn(usize, usize) -> Value) -> Value {
+/// What `metrics --json` prints. The clusters of the `metrics` have these positions among the names of the `labels`, and
+/// `name(position)` is what to call one.
+pub fn measured(
+    metrics: &Metrics,
+    labels: &Labelling,
+    positions: &[usize],
+    name: impl Fn(usize) -> Value,
+) -> Value {
+    let mut report = json!(metrics);
+    for (cluster, &position) in positions.iter().enumerate() {
+        report["clusters"][cluster]["label"] = name(position);
+    }
+    for (index, flow) in metrics.flows.iter().flatten().enumerate() {
+        let own = &mut report["flows"][index];
+        (own["from"], own["to"]) = (name(positions[flow.from]), name(positions[flow.to]));
+    }
+    report["labels"] = with_coverage(json!({}), labels);
+    report
+}
+
+/// Adds how many nodes the `labels` lack, and how many they have besides.
+pub fn with_coverage(mut value: Value, labels: &Labelling) -> Value {
+    (value["unlabelled_nodes"], value["unknown_nodes"]) =
+        (labels.unlabelled_nodes().into(), labels.unknown_nodes.into());
+    value
+}
+
+/// What `compare --json` prints. `name(side, position)` is what to call a label of the first or the second.
+pub fn comparison(
+    Compared { comparison, labels, alone }: &Compared,
+    name: impl Fn(usize, usize) -> Value,
+) -> Value {
     let row = |Correspondence { relation, clusters, nodes, shared }: &Correspondence| {
-        let [first, second] =
-            [0, 1].map(|side| Value::from_iter(clusters[side].iter().map(|&cluster| label(side, cluster))));
+        let [first, second] = [0, 1].map(|side| {
+            Value::from_iter(clusters[side].iter().map(|&cluster| name(side, labels[side][cluster])))
+        });
         json!({ "relation": relation, "first": first, "second": second, "first_nodes": nodes[0], "second_nodes": nodes[1], "shared": shared })
     };
     let mut value = json!(comparison.agreement);
     value["clusters"] = comparison.correspondences.iter().map(row).collect();
+    (value["only_first"], value["only_second"]) = (alone[0].into(), alone[1].into());
     value
 }

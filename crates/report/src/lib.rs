@@ -14,7 +14,7 @@ use eigencut::metrics::Metrics;
 use eigencut::{Clustering, Graph};
 
 pub use self::faces::Faces;
-pub use self::json::comparison;
+pub use self::json::{comparison, measured, with_coverage};
 pub use self::layout::MOST_DRAWN;
 pub use self::nodes::{Nodes, with_clusters};
 pub use self::portrait::drawing;

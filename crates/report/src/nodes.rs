@@ -1,6 +1,6 @@
 //! What is known of the nodes besides their edges.
 
-use eigencut::graph::attributes::{Attribute, Table, Type};
+use eigencut::graph::attributes::{Attribute, LOOKS, Table, Type};
 use eigencut::graph::read::printable;
 use eigencut::graph::write::as_text;
 use eigencut::points::Points;
@@ -54,8 +54,9 @@ pub fn shortened(text: &str, most: usize) -> String {
     printable(kept.as_bytes())
 }
 
-/// Adds each node's cluster, its confidence, and the report's colour, which Gephi takes from `r`, `g` and `b`.
+/// Adds each node's cluster, its confidence, and the report's colour in place of any other.
 pub fn with_clusters(mut table: Table, found: &Clustering) -> Table {
+    table.columns.retain(|column| !column.name.starts_with("viz:color:"));
     let mut add = |name: &str, value_type: Type, value: &dyn Fn(usize, u32) -> String| {
         let values = found.labels.iter().enumerate().map(|(node, &label)| Some(value(node, label)));
         table.push(Attribute::new(name, Some(value_type), values));
@@ -65,8 +66,8 @@ pub fn with_clusters(mut table: Table, found: &Clustering) -> Table {
     });
     add("confidence", Type::Real, &|node, _| format!("{:.3}", found.confidence[node]));
     add("color", Type::Text, &|_, label| css_color(color(label)));
-    for (channel, name) in ["r", "g", "b"].into_iter().enumerate() {
-        add(name, Type::Integer, &|_, label| rgb(color(label))[channel].to_string());
+    for (channel, look) in LOOKS[..3].iter().enumerate() {
+        add(&look.name(), Type::Integer, &|_, label| rgb(color(label))[channel].to_string());
     }
     table
 }

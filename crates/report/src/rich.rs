@@ -44,11 +44,9 @@ impl fmt::Display for Rich {
 
 /// For each cluster below `k`, the most surprising values. Each is more so than the best of all would be by chance.
 pub fn rich(nodes: &Nodes, labels: &[u32], k: usize) -> Vec<Vec<Rich>> {
-    let columns = nodes
-        .table
-        .columns
-        .par_iter()
-        .filter(|column| nodes.names.is_none_or(|names| names.name != column.name));
+    let columns = nodes.table.columns.par_iter().filter(|column| {
+        column.look().is_none() && nodes.names.is_none_or(|names| names.name != column.name)
+    });
     let (found, mut all) =
         (columns.map(|column| of_column(column, labels, k)).collect::<Vec<_>>(), vec![Vec::new(); k]);
     found.into_iter().flatten().for_each(|(cluster, rich)| all[cluster].push(rich));

@@ -30,8 +30,11 @@ impl<T: Pod> Buffer<T> {
     pub fn zeroed(len: usize) -> Self {
         let layout = Layout::array::<T>(len).expect("an array fits the address space");
         let bytes = layout.size();
-        // Where no pages are to be had, the allocator reports it.
-        let pages = (bytes >= HUGE_PAGE).then(|| MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).ok());
+        let map = || {
+            MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
+                .inspect_err(|_| _ = crate::memory::exhausted(true))
+        };
+        let pages = (bytes >= HUGE_PAGE).then(|| map().ok());
         let Some(map) = pages.flatten() else { return Self(Storage::Heap(bytemuck::zeroed_vec(len))) };
         // Advice only: a kernel without huge pages refuses it, and nothing but speed changes.
         #[cfg(target_os = "linux")]

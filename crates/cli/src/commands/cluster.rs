@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::Session;
 use crate::args::{FromPoints, GraphArgs, Keep, SolverArgs};
-use crate::groups::Groups;
+use crate::groups;
 use crate::labels::{LABELS, LEVELS, VECTORS, graph_writer, write_labels, write_levels, write_vectors};
 use crate::outputs::{self, Outputs, check_extension};
 use crate::ranks::traffic;
@@ -161,7 +161,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
         .truth
         .as_ref()
         .filter(|_| session.ranks.leads())
-        .map(|path| Groups::read(path, &loaded.names))
+        .map(|path| groups::read(path, &loaded.names))
         .transpose()?;
     let (found, plane) = match points {
         Some(FromPoints { neighbors, plane }) => (cluster_points(&neighbors, &options, context)?, plane),
@@ -178,7 +178,7 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     if !session.ranks.leads() {
         return Ok(());
     }
-    let (agreement_text, agreement) = truth.map(|truth| truth.compare(&found.labels)).unzip();
+    let (agreement_text, agreement) = truth.map(|truth| groups::against(&truth, &found.labels)).unzip();
 
     let (agreement_text, notices) =
         (agreement_text.unwrap_or_default(), found.notices.iter().map(ToString::to_string).collect());

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use anyhow::anyhow;
 use eigencut::graph::Names;
 use eigencut::graph::read::{LabelFile, printable, read_labels_alone};
 use eigencut::graph::write::as_text;
-use eigencut::metrics::compare;
-use eigencut_report::text::{self, thousands};
+use eigencut::metrics::Compared;
+use eigencut_report::text;
 use rayon::prelude::*;
 
 use crate::Session;
-use crate::groups::Groups;
+use crate::groups;
 use crate::outputs::{self, Outputs};
 
 /// Compare two clusterings, and show which clusters match, split or merged
@@ -36,49 +37,43 @@ pub fn run(args: &Args, session: &Session) -> anyhow::Result<()> {
     Outputs::new([&args.first, &args.second])?;
     session.context.begin("reading", None);
     let (first, second) = rayon::join(|| read_labels_alone(&args.first), || read_labels_alone(&args.second));
-    let files = [first?, second?];
-    let shared = shared_nodes(&files);
-    let counts = files.each_ref().map(|(_, file)| file.of_node.iter().flatten().count());
-    if 2 * shared.len() < counts[0].min(counts[1]) {
-        let ([first, second], [one, other]) =
-            (counts.map(thousands), files.each_ref().map(|(names, _)| printable(&names.get(0))));
-        anyhow::bail!(
-            "these files seem to be for different graphs: of their {first} and {second} nodes, such as `{one}` and `{other}`, \
-             only {} are in both",
-            thousands(shared.len())
-        );
-    }
-    let mut groups = files.map(|(_, file)| Groups::from(file));
-    let names = groups.each_mut().map(Groups::renumber);
-    let [first, second] =
-        [0, 1].map(|side| Vec::from_iter(shared.iter().map(|nodes| groups[side].labels[nodes[side]])));
-    let (comparison, alone) = (compare(&first, &second), counts.map(|count| count - shared.len()));
+    let ((names, first), (others, second)) = (first?, second?);
+    let sides = [first, moved(second, &others, &names)].map(groups::of_file);
+    let examples = |error| {
+        anyhow!("{error}. They start with `{}` and `{}`", printable(&names.get(0)), printable(&others.get(0)))
+    };
+    let compared = sides[0].compare(&sides[1]).map_err(examples)?;
     session.progress.finish();
 
+    let (Compared { comparison, labels, alone }, name) =
+        (&compared, |side: usize, label: usize| &sides[side].names[label]);
     if args.json {
-        let mut value =
-            eigencut_report::comparison(&comparison, |side, cluster| as_text(&names[side][cluster]).into());
-        (value["only_first"], value["only_second"]) = (alone[0].into(), alone[1].into());
-        return outputs::print(&outputs::json(&value));
+        return outputs::print(&outputs::json(&eigencut_report::comparison(&compared, |side, label| {
+            as_text(name(side, label)).into()
+        })));
     }
-    let note = (alone != [0; 2]).then(|| {
+    let note = (*alone != [0; 2]).then(|| {
         format!(
             "Note: left out are the nodes only in the first file: {}; only in the second: {}\n",
             alone[0], alone[1]
         )
     });
     outputs::print(
-        &(text::comparison(&comparison, |side, cluster| printable(&names[side][cluster]))
+        &(text::comparison(comparison, |side, cluster| printable(name(side, labels[side][cluster])))
             + &note.unwrap_or_default()),
     )
 }
 
-/// The nodes that both files label, as each numbers them.
-fn shared_nodes([(names, first), (others, second)]: &[(Names, LabelFile); 2]) -> Vec<[usize; 2]> {
-    let are_alike = names == others;
-    let both = |node: usize| {
-        let other = if are_alike { node } else { others.find(&names.get(node))? };
-        first.of_node[node].and(second.of_node[other]).map(|_| [node, other])
-    };
-    (0..names.len()).into_par_iter().filter_map(both).collect()
+/// The labels of nodes with their `own` names, for the nodes with these `names`.
+fn moved(file: LabelFile, own: &Names, names: &Names) -> LabelFile {
+    if own == names {
+        return file;
+    }
+    let of_node: Vec<_> =
+        (0..names.len()).into_par_iter().map(|node| file.of_node[own.find(&names.get(node))?]).collect();
+    LabelFile {
+        unknown_nodes: file.of_node.iter().flatten().count() - of_node.iter().flatten().count(),
+        of_node,
+        ..file
+    }
 }

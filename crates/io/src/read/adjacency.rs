@@ -3,32 +3,44 @@
 use bstr::ByteSlice;
 use eigencut_graph::names::{check_name, is_integer};
 use eigencut_runtime::Context;
+use foldhash::HashSet;
 
 use super::declared::EdgeBuffer;
 use super::error::Fault;
-use super::input::{Input, lines};
+use super::input::Input;
 use super::numbering::rename;
 use super::table::records::{Dialect, Row, Rows, Separator};
 use super::table::sample::Sample;
 use super::vocabulary::Vocabulary;
 use super::{Loaded, ReadOptions};
 
-/// A colon may follow the node.
+/// In order of preference.
+const SEPARATORS: [Separator; 4] =
+    [Separator::Byte(b'\t'), Separator::Blanks, Separator::Byte(b';'), Separator::Byte(b',')];
+
+/// A colon may follow the node. Between blanks, `#` starts a comment anywhere, as in NetworkX.
 pub fn read_lists(mut input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     let head = input.head()?;
-    let data = || lines(head).filter(|line| options.no_comments || !matches!(line, [b'#' | b'%', ..]));
-    let separator = options.separator.unwrap_or_else(|| {
-        let has_words = data().any(|line| line.iter().any(|byte| byte.is_ascii_alphabetic()));
-        let found = b";,\t"
-            .iter()
-            .find(|&&byte| data().any(|line| line.contains(&byte)) && (has_words || byte != b'\t'));
-        found.map_or(Separator::Blanks, |&byte| Separator::Byte(byte))
-    });
-    let dialect = Dialect { separator, comments: !options.no_comments, quotes: true };
+    let split =
+        |separator| Sample::split(head, Dialect { separator, comments: !options.no_comments, quotes: true });
+    // Among numbers a tab is just a blank.
+    let has_words = split(Separator::Blanks).mostly(|row| !row.fields().all(is_integer));
+    let candidates = options
+        .separator
+        .map_or(SEPARATORS[usize::from(!has_words)..].to_vec(), |given| vec![given])
+        .into_iter()
+        .rev()
+        .map(split);
+    let Sample { dialect, rows, .. } =
+        candidates.max_by(|a, b| fit(a).total_cmp(&fit(b))).expect("there are some");
     let is_numeric = |row: &Row| row.fields().skip(1).all(is_integer);
-    let rows = Sample::split(head, dialect).rows;
-    let has_header =
-        options.header.unwrap_or(rows.len() > 2 && !is_numeric(&rows[0]) && rows[1..].iter().all(is_numeric));
+    let has_blanks = matches!(dialect.separator, Separator::Blanks | Separator::Byte(b'\t'));
+    let heads_numbers = || rows.len() > 2 && !is_numeric(&rows[0]) && rows[1..].iter().all(is_numeric);
+    let has_header = options.header.unwrap_or(!has_blanks && heads_numbers());
+    // NetworkX writes a name such as `C#` as it is.
+    let cuts = has_blanks
+        && dialect.comments
+        && !rows.iter().any(|row| row.len() > 1 && row.field(0).contains(&b'#'));
     let has_colons = rows
         .iter()
         .skip(has_header.into())
@@ -39,8 +51,32 @@ pub fn read_lists(mut input: Input, options: &ReadOptions, context: &Context) ->
             None => names.push(row.field(0)),
         }
         names.extend(row.fields().skip(1));
+        if let Some((at, (kept, _))) = names
+            .iter()
+            .enumerate()
+            .find_map(|(at, name)| Some((at, name.split_once_str("#").filter(|_| cuts)?)))
+        {
+            names.splice(at.., [kept]);
+        }
         Ok(())
     })
+}
+
+/// How much sense a separator makes of the rows. Names may hold any of them, but with the right one rows have neighbours, those
+/// have rows of their own, no two rows have the same node, and no name ends with another separator.
+fn fit(Sample { rows, .. }: &Sample) -> f64 {
+    let heads =
+        HashSet::from_iter(rows.iter().map(|row| row.field(0).split_str(": ").next().unwrap_or_default()));
+    let neighbors = Vec::from_iter(rows.iter().flat_map(|row| row.fields().skip(1)));
+    let share = |test: &dyn Fn(&[u8]) -> bool| {
+        neighbors.iter().filter(|name| test(name)).count() as f64 / neighbors.len() as f64
+    };
+    if neighbors.is_empty() {
+        return f64::MIN;
+    }
+    let splits = rows.iter().filter(|row| row.len() > 1).count();
+    (splits + heads.len()) as f64 / rows.len() as f64 + share(&|name| heads.contains(name))
+        - 3.0 * share(&|name| matches!(name, [.., b',' | b';']))
 }
 
 /// If the file has tabs, they alone separate, so that names may hold spaces.
@@ -75,6 +111,10 @@ fn read(
         let (mut rows, mut queue, mut lengths) = (Rows::new(&chunk, dialect), words.queue(0), Vec::new());
         rows.lines = lines;
         while let Some(row) = rows.next()? {
+            // To NetworkX, `%rate` is a name.
+            if row.comment && matches!(row.text, [b'%', next, ..] if next.is_ascii_alphanumeric()) {
+                return Err(row.fault("is this a comment or a node? Use --no-comments if such lines are nodes, and otherwise delete them"));
+            }
             if row.comment || std::mem::take(&mut has_header) {
                 continue;
             }

@@ -13,13 +13,13 @@ use crate::Format;
 use crate::compression::Stream;
 use crate::text::printable;
 
-pub type Zip = ZipArchive<Cursor<Bytes>>;
+pub type Zip = ZipArchive<Cursor<Whole>>;
 
 /// A whole file in memory.
 #[derive(Clone)]
-pub struct Bytes(pub Frozen<u8>);
+pub struct Whole(pub Frozen<u8>);
 
-impl AsRef<[u8]> for Bytes {
+impl AsRef<[u8]> for Whole {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
@@ -35,21 +35,21 @@ pub fn is_tar(start: &[u8]) -> bool {
 }
 
 pub fn open_zip(bytes: Frozen<u8>) -> Result<Zip, Fault> {
-    ZipArchive::new(Cursor::new(Bytes(bytes)))
+    ZipArchive::new(Cursor::new(Whole(bytes)))
         .map_err(|error| Fault::new(format!("this zip is cut off or damaged ({error})")))
 }
 
-/// Such a zip is NumPy's `.npz`, which is a format and no wrapping.
+/// Such a zip is SciPy's `.npz`, which is a format and no wrapping.
 pub fn holds_arrays(zip: &Zip) -> bool {
-    !zip.is_empty() && zip.file_names_raw().all(|name| name.ends_with(b".npy"))
+    zip.len() > 1 && zip.file_names_raw().all(|name| name.ends_with(b".npy"))
 }
 
-/// The name and the content of the graph in a zip.
-pub fn in_zip(mut zip: Zip) -> Result<(String, Stream), Fault> {
+/// The name and the content of the graph in a zip. It may be a `.npy` file if `arrays` are wanted.
+pub fn in_zip(mut zip: Zip, arrays: bool) -> Result<(String, Stream), Fault> {
     if ["[Content_Types].xml", "mimetype"].iter().any(|name| zip.index_for_name(name).is_some()) {
         return Err(Fault::new("this is a spreadsheet or another office document; export it as CSV first"));
     }
-    from_thread(move |members| {
+    from_thread(arrays, move |members| {
         (0..zip.len()).try_for_each(|index| {
             let name = zip.name_for_index(index).transpose()?.unwrap_or_default().into_owned();
             members.offer(&name, |send| send(&mut zip.by_index(index)?))
@@ -58,8 +58,8 @@ pub fn in_zip(mut zip: Zip) -> Result<(String, Stream), Fault> {
 }
 
 /// The same for a tar. Only its end can show that it has a second graph, which is then an error of the stream.
-pub fn in_tar(raw: Stream) -> Result<(String, Stream), Fault> {
-    from_thread(move |members| {
+pub fn in_tar(raw: Stream, arrays: bool) -> Result<(String, Stream), Fault> {
+    from_thread(arrays, move |members| {
         let mut tar = tar::Archive::new(raw);
         for entry in tar.entries()? {
             let mut entry = entry?;
@@ -79,21 +79,26 @@ pub fn in_tar(raw: Stream) -> Result<(String, Stream), Fault> {
     })
 }
 
-/// Whether a member could be the graph, and is not a README or the like.
-fn may_be_graph(name: &str) -> bool {
-    let file = name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-    let is_note = [".", "readme", "license", "licence", "copying", "citation", "meta.", "ent.", "rel."]
+/// Whether a file of this name, in lower case, is hidden, or a README or the like.
+pub fn is_note(file: &str) -> bool {
+    [".", "readme", "license", "licence", "copying", "citation", "meta.", "ent.", "rel."]
         .iter()
-        .any(|start| file.starts_with(start));
+        .any(|start| file.starts_with(start))
+}
+
+fn may_be_graph(name: &str, arrays: bool) -> bool {
+    let file = name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    let is_array = arrays && crate::extensions(Path::new(&file)).0 == "npy";
     let is_typed =
         Format::of_path(Path::new(&file)).is_some() || file.starts_with("out.") || !file.contains('.');
-    !file.is_empty() && !is_note && is_typed
+    !file.is_empty() && !is_note(&file) && (is_typed || is_array)
 }
 
 /// Takes the members of an archive, and sends on the name of the graph and then its content.
 struct Members {
     sender: SyncSender<io::Result<Vec<u8>>>,
     chosen: Option<String>,
+    arrays: bool,
 }
 
 impl Members {
@@ -103,7 +108,7 @@ impl Members {
         name: &str,
         open: impl FnOnce(&dyn Fn(&mut dyn Read) -> io::Result<u64>) -> io::Result<u64>,
     ) -> io::Result<()> {
-        if !may_be_graph(name) {
+        if !may_be_graph(name, self.arrays) {
             return Ok(());
         }
         if let Some(first) = self.chosen.replace(name.into()) {
@@ -131,17 +136,20 @@ impl Members {
 
 /// A member borrows its archive, so a thread owns both.
 fn from_thread(
+    arrays: bool,
     visit: impl FnOnce(&mut Members) -> io::Result<()> + Send + 'static,
 ) -> Result<(String, Stream), Fault> {
     let (sender, receiver) = sync_channel(16);
     std::thread::Builder::new().spawn(move || {
-        let mut members = Members { sender, chosen: None };
+        let mut members = Members { sender, chosen: None, arrays };
         let end = visit(&mut members).map(|()| Vec::new());
         _ = members.sender.send(end);
     })?;
     let name = receiver.recv().map_err(io::Error::other)??;
     if name.is_empty() {
-        return Err(Fault::new("no file in this archive is named like a graph; unpack it first"));
+        return Err(Fault::new(
+            "no file in this archive is named like a graph; unpack it first, or use --points for a .npy array",
+        ));
     }
     Ok((
         String::from_utf8_lossy(&name).into(),

@@ -7,8 +7,9 @@ use eigencut_runtime::Context;
 
 use super::error::Fault;
 use super::input::{Input, lines};
-use super::kinds::{build_as_asked, lost_directions, with_sides};
-use super::sides::{Sides, TWO_MODE};
+use super::kinds::{build_as_asked, lost_directions};
+use super::sides::Sides;
+use super::table::Cell;
 use super::table::number::{Decimal, weight};
 use super::{Loaded, ReadOptions};
 use crate::attributes::{Attributes, Table, Type};
@@ -73,7 +74,7 @@ impl<'a> EdgeBuffer<'a> {
         if let Some(text) = written.filter(|_| !self.options.unweighted) {
             self.weights.resize(self.ends.len(), 1.0);
             self.weights.push(weight(
-                text,
+                Cell::Text(text),
                 self.options.decimal.unwrap_or(Decimal::Point),
                 self.options.signed,
             )?);
@@ -130,10 +131,7 @@ impl<'a> EdgeBuffer<'a> {
         let pieces = &mut [self.ends.as_flattened_mut()];
         let names = Sides::of(pieces, names.len(), context).separate(pieces, names, declared)?;
         self.is_declared = false;
-        let mut loaded = self.finish(names, format, context)?;
-        loaded.graph = with_sides(loaded.graph, &loaded.names);
-        loaded.reading.push(TWO_MODE.into());
-        Ok(loaded)
+        self.finish(names, format, context).map(Loaded::with_sides)
     }
 
     pub fn finish(mut self, names: Names, format: &str, context: &Context) -> Result<Loaded, Fault> {

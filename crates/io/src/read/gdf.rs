@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use eigencut_runtime::Context;
 
-use super::declared::{EdgeBuffer, Entry, for_each_line, tokens};
+use super::declared::{EdgeBuffer, Entry, for_each_line};
 use super::error::Fault;
 use super::input::Input;
 use super::roster::Roster;
@@ -19,26 +19,40 @@ enum Table {
     Edges { weight: Option<usize>, directed: Option<usize> },
 }
 
+/// A column, which is declared as `title TYPE default value`. The title may have spaces, and the rest may be missing.
+struct Declared {
+    title: String,
+    value_type: Option<Type>,
+    default: Option<Vec<u8>>,
+}
+
+impl Declared {
+    fn of(text: &[u8]) -> Self {
+        let unquoted = |text: &[u8]| text.trim().trim_with(|mark| mark == '"' || mark == '\'').to_vec();
+        let mark = text.to_ascii_lowercase().find(" default ");
+        let (text, default) =
+            mark.map_or((text, None), |at| (text[..at].trim(), Some(unquoted(&text[at + 9..]))));
+        let typed = text.rsplit_once_str(" ").and_then(|(title, name)| {
+            let name = name.split_str("(").next()?.to_str().ok()?;
+            let is_text =
+                ["varchar", "string", "text", "char"].iter().any(|own| name.eq_ignore_ascii_case(own));
+            Some((title, Type::named(name))).filter(|own| is_text || own.1 != Type::Text)
+        });
+        let title = unquoted(typed.map_or(text, |own| own.0)).to_str_lossy().into_owned();
+        Self { title, value_type: typed.map(|own| own.1), default: default.filter(|value| !value.is_empty()) }
+    }
+}
+
 pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
     let (mut table, mut declared, mut roster, mut edges) =
-        (None, Vec::new(), Roster::default(), EdgeBuffer::new(options));
+        (None, Vec::<Declared>::new(), Roster::default(), EdgeBuffer::new(options));
     for_each_line(input, context, |text, line| {
         let text = text.trim_ascii();
         let title =
             text.first_chunk::<8>().map_or([0; 8], |title| title.map(|byte| byte.to_ascii_lowercase()));
         if matches!(&title, b"nodedef>" | b"edgedef>") {
-            // A column is declared as its name and its type.
-            let columns = fields(&text[8..])?;
-            let column = |name: &str| {
-                columns.iter().position(|column| {
-                    tokens(column).next().is_some_and(|own| own.eq_ignore_ascii_case(name.as_bytes()))
-                })
-            };
-            let word = |column: &[u8], at: usize| {
-                tokens(column).nth(at).unwrap_or_default().to_str_lossy().into_owned()
-            };
-            declared =
-                columns.iter().map(|column| (word(column, 0), Some(Type::named(&word(column, 1))))).collect();
+            declared = fields(&text[8..])?.iter().map(|column| Declared::of(column)).collect();
+            let column = |name: &str| declared.iter().position(|own| own.title.eq_ignore_ascii_case(name));
             table = Some(match title[0] {
                 b'n' => Table::Nodes { label: column("label") },
                 _ => Table::Edges { weight: column("weight"), directed: column("directed") },
@@ -49,10 +63,17 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
             return Ok(());
         }
         let (row, width) = (fields(text)?, declared.len());
-        let attributes =
-            |first: usize| declared.iter().zip(&row).skip(first).filter(|(_, value)| !value.is_empty());
-        let cell =
-            |column: Option<usize>| row.get(column?).map(|cell| &cell[..]).filter(|cell| !cell.is_empty());
+        let cell = |column: Option<usize>| {
+            let given = row.get(column?).map(|cell| &cell[..]).filter(|cell| !cell.is_empty());
+            given.or(declared.get(column?)?.default.as_deref())
+        };
+        let attributes = |first: usize| {
+            declared
+                .iter()
+                .enumerate()
+                .skip(first)
+                .filter_map(|(column, own)| Some((own, cell(Some(column))?)))
+        };
         match table {
             None => Err("a GDF file starts with `nodedef>`; for an edge list, use --format edges".into()),
             _ if row.iter().skip(width).any(|cell| !cell.is_empty()) => {
@@ -61,7 +82,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
             Some(Table::Nodes { label }) => {
                 roster.declare(&row[0], cell(label))?;
                 let kept = attributes(1).filter(|_| options.node_attributes);
-                kept.for_each(|((name, value_type), value)| roster.note(name, *value_type, value));
+                kept.for_each(|(own, value)| roster.note(&own.title, own.value_type, value));
                 Ok(())
             }
             Some(Table::Edges { weight, directed }) => {
@@ -73,7 +94,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
                     Entry::Edge
                 });
                 edges.push(ends, cell(weight))?;
-                attributes(2).for_each(|((name, value_type), value)| edges.note(name, *value_type, value));
+                attributes(2).for_each(|(own, value)| edges.note(&own.title, own.value_type, value));
                 Ok(())
             }
         }

@@ -10,7 +10,7 @@ use super::input::Input;
 use super::roster::Roster;
 use super::xml::{Handler, Tag};
 use super::{Loaded, ReadOptions, xml};
-use crate::attributes::Type;
+use crate::attributes::{LOOKS, Type};
 use crate::text::printable;
 
 enum Element {
@@ -101,9 +101,13 @@ impl Handler for Parser<'_> {
                 label.into_iter().for_each(|label| self.note("label".into(), Type::Text, label));
                 return Ok(Element::Node);
             }
-            (Some(Element::Node), "position") => {
-                for axis in ["x", "y"] {
-                    tag.get(axis)?.into_iter().for_each(|value| self.note(axis.into(), Type::Real, value));
+            (Some(Element::Node | Element::Edge), element)
+                if LOOKS.iter().any(|look| look.element == element) =>
+            {
+                for look in LOOKS.iter().filter(|look| look.element == element) {
+                    tag.get(look.field)?
+                        .into_iter()
+                        .for_each(|value| self.note(look.name(), look.value_type, value));
                 }
             }
             (_, "edge") if self.edge.is_some() => return Err("an edge stands within another".into()),
@@ -144,6 +148,8 @@ impl Handler for Parser<'_> {
                 self.note_defaults();
                 let Edge { ends, weight, over_time, values } = self.edge.take().expect("an edge is open");
                 if over_time.is_empty() {
+                    let usual = || self.declared.get(&(true, self.weight_id.clone()?))?.default.clone();
+                    let weight = weight.or_else(usual);
                     self.edges.push(ends, weight.as_deref().map(str::as_bytes))?;
                 }
                 over_time.iter().try_for_each(|weight| self.edges.push(ends, Some(weight.as_bytes())))?;

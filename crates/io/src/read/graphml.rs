@@ -68,8 +68,8 @@ struct Parser<'a> {
     graphs: usize,
     /// A file can declare an attribute once for each type of value.
     keys: Vec<Key>,
-    /// The keys of the attributes that are kept, by id.
-    kept: BTreeMap<String, Key>,
+    /// The keys of the attributes that are kept for nodes and for edges, by id. Cytoscape uses one id for both.
+    kept: [BTreeMap<String, Key>; 2],
     roster: Roster,
     edges: EdgeBuffer<'a>,
 }
@@ -78,7 +78,7 @@ pub fn read(input: Input, options: &ReadOptions, context: &Context) -> Result<Lo
     let mut parser = Parser {
         graphs: 0,
         keys: Vec::new(),
-        kept: BTreeMap::new(),
+        kept: Default::default(),
         roster: Roster::default(),
         edges: EdgeBuffer::new(options),
     };
@@ -122,7 +122,10 @@ impl Handler for Parser<'_> {
     type Element = Element;
 
     fn start(&mut self, tag: &Tag, parent: Option<&mut Element>) -> Result<Element, String> {
-        let text_if = |has_meaning: bool, id: String| match self.kept.contains_key(&id).then_some(id) {
+        let text_if = |has_meaning: bool, id: String, domain: usize| match self.kept[domain]
+            .contains_key(&id)
+            .then_some(id)
+        {
             None if !has_meaning => Element::Other,
             key => Element::Text { text: String::new(), has_meaning, key },
         };
@@ -146,11 +149,12 @@ impl Handler for Parser<'_> {
                     self.weight_keys().any(|key| key.id == id)
                         || id == "weight" && self.weight_keys().next().is_none(),
                     id,
+                    1,
                 )
             }
             (Some(Element::Node { .. }), "data") => {
                 let id = tag.required("key")?;
-                text_if(self.keys.iter().any(|key| key.meaning == Meaning::Name && key.id == id), id)
+                text_if(self.keys.iter().any(|key| key.meaning == Meaning::Name && key.id == id), id, 0)
             }
             (Some(Element::Node { .. } | Element::Edge { .. }), "graph") => graph()?,
             (Some(Element::Root), "graph") if self.graphs > 0 => {
@@ -192,18 +196,20 @@ impl Handler for Parser<'_> {
             }
             (Element::Key(key), _) => {
                 self.keys.extend((key.meaning != Meaning::Other).then(|| key.clone()));
-                self.kept.extend(key.is_kept.contains(&true).then(|| (key.id.clone(), key)));
+                for (kept, is_kept) in self.kept.iter_mut().zip(key.is_kept) {
+                    kept.extend(is_kept.then(|| (key.id.clone(), key.clone())));
+                }
             }
             (Element::Node { id, name, data }, _) => {
                 self.roster.declare(id.as_bytes(), name.as_deref().map(str::as_bytes))?;
-                values(&self.kept, 0, &data)
+                values(&self.kept[0], &data)
                     .for_each(|(key, value)| self.roster.note(&key.name, Some(key.value_type), value));
             }
             (Element::Edge { ends, kind, weight, data }, _) => {
                 let weight = weight.or_else(|| self.weight_keys().find_map(|key| key.default.clone()));
                 self.edges.expect(kind);
                 self.edges.push(ends, weight.as_deref().map(str::as_bytes))?;
-                values(&self.kept, 1, &data)
+                values(&self.kept[1], &data)
                     .for_each(|(key, value)| self.edges.note(&key.name, Some(key.value_type), value));
             }
             _ => {}
@@ -216,13 +222,9 @@ impl Handler for Parser<'_> {
     }
 }
 
-/// The attributes of a node, with `domain` 0, or of an edge. The defaults fill in for those that it lacks.
-fn values<'a>(
-    keys: &'a BTreeMap<String, Key>,
-    domain: usize,
-    data: &'a Data,
-) -> impl Iterator<Item = (&'a Key, &'a [u8])> {
-    keys.values().filter(move |key| key.is_kept[domain]).filter_map(|key| {
+/// The attributes of a node or of an edge. The defaults fill in for those that it lacks.
+fn values<'a>(keys: &'a BTreeMap<String, Key>, data: &'a Data) -> impl Iterator<Item = (&'a Key, &'a [u8])> {
+    keys.values().filter_map(|key| {
         let value = data.iter().find(|own| own.0 == key.id).map(|own| &own.1).or(key.default.as_ref())?;
         Some((key, if key.value_type == Type::Text { value } else { value.trim() }.as_bytes()))
     })

@@ -14,7 +14,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memmap2::Mmap;
 
 use super::archive::{holds_arrays, in_tar, in_zip, is_tar, is_zip, open_zip};
-use super::error::Fault;
+use super::error::{Fault, ReadError};
+use super::folder::{self, PartFile};
+use crate::Format;
 use crate::compression::{Compression, Stream};
 use crate::text::printable;
 
@@ -32,7 +34,12 @@ pub(crate) struct Input {
     /// What was undone to get the text, such as "gzip".
     pub layers: Vec<&'static str>,
     /// The file's name within an archive.
-    pub member: Option<String>,
+    member: Option<String>,
+    /// What its first bytes announce, or else its name.
+    pub format: Option<Format>,
+    pub extension: String,
+    /// The files of a folder. Text is all of them end to end, and anything else is the first of them.
+    pub parts: Vec<PartFile>,
 }
 
 enum Body {
@@ -40,16 +47,37 @@ enum Body {
     Streamed { pending: Vec<u8>, rest: Stream, ended: bool },
 }
 
+impl Body {
+    fn streamed(rest: Stream) -> Self {
+        Self::Streamed { pending: Vec::new(), rest, ended: false }
+    }
+}
+
+/// Gives `parse` the file or the folder at `path`, and names that in any error.
+pub(crate) fn read_path<T>(
+    path: &Path,
+    arrays: bool,
+    parse: impl FnOnce(Input) -> Result<T, Fault>,
+) -> Result<T, ReadError> {
+    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+    let input = Input::open(path, arrays).map_err(|fault| fault.in_file(&name))?;
+    let parts = input.parts.clone();
+    parse(input).map_err(|fault| folder::locate(&parts, fault, &name))
+}
+
 impl Input {
-    /// Opens a file, or standard input for `-`.
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    /// Opens a file, a folder of parts, or standard input for `-`. In an archive, `.npy` files count if `arrays` do.
+    pub fn open(path: &Path, arrays: bool) -> Result<Self, Fault> {
         if path == "-" {
-            return Self::stream(Box::new(io::stdin()));
+            return Self::stream(Box::new(io::stdin()), path, arrays);
+        }
+        if path.is_dir() {
+            return Self::of_parts(folder::parts(path)?);
         }
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if !metadata.is_file() || metadata.len() == 0 {
-            return Self::stream(Box::new(file));
+            return Self::stream(Box::new(file), path, arrays);
         }
         // SAFETY: the map is only read. As with any mapped file, no one may change it while we do.
         let map = Arc::new(unsafe { Mmap::map(&file)? });
@@ -59,19 +87,45 @@ impl Input {
             || is_zip(&map) && !holds_arrays(&open_zip(Frozen::within(Arc::clone(&map), |map| map))?)
             || encoding != encoding_rs::UTF_8
         {
-            return Self::stream(Box::new(file));
+            return Self::stream(Box::new(file), path, arrays);
         }
         let layers = Vec::from_iter((position > 0).then(|| encoding.name()));
-        Ok(Self { body: Body::Mapped { end: map.len(), map, position }, layers, member: None })
+        Self::new(Body::Mapped { end: map.len(), map, position }, layers, None, path)
     }
 
-    pub fn stream(raw: Stream) -> Result<Self, Fault> {
+    fn new(
+        body: Body,
+        layers: Vec<&'static str>,
+        member: Option<String>,
+        path: &Path,
+    ) -> Result<Self, Fault> {
+        let name = member.as_deref().map_or(path, Path::new);
+        let (named, extension) = (Format::of_path(name), crate::extensions(name).0);
+        let mut input = Self { body, layers, member, format: None, extension, parts: Vec::new() };
+        input.format = Format::of_content(input.peek(1 << 16)?).or(named);
+        Ok(input)
+    }
+
+    fn of_parts(parts: Vec<PartFile>) -> Result<Self, Fault> {
+        let mut first = Self::open(&parts[0].path, false).map_err(|fault| parts[0].blame(fault))?;
+        match first.format {
+            Some(Format::Parquet | Format::Arrow) => {}
+            None | Some(Format::EdgeList) => first.body = Body::streamed(folder::joined(&parts)?),
+            Some(format) => {
+                return Err(Fault::new(format!("this is a folder of {format:?} files; give one of them")));
+            }
+        }
+        Ok(Self { parts, ..first })
+    }
+
+    /// The extension of `name` counts as a file's would.
+    pub fn stream(raw: Stream, name: &Path, arrays: bool) -> Result<Self, Fault> {
         let ((mut start, mut raw), mut layers, mut member) = (peek(raw)?, Vec::new(), None);
         loop {
             let (layer, inner) = if let Some(compression) = Compression::of_content(&start) {
                 (compression.extension(), compression.decompress(raw)?)
             } else if is_tar(&start) {
-                let (name, content) = in_tar(raw)?;
+                let (name, content) = in_tar(raw, arrays)?;
                 member = Some(name);
                 ("tar", content)
             } else if is_zip(&start) {
@@ -83,7 +137,7 @@ impl Input {
                     raw = Box::new(whole);
                     break;
                 }
-                let (name, content) = in_zip(zip)?;
+                let (name, content) = in_zip(zip, arrays)?;
                 member = Some(name);
                 ("zip", content)
             } else {
@@ -97,14 +151,14 @@ impl Input {
         }
         layers.extend(encoding_rs::Encoding::for_bom(&start).map(|(encoding, _)| encoding.name()));
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(raw);
-        let body = Body::Streamed { pending: Vec::new(), rest: Box::new(text), ended: false };
-        Ok(Self { body, layers, member })
+        Self::new(Body::streamed(Box::new(text)), layers, member, name)
     }
 
     /// What the content came in, as phrases.
     pub fn wrapping(&self) -> Vec<String> {
         let member = self.member.iter().map(|name| format!("`{}`", printable(name.as_bytes())));
-        self.layers.iter().map(|&layer| layer.into()).chain(member).collect()
+        let parts = (!self.parts.is_empty()).then(|| format!("files: {}", self.parts.len()));
+        self.layers.iter().map(|&layer| layer.into()).chain(member).chain(parts).collect()
     }
 
     /// The number of bytes to come, if known.
@@ -167,7 +221,14 @@ impl Input {
 
     /// The first lines, without consuming them.
     pub fn head(&mut self) -> Result<&[u8], Fault> {
-        let len = self.whole_lines(HEAD, false)?;
+        // The lines of a matrix are long.
+        let mut size = HEAD;
+        while size < MAX_LINE / 4
+            && self.peek(size).map(|text| text.len() == size && lines(text).nth(4).is_none())?
+        {
+            size *= 4;
+        }
+        let len = self.whole_lines(size, false)?;
         self.peek(len)
     }
 
@@ -226,7 +287,7 @@ impl Input {
     }
 
     /// The remaining text as a stream.
-    pub fn into_reader(self) -> Box<dyn BufRead> {
+    pub fn into_reader(self) -> Box<dyn BufRead + Send> {
         match self.body {
             Body::Mapped { map, position, end } => {
                 Box::new(Cursor::new(Chunk::Mapped(Arc::clone(&map), position..end)))

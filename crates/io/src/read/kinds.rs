@@ -1,13 +1,13 @@
 //! Making the kind of graph that was asked for.
 
 use eigencut_graph::{
-    BuildError, EdgeSource, Graph, Kind, Merged, Merging, Names, Symmetrize, build_directed, build_shared,
+    BuildError, EdgeSource, Graph, Kind, Merged, Merging, Symmetrize, build_directed, build_shared,
     build_signed,
 };
 use eigencut_runtime::{Context, first_where};
 
-use super::ReadOptions;
 use super::error::Fault;
+use super::{Loaded, ReadOptions};
 
 impl ReadOptions {
     /// Fails if the options contradict each other, whatever the file.
@@ -59,10 +59,16 @@ pub fn as_asked(graph: Graph, options: &ReadOptions) -> Result<Graph, Fault> {
     }
 }
 
-/// A graph whose names have `L` and `R` in front, as a two-mode one unless it has directions or signs.
-pub fn with_sides(graph: Graph, names: &Names) -> Graph {
-    let rows = first_where(0..names.len(), |node| names.get(node).starts_with(b"R"));
-    if graph.kind().has_layers() { graph } else { graph.to_kind(Kind::TwoMode { rows }).unwrap_or(graph) }
+impl Loaded {
+    /// A graph whose names have `L` and `R` in front, as a two-mode one unless it has directions or signs.
+    pub(super) fn with_sides(mut self) -> Self {
+        let rows = first_where(0..self.names.len(), |node| self.names.get(node).starts_with(b"R"));
+        if !self.graph.kind().has_layers() {
+            self.graph = self.graph.to_kind(Kind::TwoMode { rows }).unwrap_or(self.graph);
+        }
+        self.reading.push("bipartite, so ids get L or R in front".into());
+        self
+    }
 }
 
 /// A remark for a file that declares directions, if they were dropped and most arcs have no opposite.

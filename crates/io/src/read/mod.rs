@@ -3,11 +3,12 @@
 mod adjacency;
 mod archive;
 #[cfg(feature = "arrow")]
-mod arrow;
+mod contents;
 mod declared;
 mod dimacs;
 mod edge_list;
 mod error;
+mod folder;
 mod gdf;
 mod gexf;
 mod gml;
@@ -15,6 +16,7 @@ mod graphml;
 mod input;
 mod kinds;
 mod labels;
+mod matrix;
 mod matrix_market;
 mod metis;
 mod nodes;
@@ -38,13 +40,19 @@ use eigencut_runtime::Context;
 
 use self::error::Fault;
 pub use self::error::ReadError;
-use self::input::Input;
 pub use self::input::MAX_LINE;
+use self::input::{Input, read_path};
 pub use self::labels::{LabelFile, read_labels, read_labels_alone};
-pub use self::nodes::{NodeFile, read_nodes, read_nodes_from};
+pub use self::nodes::{NodeFile, read_nodes};
 pub use self::points::{LoadedPoints, read_points};
 pub use self::table::number::Decimal;
+pub(crate) use self::table::number::is_missing;
 pub use self::table::records::Separator;
+#[cfg(feature = "arrow")]
+pub use self::{
+    contents::{Array, Contents},
+    table::frame::Frame,
+};
 use crate::Format;
 use crate::attributes::Attributes;
 pub use crate::text::printable;
@@ -97,17 +105,16 @@ pub struct Loaded {
     pub attributes: Attributes,
 }
 
-/// Reads the file at `path`, or standard input for `-`.
+/// Reads the file or the folder of parts at `path`, or standard input for `-`.
 ///
 /// With a team in the context, each member reads a part of a plain edge list or an `.ecsr` file, and gets its share
 /// of the rows. A fault in one part is an error for that member alone.
 pub fn read_graph(path: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, ReadError> {
-    let read = || match context.team {
-        // Reading a pipe that only one member has would block the others.
-        Some(_) if path == "-" || !path.metadata()?.is_file() => Err(not_for_a_team("a pipe or a folder")),
-        _ => parse(Input::open(path)?, path, options, context),
-    };
-    read().map_err(|fault| fault.in_file(&display_name(path)))
+    // Reading a pipe that only one member has would block the others.
+    if context.team.is_some() && (path == "-" || path.metadata().is_ok_and(|own| !own.is_file())) {
+        return Err(not_for_a_team("a pipe or a folder").in_file(&path.display().to_string()));
+    }
+    read_path(path, false, |input| parse(input, options, context))
 }
 
 /// Reads a stream. `name` stands for it in errors, and its extension counts as a file's would.
@@ -117,7 +124,7 @@ pub fn read_graph_from(
     options: &ReadOptions,
     context: &Context,
 ) -> Result<Loaded, ReadError> {
-    let read = || parse(Input::stream(Box::new(stream))?, Path::new(name), options, context);
+    let read = || parse(Input::stream(Box::new(stream), Path::new(name), false)?, options, context);
     read().map_err(|fault| fault.in_file(name))
 }
 
@@ -125,33 +132,45 @@ fn not_for_a_team(what: &str) -> Fault {
     Fault::new(format!("{what} cannot be divided among ranks; give an uncompressed edge list or .ecsr file"))
 }
 
-fn display_name(path: &Path) -> String {
-    if path == "-" { "standard input".into() } else { path.display().to_string() }
+/// Checks the options, and calls `read`. A signed graph without weights still needs their signs.
+fn with_signs(
+    options: &ReadOptions,
+    read: impl FnOnce(&ReadOptions) -> Result<Loaded, Fault>,
+) -> Result<Loaded, Fault> {
+    options.check().map_err(Fault::new)?;
+    if !(options.signed && options.unweighted) {
+        return read(options);
+    }
+    let loaded = read(&ReadOptions { unweighted: false, ..options.clone() })?;
+    Ok(Loaded { graph: loaded.graph.unweighted(), ..loaded })
 }
 
-fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
-    options.check().map_err(Fault::new)?;
-    if options.signed && options.unweighted {
-        let loaded = parse(input, name, &ReadOptions { unweighted: false, ..options.clone() }, context)?;
-        return Ok(Loaded { graph: loaded.graph.unweighted(), ..loaded });
+fn parse(mut input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    context.begin("reading", input.len());
+    input.format = options.format.or(input.format);
+    let (wrapping, format) = (input.wrapping(), checked_format(&mut input, options, context)?);
+    let mut loaded = with_signs(options, |options| read_as(format, input, options, context))?;
+    if loaded.names.is_empty() {
+        return Err(Fault::new("the file has no nodes"));
     }
+    loaded.reading.splice(1..1, wrapping);
+    Ok(loaded)
+}
+
+/// The format, if it can be read with these options.
+fn checked_format(input: &mut Input, options: &ReadOptions, context: &Context) -> Result<Format, Fault> {
     if context.team.is_some() && options.layers().is_some() {
         return Err(Fault::new("directed and signed graphs cannot be divided among ranks"));
     }
-    context.begin("reading", input.len());
-    let (wrapping, member) = (input.wrapping(), input.member.take());
-    let name = member.as_deref().map_or(name, Path::new);
-    let start = input.peek(1 << 16)?;
-    let (format, extension) =
-        (options.format.or(Format::of_content(start)).or(Format::of_path(name)), crate::extensions(name).0);
+    let (format, extension) = (input.format, &input.extension);
     // These could pass for edge lists.
-    if format.is_none() && ["lgl", "dot", "gv", "json"].contains(&&*extension) {
+    if format.is_none() && ["lgl", "dot", "gv", "json"].contains(&&**extension) {
         return Err(Fault::new(format!(
             ".{extension} files cannot be read; export an edge list or GraphML, or use --format"
         )));
     }
     let format = format.unwrap_or(Format::EdgeList);
-    if start.trim_ascii().is_empty() && input.peek(1 << 20)?.trim_ascii().is_empty() {
+    if input.peek(1 << 16)?.trim_ascii().is_empty() && input.peek(1 << 20)?.trim_ascii().is_empty() {
         return Err(Fault::new("the file is empty"));
     }
     if format.is_text() {
@@ -177,37 +196,28 @@ fn parse(mut input: Input, name: &Path, options: &ReadOptions, context: &Context
             "each node of a {format:?} file has an id of its own, so leave out --bipartite"
         )));
     }
-    let mut loaded = match format {
-        Format::EdgeList => edge_list::read(input, options, context)?,
-        Format::MatrixMarket => matrix_market::read(input, options, context)?,
-        Format::Metis => metis::read(input, options, context)?,
-        Format::Gml => gml::read(input, options, context)?,
-        Format::GraphMl => graphml::read(input, options, context)?,
-        Format::Pajek => pajek::read(input, options, context)?,
-        Format::Ecsr => read_ecsr(input, options, context)?,
-        Format::Gexf => gexf::read(input, options, context)?,
-        Format::Dimacs => dimacs::read(input, options, context)?,
-        Format::AdjacencyList => adjacency::read_lists(input, options, context)?,
-        Format::Sif => adjacency::read_sif(input, options, context)?,
-        Format::Gdf => gdf::read(input, options, context)?,
-        #[cfg(feature = "arrow")]
-        Format::Parquet | Format::Arrow => {
-            edge_list::read_columns(&arrow::Table::open(input, format)?, options, context)?
-        }
-        #[cfg(not(feature = "arrow"))]
-        Format::Parquet | Format::Arrow => {
-            return Err(Fault::new("this format needs eigencut's feature `arrow`"));
-        }
+    Ok(format)
+}
+
+fn read_as(format: Format, input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {
+    match format {
+        Format::EdgeList | Format::Parquet | Format::Arrow => edge_list::read(input, options, context),
+        Format::MatrixMarket => matrix_market::read(input, options, context),
+        Format::Metis => metis::read(input, options, context),
+        Format::Gml => gml::read(input, options, context),
+        Format::GraphMl => graphml::read(input, options, context),
+        Format::Pajek => pajek::read(input, options, context),
+        Format::Ecsr => read_ecsr(input, options, context),
+        Format::Gexf => gexf::read(input, options, context),
+        Format::Dimacs => dimacs::read(input, options, context),
+        Format::AdjacencyList => adjacency::read_lists(input, options, context),
+        Format::Sif => adjacency::read_sif(input, options, context),
+        Format::Gdf => gdf::read(input, options, context),
         #[cfg(feature = "npz")]
-        Format::Npz => npz::read(input, options, context)?,
+        Format::Npz => npz::read(input, options, context),
         #[cfg(not(feature = "npz"))]
-        Format::Npz => return Err(Fault::new("this format needs eigencut's feature `npz`")),
-    };
-    if loaded.names.is_empty() {
-        return Err(Fault::new("the file has no nodes"));
+        Format::Npz => Err(Fault::new("this format needs eigencut's feature `npz`")),
     }
-    loaded.reading.splice(1..1, wrapping);
-    Ok(loaded)
 }
 
 fn read_ecsr(input: Input, options: &ReadOptions, context: &Context) -> Result<Loaded, Fault> {

@@ -145,15 +145,17 @@ impl Parser<'_> {
             }
             (b"*network" | b"*vertices", _) => return Err("the file holds more than one network".into()),
             (_, Section::Start | Section::Foreign) => return Err("`*Vertices` must come before this".into()),
-            (b"*edges" | b"*arcs", _) => Section::Pairs,
+            // Infomap has the last two.
+            (b"*edges" | b"*arcs" | b"*links" | b"*bipartite", _) => Section::Pairs,
             (b"*edgeslist" | b"*arcslist", _) => Section::Lists,
             (b"*matrix", _) => Section::Matrix(0),
             _ => return Err(format!("`{}` does not belong here", printable(&title))),
         };
         if matches!(self.section, Section::Pairs | Section::Lists | Section::Matrix(_)) {
             self.has_edges = true;
-            let is_undirected =
-                title.starts_with(b"*edges") || title == b"*matrix" && self.first_mode.is_some();
+            let is_undirected = title.starts_with(b"*edges")
+                || title == b"*bipartite"
+                || title == b"*matrix" && self.first_mode.is_some();
             self.edges.expect(if is_undirected { Entry::Edge } else { Entry::Arc });
         }
         Ok(())

@@ -8,8 +8,6 @@ use rayon::prelude::*;
 
 use super::numbering::{set_bit, union};
 
-pub const TWO_MODE: &str = "bipartite, so ids get L or R in front";
-
 pub struct Sides {
     /// A bit for each node that occurs as a source, and as a target.
     bits: [Vec<u64>; 2],

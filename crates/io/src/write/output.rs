@@ -87,6 +87,13 @@ impl Place {
                 fs::canonicalize(folder)?.join(name)
             }
         };
+        if inputs.iter().any(|input| {
+            input.is_dir() && fs::canonicalize(input).is_ok_and(|folder| file.starts_with(folder))
+        }) {
+            return Err(io::Error::other(
+                "it would be a part of the input folder; choose a place outside it",
+            ));
+        }
         AtomicWriteFile::open(&file)?.discard()?;
         Ok(Self::File(file))
     }

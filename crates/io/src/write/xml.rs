@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use super::edges::{RUN, has_values, write_edges};
 use super::{as_text, push, write_rows};
-use crate::attributes::{Attribute, Attributes, Table, Type};
+use crate::attributes::{Attribute, Attributes, LOOKS, Look, Table, Type};
+use crate::read::is_missing;
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 
@@ -26,12 +27,12 @@ fn text(bytes: &[u8]) -> String {
 struct Columns<'a>(Vec<(&'a Attribute, Type)>);
 
 impl<'a> Columns<'a> {
-    fn of(table: &'a Table, is_written: impl Fn(&str) -> bool) -> Self {
+    fn of(table: &'a Table, is_written: impl Fn(&Attribute) -> bool) -> Self {
         Self(
             table
                 .columns
                 .iter()
-                .filter(|column| is_written(&column.name))
+                .filter(|column| is_written(column))
                 .map(|column| (column, column.value_type()))
                 .collect(),
         )
@@ -46,15 +47,34 @@ impl<'a> Columns<'a> {
                 Type::Integer => "long",
                 Type::Real => "double",
             };
-            (key, text(column.name.as_bytes()), value_type)
+            // In GraphML, the looks have plain names, and take those from other attributes.
+            let is_taken =
+                |own: &(&Attribute, Type)| own.0.look().is_some_and(|look| look.in_graphml == column.name);
+            let prefix = if self.0.iter().any(is_taken) { "input_" } else { "" };
+            let name = column.look().map_or_else(
+                || format!("{prefix}{}", text(column.name.as_bytes())),
+                |look| look.in_graphml.into(),
+            );
+            (key, name, value_type)
         })
     }
 
     /// The number and the text of each value that one of the `rows` has.
     fn values(&self, rows: impl Iterator<Item = usize> + Clone) -> impl Iterator<Item = (usize, String)> {
         self.0.iter().enumerate().filter_map(move |(key, (column, value_type))| {
-            let value = text(rows.clone().find_map(|row| column.get(row))?);
-            Some((key, if *value_type == Type::Boolean { value.to_lowercase() } else { value }))
+            let value =
+                text(rows.clone().find_map(|row| column.get(row)).filter(|value| value_type.fits(value))?);
+            let value = match value_type {
+                Type::Boolean => value.to_lowercase(),
+                // Java and Python both read these spellings.
+                Type::Real => value
+                    .parse()
+                    .ok()
+                    .filter(|number: &f64| !number.is_finite())
+                    .map_or(value, |number| number.to_string().replace("inf", "Infinity")),
+                _ => value,
+            };
+            Some((key, value))
         })
     }
 }
@@ -66,9 +86,10 @@ struct EdgeColumns<'a> {
 }
 
 impl<'a> EdgeColumns<'a> {
-    fn of(graph: &Graph, attributes: &'a Attributes) -> Self {
-        let columns = Columns::of(&attributes.edges, |name| {
-            !(has_values(graph) && name.eq_ignore_ascii_case("weight"))
+    fn of(graph: &Graph, attributes: &'a Attributes, with_looks: bool) -> Self {
+        let columns = Columns::of(&attributes.edges, |column| {
+            !(has_values(graph) && column.name.eq_ignore_ascii_case("weight"))
+                && (with_looks || column.look().is_none())
         });
         let is_directed = graph.kind() == Kind::Directed;
         let key = |&[u, v]: &[u32; 2]| if is_directed { [u, v] } else { [u.min(v), u.max(v)] };
@@ -77,10 +98,49 @@ impl<'a> EdgeColumns<'a> {
         Self { columns, sorted }
     }
 
-    fn values(&self, u: usize, v: usize) -> impl Iterator<Item = (usize, String)> {
+    /// The rows that list an edge.
+    fn rows(&self, u: usize, v: usize) -> impl Iterator<Item = usize> + Clone {
         let ends = [u as u32, v as u32];
         let later = &self.sorted[self.sorted.partition_point(|edge| edge.0 < ends)..];
-        self.columns.values(later.iter().take_while(move |edge| edge.0 == ends).map(|edge| edge.1))
+        later.iter().take_while(move |edge| edge.0 == ends).map(|edge| edge.1)
+    }
+}
+
+/// The columns that say how nodes or edges are drawn, in the order of [`LOOKS`].
+struct Looks<'a>(Vec<(&'static Look, &'a Attribute)>);
+
+impl<'a> Looks<'a> {
+    /// Numbers called `x` and `y` are a position too.
+    fn of(table: &'a Table) -> Self {
+        let plain = |name: &str| {
+            table
+                .columns
+                .iter()
+                .find(|own| own.name == name && matches!(own.value_type(), Type::Integer | Type::Real))
+        };
+        let column = |look: &'static Look| {
+            let own = table.columns.iter().find(|column| column.look() == Some(look));
+            own.or_else(|| {
+                plain(look.in_graphml)
+                    .filter(|own| ["x", "y"].contains(&&*own.name) && plain("x").and(plain("y")).is_some())
+            })
+        };
+        Self(LOOKS.iter().filter_map(|look| Some((look, column(look)?))).collect())
+    }
+
+    fn push(&self, row: &mut Vec<u8>, rows: impl Iterator<Item = usize> + Clone) {
+        for element in self.0.chunk_by(|a, b| a.0.element == b.0.element) {
+            let field = |(look, column): &(&Look, &Attribute)| {
+                let value =
+                    rows.clone().find_map(|row| column.get(row)).filter(|value| !is_missing(value))?;
+                Some(format!(r#" {}="{}""#, look.field, text(value)))
+            };
+            let (name, fields) = (element[0].0.element, String::from_iter(element.iter().filter_map(field)));
+            if !fields.is_empty() {
+                let depth = if name == "position" && !fields.contains(" z=") { r#" z="0""# } else { "" };
+                push(row, format_args!("<viz:{name}{fields}{depth}/>"));
+            }
+        }
     }
 }
 
@@ -89,7 +149,7 @@ fn direction(graph: &Graph) -> &'static str {
 }
 
 pub fn graphml(out: &mut dyn Write, graph: &Graph, names: &Names, attributes: &Attributes) -> io::Result<()> {
-    let (nodes, edges) = (Columns::of(&attributes.nodes, |_| true), EdgeColumns::of(graph, attributes));
+    let (nodes, edges) = (Columns::of(&attributes.nodes, |_| true), EdgeColumns::of(graph, attributes, true));
     // Gephi knows some attributes, such as `label` and `r`, by their ids. So a plain name is its own.
     let ids = |columns: &Columns, domain: &str| {
         let is_plain = |name: &str| {
@@ -133,27 +193,19 @@ pub fn graphml(out: &mut dyn Write, graph: &Graph, names: &Names, attributes: &A
     write_edges(out, graph, |row, u, v, weight| {
         push(row, format_args!(r#"<edge source="{}" target="{}">"#, id(u), id(v)));
         weight.into_iter().for_each(|weight| data(row, "weight", &format!("{weight:?}")));
-        edges.values(u, v).for_each(|(key, value)| data(row, &edge_ids[key], &value));
+        edges.columns.values(edges.rows(u, v)).for_each(|(key, value)| data(row, &edge_ids[key], &value));
         row.extend_from_slice(b"</edge>\n");
     })?;
     writeln!(out, "</graph>\n</graphml>")
 }
 
-/// The attributes `label`, `r`, `g` and `b` of a node, and `x` and `y` too, are what Gephi draws it with.
+/// A node's attribute `label`, and the looks, are what Gephi draws with.
 pub fn gexf(out: &mut dyn Write, graph: &Graph, names: &Names, attributes: &Attributes) -> io::Result<()> {
-    let numbers = |name: &str| {
-        let is_it = |column: &&Attribute| {
-            column.name == name && matches!(column.value_type(), Type::Integer | Type::Real)
-        };
-        attributes.nodes.columns.iter().find(is_it)
-    };
-    let (color, place) = (["r", "g", "b"].map(numbers), ["x", "y"].map(numbers));
-    let has_color = color.iter().all(Option::is_some);
+    let [node_looks, edge_looks] = [&attributes.nodes, &attributes.edges].map(Looks::of);
     let labels = attributes.nodes.columns.iter().find(|column| column.name == "label");
-    let nodes = Columns::of(&attributes.nodes, |name| {
-        name != "label" && !(has_color && ["r", "g", "b"].contains(&name))
-    });
-    let (labels, edges) = (labels.or(attributes.nodes.display_names()), EdgeColumns::of(graph, attributes));
+    let nodes = Columns::of(&attributes.nodes, |column| column.name != "label" && column.look().is_none());
+    let (labels, edges) =
+        (labels.or(attributes.nodes.display_names()), EdgeColumns::of(graph, attributes, false));
 
     writeln!(out, "{DECLARATION}")?;
     writeln!(
@@ -187,12 +239,7 @@ pub fn gexf(out: &mut dyn Write, graph: &Graph, names: &Names, attributes: &Attr
             format_args!(r#"<node id="{}" label="{}">"#, id(node), value(labels).unwrap_or_else(|| id(node))),
         );
         values(row, &mut nodes.values([node].into_iter()));
-        if let [Some(r), Some(g), Some(b)] = color.map(value) {
-            push(row, format_args!(r#"<viz:color r="{r}" g="{g}" b="{b}"/>"#));
-        }
-        if let [Some(x), Some(y)] = place.map(value) {
-            push(row, format_args!(r#"<viz:position x="{x}" y="{y}" z="0"/>"#));
-        }
+        node_looks.push(row, [node].into_iter());
         row.extend_from_slice(b"</node>\n");
     })?;
     writeln!(out, "</nodes>\n<edges>")?;
@@ -201,7 +248,8 @@ pub fn gexf(out: &mut dyn Write, graph: &Graph, names: &Names, attributes: &Attr
         push(row, format_args!(r#"<edge id="{u}-{v}{sign}" source="{}" target="{}""#, id(u), id(v)));
         weight.into_iter().for_each(|weight| push(row, format_args!(r#" weight="{weight:?}""#)));
         row.push(b'>');
-        values(row, &mut edges.values(u, v));
+        values(row, &mut edges.columns.values(edges.rows(u, v)));
+        edge_looks.push(row, edges.rows(u, v));
         row.extend_from_slice(b"</edge>\n");
     })?;
     writeln!(out, "</edges>\n</graph>\n</gexf>")

@@ -76,14 +76,22 @@ fn headers_and_names_are_told_apart() {
 #[test]
 fn what_is_wrong_or_ambiguous_is_named() {
     for weight in ["nan", "inf", "1e999", "-5", "1e-999", "heavy"] {
-        assert_refused("g.txt", format!("1 2 1\n2 3 {weight}\n"), &format!("g.txt:2: the weight `{weight}`"));
-        assert_refused("g.txt", format!("a b {weight}\nb c 1\n"), &format!("g.txt:1: the weight `{weight}`"));
+        assert_refused(
+            "g.txt",
+            format!("1 2 1\n2 3 {weight}\n"),
+            &format!("g.txt:2: column 3: the weight `{weight}`"),
+        );
+        assert_refused(
+            "g.txt",
+            format!("a b {weight}\nb c 1\n"),
+            &format!("g.txt:1: column 3: the weight `{weight}`"),
+        );
     }
     for (text, cause) in [
         ("1 2\n3\n4 5\n", "g:2: expected two nodes"),
         ("7\n1 2\n2 3\n", "g:1: is this a header"),
         ("1,2\n3,\n", "g:2: expected two nodes"),
-        ("1 2 3\n4 5\n", "g:2: the weight is missing"),
+        ("1 2 3\n4 5\n", "g:2: column 3: the weight is missing"),
         ("a b\nNew York c\n", "g:2: found 3 fields"),
         ("a,b\n\"c,d\ne,f\n", "g:2: a quote is opened"),
         ("a;b;1,234\n", "--decimal"),
@@ -92,7 +100,6 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("1,2\n2,3\n3,NaN\n", "missing value"),
         ("9,1e+05\n100000,3\n", "both `100000` and `1e+05`"),
         ("0 1 1\n1 0 0\n1 0 0\n", "adjacency matrix"),
-        (",a,b,c\na,0.0,2.5,1\nb,2.5,0.0,0\nc,1,0,0.0\n", "adjacency matrix"),
         ("a knows b\n", "--columns"),
         ("source,weight\na,1\nb,2\n", "g:1: the header names weights"),
         (",Weight,to\n0,1.5,7\n1,2.5,8\n", "g:1: the header names weights"),

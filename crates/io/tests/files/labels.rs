@@ -50,7 +50,9 @@ fn names_that_look_like_syntax() {
 #[test]
 fn strangers_are_counted_and_faults_named() {
     assert_eq!(labels("1 2\n2 3\n", "9,x\n1,x\n2,\n"), "x ? ? 1");
-    assert!(labels("1 2\n", "1 x\n2 x\n1 y\n").starts_with("3: this node already has the label `x`"));
+    assert!(
+        labels("1 2\n", "1 x\n2 x\n1 y\n").starts_with("3: column 2: this node already has the label `x`")
+    );
     assert!(labels("1 2\n", "1 New York\n2 New Jersey\n").starts_with("1: too many fields"));
     assert!(labels("1 2\n2 3\n", "Id,Label,leiden\n1,a,0\n2,b,0\n3,c,1\n").contains("no two rows share"));
     assert!(labels("1 2\n", "1 2 3 4\n").starts_with("1: too many fields"));

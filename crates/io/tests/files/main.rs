@@ -3,10 +3,13 @@
 mod archives;
 mod binary;
 mod edge_lists;
+mod folders;
 mod formats;
 mod guesses;
 mod labels;
+mod matrices;
 mod points;
+mod writers;
 
 use std::io::Cursor;
 

@@ -49,6 +49,33 @@ fn tables_are_read_as_people_save_them() {
 }
 
 #[test]
+fn a_row_of_totals_is_no_point() {
+    for text in [
+        "name,x,y\na,1,2\nb,3,4\nTotal,4,6\n",
+        "name,x,y\nGrand Total,4,6\na,1,2\nb,3,4\n",
+        "name,x,y\na,1,2\nb,3,4\n,,6\n",
+    ] {
+        assert_eq!(read(text, &Default::default()), "a:1,2 b:3,4", "{text}");
+    }
+    assert_eq!(read("x,y\n1,2\n3,4\nSumme,6\n", &Default::default()), "0:1,2 1:3,4");
+    assert_eq!(read("x\n1\n2\n3\n", &Default::default()), "0:1 1:2 2:3");
+    let rows = String::from_iter((1..=9).map(|row| format!("{row}.5,{}\n", row * row)));
+    assert_eq!(read(&format!("{rows}49.5,285\n"), &Default::default()), read(&rows, &Default::default()));
+    assert!(read(&format!("{rows}49.5,280\n"), &Default::default()).ends_with(" 9:49.5,280"));
+}
+
+#[test]
+fn text_beside_the_coordinates_is_an_attribute() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "x,species,id,wild\n1,setosa,9,True\n2,,8,False\n3,setosa,7,True\n").unwrap();
+    let LoadedPoints { points, attributes, .. } =
+        read_points(file.path(), &Default::default(), &Default::default()).unwrap();
+    let [species] = &attributes.columns[..] else { panic!("{attributes:?}") };
+    assert_eq!((points.dimensions(), &*species.name), (2, "species"));
+    assert_eq!(Vec::from_iter(species.iter()), [(0, &b"setosa"[..]), (2, b"setosa")]);
+}
+
+#[test]
 fn a_flaw_is_named_with_its_row_and_column() {
     let counted = String::from_iter((1..20).map(|row| format!("{row},0.5,1.5\n")));
     let long = "x,y\n".to_owned() + &"1.5,2.5\n".repeat(300_000) + "1.5,?\n";
@@ -56,24 +83,22 @@ fn a_flaw_is_named_with_its_row_and_column() {
         ("x,y\n1,2\n3,\n5,6\n", ":3: column 2 (`y`): the value is missing"),
         (",2.5\n3,4\n5,6\n", ":1: column 1: the value is missing"),
         ("2.5,\n3,4\n5,6\n", ":1: column 2: the value is missing"),
-        ("NA,NA\n3,4\n5,6\n", ":1: column 1: `NA` is not a number"),
+        ("NA,NA\n3,4\n5,6\n", ":1: column 1: the value is missing"),
         ("1,5\n3,NaN\n", ":2: column 2: the value is missing"),
         ("1,5\n3,inf\n", ":2: column 2: `inf` is not finite"),
         ("1,oops\n3,4\n5,6\n", ":1: column 2: `oops` is not a number"),
         (&long, ":300002: column 2 (`y`): `?` is not"),
-        (
-            "x,y,kind\n1,2,a\n3,4,a\n",
-            "column 3 (`kind`): `a` is not a number; correct it, or choose the coordinates",
-        ),
         ("x,y\n1,2\n3,4,5\n", ":3: found 3 fields"),
-        ("name,x\na,1\nb,2\na,3\n", ":4: the name `a` is that of an earlier row"),
+        ("name,x\na,1\nb,2\na,3\n", ":4: column 1 (`name`): the name `a` is that of an earlier row"),
         ("a,1,5\n#b,2,6\nc,3,7\n", "--no-comments"),
         ("0,1\n5,6\n7,2\n", "--header or --no-header"),
         ("1,2,3\n0.5,6,1\n7.5,2,1\n", "--header or --no-header"),
-        ("#DIV/0!,2\n3,7\n", ":1: column 1: `#DIV/0!` is not a number"),
-        ("3,7\n#N/A,2\n5,1\n", ":2: column 1: `#N/A` is not a number"),
+        ("#DIV/0!,2\n3,7\n", ":1: column 1: `#DIV/0!` is a spreadsheet's error"),
+        ("3,7\n#N/A,2\n5,1\n", ":2: column 1: `#N/A` is a spreadsheet's error"),
         (&counted, "does column 1 number the rows"),
         ("x,y\n", "no points"),
+        ("kind,colour\na,red\nb,red\n", "no column holds numbers"),
+        ("name,x,y\na,1,2\nb,3,4\nTotal,4,3\n", ":4: is this a row of totals"),
     ] {
         let message = read(text, &Default::default());
         assert!(message.contains(cause), "{message} does not say {cause}");

@@ -6,7 +6,7 @@ use eigencut::clustering::{GraphOperator, Matrix, signs};
 use eigencut::eigen::{Block, Operator, Real};
 use eigencut::graph::Merging;
 use eigencut::graph::read::ReadOptions;
-use eigencut::metrics::{Group, Metrics, measure, number_clusters};
+use eigencut::metrics::{Group, Labelling, Metrics, measure};
 use eigencut::sbm::derive_seed;
 use eigencut::{Clustering, Context, Graph, Method, Options, cluster, read_graph};
 use eigencut_report::MOST_DRAWN;
@@ -102,11 +102,9 @@ impl<T: Real, O: Operator<T>> Operator<T> for Negated<O> {
 fn from_the_bottom(graph: &Graph, context: &Context) -> Result<Clustering, Error> {
     let single = Negated(GraphOperator::new(graph, Matrix::Adjacency, context));
     let double = Negated(GraphOperator::new(graph, Matrix::Adjacency, context));
-    let mut found = Clustering {
-        labels: signs(&single, &double, 2, &Options::default(), context)?.labels,
-        ..Default::default()
-    };
-    number_clusters(&mut found.labels, &["+", "-"]);
+    let of_node = signs(&single, &double, 2, &Options::default(), context)?.labels;
+    let sides = Labelling { of_node, names: vec!["+".into(), "-".into()], unknown_nodes: 0 };
+    let mut found = Clustering { labels: sides.clusters().0, ..Default::default() };
     found.sizes = (0..2).map(|group| members(&found, group).count()).filter(|&size| size > 0).collect();
     Ok(found)
 }

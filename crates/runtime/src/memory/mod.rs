@@ -6,6 +6,7 @@ mod limits;
 
 use sysinfo::System;
 
+pub(crate) use self::allocator::exhausted;
 pub use self::allocator::{Guarded, on_exhaustion};
 
 /// Needs below this are granted without asking the system, which costs a few file reads.

@@ -11,13 +11,14 @@ use super::audit::audit;
 use super::banner::Meaning;
 use super::layout::{Layout, Weights};
 use super::modes::Modes;
-use super::{Ids, Passed, Piece};
+use super::{Ids, Piece};
 use crate::attributes::Attributes;
 use crate::read::declared::check_nodes;
 use crate::read::error::Fault;
-use crate::read::kinds::{build_as_asked, lost_directions, with_sides};
+use crate::read::kinds::{build_as_asked, lost_directions};
 use crate::read::numbering::{rank_numbers, rename};
-use crate::read::sides::{Sides, TWO_MODE};
+use crate::read::sides::Sides;
+use crate::read::table::Passed;
 use crate::read::vocabulary::Vocabulary;
 use crate::read::{Loaded, ReadOptions, not_for_a_team};
 
@@ -29,7 +30,7 @@ pub fn assemble(
     options: &ReadOptions,
     context: &Context,
 ) -> Result<Loaded, Fault> {
-    let (banner, with_rows) = (layout.banner, |fault: Fault| fault.and(&layout.shown));
+    let (banner, with_rows) = (layout.banner, |fault: Fault| fault.and(&layout.table.shown));
     let rows = context.count(pieces.iter().map(|piece| piece.len).sum());
     if rows == 0 {
         return Err(Fault::new(match passed.suspects {
@@ -40,8 +41,8 @@ pub fn assemble(
     layout.check_declared(rows)?;
     context.begin("building the graph", None);
     let mut names = number_nodes(&mut pieces, vocabularies, context)?;
-    passed.refuse_lost_edges(layout, &names).map_err(with_rows)?;
-    let (mut reading, remark) = (layout.describe(), audit(&names)?);
+    refuse_lost_edges(passed, layout, &names).map_err(with_rows)?;
+    let remark = audit(&names)?;
 
     let ends = &mut Vec::from_iter(pieces.iter_mut().map(|piece| piece.ends[..piece.len].as_flattened_mut()));
     let declared =
@@ -49,7 +50,6 @@ pub fn assemble(
     let sides = two_modes(ends, &names, layout, context).map_err(with_rows)?;
     if let Some(sides) = &sides {
         names = sides.separate(ends, &names, declared)?;
-        reading.push(TWO_MODE.into());
     }
     let attributes = attributes(&mut pieces, layout);
     if layout.weights == Weights::Konect && banner.meaning == Meaning::Changes {
@@ -60,7 +60,9 @@ pub fn assemble(
     }
     let undirected = banner.undirected.then_some(Symmetrize::Sum);
     let (graph, merged) = build_as_asked(names.len(), Pieces::new(pieces), undirected, options, context)?;
-    let graph = if sides.is_some() { with_sides(graph, &names) } else { graph };
+    let loaded = Loaded { graph, names, merged, reading: layout.describe(), attributes };
+    let Loaded { graph, names, mut reading, attributes, .. } =
+        if sides.is_some() { loaded.with_sides() } else { loaded };
 
     reading.extend(lost_directions(&graph, &merged).filter(|_| banner.directed));
     reading.extend((passed.comments > 0).then(|| format!("comment lines: {}", passed.comments)));
@@ -68,7 +70,7 @@ pub fn assemble(
     if let Some(first_row) = &layout.first_row {
         reading.extend(first_row.judge(&graph, &names, rows, context).map_err(with_rows)?);
     }
-    if !layout.is_chosen && layout.width > 3 && 2 * merged.self_loops_dropped > rows {
+    if !layout.is_chosen && layout.table.data_columns().len() > 3 && 2 * merged.self_loops_dropped > rows {
         let message = "most rows have the same node twice, so a node may span several columns. Join those into one, or \
                        name the columns of the nodes with --columns";
         return Err(with_rows(Fault::new(message)));
@@ -77,20 +79,30 @@ pub fn assemble(
     Ok(Loaded { graph, names, merged, reading, attributes })
 }
 
+/// Comments that would do as edges are dropped only where nothing suggests that they are.
+fn refuse_lost_edges(passed: &Passed, layout: &Layout, names: &Names) -> Result<(), Fault> {
+    let has_header = layout.table.lines().is_some_and(|lines| lines.header.is_some());
+    let could_be_names = passed.like_data > 1 && !names.are_integers();
+    let is_likely = |mark: u8| has_header || could_be_names || names.any_starts_with(mark);
+    passed
+        .suspects
+        .iter()
+        .zip(b"#%")
+        .find_map(|(fault, &mark)| fault.clone().filter(|_| is_likely(mark)))
+        .map_or(Ok(()), Err)
+}
+
 /// Takes the cells of the other columns.
 fn attributes(pieces: &mut [Piece], layout: &Layout) -> Attributes {
-    let mut attributes = Attributes::default();
+    let mut columns = Vec::from_iter(layout.attributes.iter().map(|&column| layout.table.attribute(column)));
+    let mut ends = Vec::new();
     for piece in pieces.iter_mut().filter(|piece| !piece.cells.is_empty()) {
-        for (&ends, cells) in
-            piece.ends.iter().zip(std::mem::take(&mut piece.cells).chunks(layout.attributes.len()))
-        {
-            let filled = layout.attributes.iter().zip(cells).filter(|(_, cell)| !cell.is_empty());
-            filled
-                .for_each(|((_, name), cell)| attributes.edges.set(attributes.ends.len(), name, None, cell));
-            attributes.ends.push(ends);
+        for (at, cell) in std::mem::take(&mut piece.cells).into_iter().enumerate() {
+            columns[at % layout.attributes.len()].push(ends.len() + at / layout.attributes.len(), cell);
         }
+        ends.extend_from_slice(&piece.ends);
     }
-    Attributes { edges: attributes.edges.moved(|row| Some(row as u32)), ..attributes }
+    Attributes { edges: columns.into_iter().collect(), ends, ..Default::default() }
 }
 
 /// The sides, if the two columns number different nodes. Fails if the columns were guessed wrongly, or if that is unclear.
@@ -109,9 +121,8 @@ fn two_modes(
     }
     match layout.modes {
         // Ids that collide meet in one row now and then, whereas a node is seldom tied to itself.
-        Modes::Unknown if sides.loops > 0 && names.are_integers() => Err(Fault::on(
-            layout.header_line,
-            "are these two kinds of node? Some rows have the same id in both columns. Say which with --bipartite or --no-bipartite".into(),
+        Modes::Unknown if sides.loops > 0 && names.are_integers() => Err(layout.table.header_fault(
+            "are these two kinds of node? Some rows have the same id in both columns. Say which with --bipartite or --no-bipartite",
         )),
         Modes::Two => Ok(Some(sides)),
         Modes::Named if sides.overlap() > 0.0 => Ok(Some(sides)),

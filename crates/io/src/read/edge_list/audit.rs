@@ -5,10 +5,8 @@ use eigencut_graph::names::is_integer;
 
 use crate::read::Decimal;
 use crate::read::error::Fault;
-use crate::read::table::number::is_spreadsheet_error;
+use crate::read::table::number::{is_missing, is_spreadsheet_error};
 use crate::text::printable;
-
-const MISSING: [&str; 9] = ["nan", "na", "n/a", "<na>", "null", "none", "inf", "-inf", "\\n"];
 
 /// Fails if the names are almost surely not what was meant, and returns a remark if a few stand out.
 pub fn audit(names: &Names) -> Result<Option<String>, Fault> {
@@ -43,7 +41,9 @@ pub fn audit(names: &Names) -> Result<Option<String>, Fault> {
         return Ok(None);
     }
     let is_missing = |word: &[u8]| {
-        MISSING.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes())) || is_spreadsheet_error(word)
+        is_missing(word)
+            || is_spreadsheet_error(word)
+            || Decimal::Point.parse(word).is_some_and(f64::is_infinite)
     };
     if let Some(word) = words.iter().find(|word| is_missing(word)) {
         return Err(Fault::new(format!(

@@ -3,32 +3,25 @@
 //! The first rows raise a doubt, but cannot settle it: in a sorted file even the right columns share nothing there. So the
 //! whole file decides. The two node columns of a graph share values, and a header's words occur nowhere else.
 
-use std::collections::HashSet;
-
-use eigencut_graph::names::{is_integer, plain_number};
+use eigencut_graph::names::plain_number;
 use eigencut_graph::{Components, Graph, Names};
 use eigencut_runtime::Context;
 
-use super::times::times;
 use crate::read::error::Fault;
-use crate::read::table::number::is_number;
-use crate::read::table::records::Row;
 use crate::read::table::sample::{ROWS, TOP};
+use crate::read::table::{Column, Kind, Table, WIDEST};
 use crate::read::{Decimal, Separator};
 use crate::text::printable;
 
 /// So many shared values are no coincidence.
 const MANY: usize = 8;
-/// The columns that are compared.
-const WIDEST: usize = 16;
 
 /// Edges without a header have at most this many numbers: perhaps an index, two nodes, a weight and a time.
-const WIDEST_EDGES: usize = 5;
+pub const WIDEST_EDGES: usize = 5;
 
-/// The first rows of one column.
-struct Column<'a> {
-    cells: Vec<&'a [u8]>,
-    values: HashSet<&'a [u8]>,
+/// A column, as one that might hold nodes.
+struct Candidate<'a> {
+    column: &'a Column,
     /// Whether all are integers, and whether all are numbers of any kind.
     is_integer: bool,
     is_number: bool,
@@ -36,27 +29,24 @@ struct Column<'a> {
     lengths: [usize; 2],
 }
 
-impl<'a> Column<'a> {
-    fn of(data: &'a [Row], column: usize) -> Self {
-        let cells = Vec::from_iter(data.iter().map(|row| row.field(column)));
-        let lengths = || cells.iter().map(|cell| cell.len());
-        Self {
-            values: cells.iter().copied().filter(|cell| !cell.is_empty()).collect(),
-            is_integer: cells.iter().all(|cell| is_integer(cell)),
-            is_number: cells.iter().all(|cell| is_number(cell)),
-            lengths: [lengths().min(), lengths().max()].map(Option::unwrap_or_default),
-            cells,
-        }
+impl<'a> Candidate<'a> {
+    /// The first of the table's [data columns](Table::data_columns), with their positions.
+    fn all(table: &'a Table) -> (Vec<usize>, Vec<Self>) {
+        let of = |column: &'a Column| {
+            let lengths = || column.cells.iter().map(Vec::len);
+            let lengths = [lengths().min(), lengths().max()].map(Option::unwrap_or_default);
+            Self { column, is_integer: column.is_integer(), is_number: column.is_number(), lengths }
+        };
+        table
+            .data_columns()
+            .into_iter()
+            .take(WIDEST)
+            .map(|position| (position, of(&table.columns[position])))
+            .unzip()
     }
 
-    fn has_no_repeats(&self) -> bool {
-        self.values.len() == self.cells.len()
-    }
-
-    fn counts_upward(&self) -> bool {
-        self.cells.windows(2).all(|pair| {
-            plain_number(pair[0]).is_some_and(|number| number.checked_add(1) == plain_number(pair[1]))
-        })
+    fn distinct(&self) -> usize {
+        self.column.values().len()
     }
 
     /// Whether their values are spelled alike.
@@ -67,26 +57,21 @@ impl<'a> Column<'a> {
     }
 
     fn shared(&self, other: &Self) -> usize {
-        self.values.intersection(&other.values).count()
+        self.column.values().intersection(other.column.values()).count()
     }
 
     /// Whether the largest numbers are within a fifth of each other.
     fn ends_like(&self, other: &Self) -> bool {
         let [a, b] = [self, other]
-            .map(|own| own.cells.iter().filter_map(|cell| plain_number(cell)).max().unwrap_or(0));
+            .map(|own| own.column.cells.iter().filter_map(|cell| plain_number(cell)).max().unwrap_or(0));
         a.abs_diff(b) <= a.max(b) / 5
-    }
-
-    /// Whether they would make few self-loops.
-    fn differs_from(&self, other: &Self) -> bool {
-        50 * self.cells.iter().zip(&other.cells).filter(|(a, b)| a == b).count() <= self.cells.len()
     }
 
     /// The share of their values that both have, or 0 if they would make many self-loops.
     fn likeness(&self, other: &Self) -> f64 {
         let shared = self.shared(other);
-        if self.differs_from(other) {
-            shared as f64 / (self.values.len() + other.values.len() - shared).max(1) as f64
+        if self.column.differs_from(other.column) {
+            shared as f64 / (self.distinct() + other.distinct() - shared).max(1) as f64
         } else {
             0.0
         }
@@ -96,8 +81,11 @@ impl<'a> Column<'a> {
     /// and no smaller ones.
     fn could_pair_with(&self, other: &Self) -> bool {
         let is_same_kind = self.is_integer && other.is_integer || !self.is_number && !other.is_number;
-        let are_varied = self.values.len() >= MANY && 10 * other.values.len() >= ROWS;
-        is_same_kind && are_varied && other.lengths[1] >= self.lengths[1] && self.differs_from(other)
+        let are_varied = self.distinct() >= MANY && 10 * other.distinct() >= ROWS;
+        is_same_kind
+            && are_varied
+            && other.lengths[1] >= self.lengths[1]
+            && self.column.differs_from(other.column)
     }
 }
 
@@ -110,22 +98,20 @@ pub struct Rival {
 
 impl Rival {
     /// `ends` are the chosen columns, and `spare` says which others could be nodes.
-    pub fn of(data: &[Row], width: usize, ends: [usize; 2], spare: impl Fn(usize) -> bool) -> Option<Self> {
-        if data.len() < 2 || width < 3 || ends[0].max(ends[1]) >= WIDEST {
-            return None;
-        }
-        let columns =
-            Vec::from_iter((0..width.min(WIDEST).max(ends[1] + 1)).map(|column| Column::of(data, column)));
+    pub fn of(table: &Table, chosen: [usize; 2], spare: impl Fn(usize) -> bool) -> Option<Self> {
+        let ((positions, columns), rows) = (Candidate::all(table), table.sampled());
+        let [source, target] = chosen.map(|end| positions.iter().position(|&own| own == end));
+        let ends = [source?, target.filter(|_| rows >= 2)?];
         let [sources, targets] = ends.map(|end| &columns[end]);
-        let is_hub_of = |hub: &Column, leaves: &Column| {
-            hub.values.len() == 1 && leaves.has_no_repeats() && hub.resembles(leaves)
+        let is_hub_of = |hub: &Candidate, leaves: &Candidate| {
+            hub.distinct() == 1 && leaves.distinct() == rows && hub.resembles(leaves)
         };
         let is_star = is_hub_of(sources, targets) || is_hub_of(targets, sources);
-        let is_plain = is_star || sources.has_no_repeats() && targets.has_no_repeats();
-        let is_large = data.len() + TOP >= ROWS;
-        let is_index = sources.counts_upward() && data.len() >= MANY;
-        let is_time = |column: usize| {
-            times(data, column).is_some_and(|times| times != "years" || !sources.resembles(targets))
+        let is_plain = is_star || sources.distinct() == rows && targets.distinct() == rows;
+        let is_large = rows + TOP >= ROWS;
+        let is_index = sources.column.counts_upward() && rows >= MANY;
+        let is_time = |own: usize| {
+            columns[own].column.times().is_some_and(|times| times != "years" || !sources.resembles(targets))
         };
         let has_times = is_time(ends[0]) != is_time(ends[1]);
 
@@ -135,7 +121,7 @@ impl Rival {
             // A few shared numbers tell only if the column that they displace is of another kind.
             let is_odd = |end: usize| {
                 let own = &columns[end];
-                let is_relation = !own.is_integer && 2 * own.values.len() <= data.len();
+                let is_relation = !own.is_integer && 2 * own.distinct() <= rows;
                 !pair.contains(&end)
                     && !own.resembles(a)
                     && !own.resembles(b)
@@ -159,7 +145,7 @@ impl Rival {
             ];
             signs.into_iter().filter(|sign| sign.0).map(|sign| sign.1).fold(0.0, f64::max)
         };
-        let is_open = |column: &usize| ends.contains(column) || spare(*column);
+        let is_open = |column: &usize| ends.contains(column) || spare(positions[*column]);
         let open = || (0..columns.len()).filter(is_open);
         let pairs = open()
             .flat_map(|a| open().filter(move |&b| a < b).map(move |b| [a, b]))
@@ -167,8 +153,8 @@ impl Rival {
         let (least_overlap, [a, b]) = pairs
             .map(|pair| (least_overlap(&pair), pair))
             .reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-        let ([source, target], [a, b]) = (ends.map(|end| end + 1), [a + 1, b + 1]);
-        let fault = data[0].fault(format_args!(
+        let ([source, target], [a, b]) = (chosen.map(|end| end + 1), [positions[a] + 1, positions[b] + 1]);
+        let fault = table.fault(0, format_args!(
             "which columns hold the nodes? {a} and {b} look more like them than {source} and {target}. Say which with \
              --columns {a},{b} or --columns {source},{target}, and add the column of weights if there is one"
         ));
@@ -177,21 +163,22 @@ impl Rival {
 }
 
 /// A table in which each node has one row, and every column holds nodes, lists neighbours.
-pub fn refuse_neighbor_table(data: &[Row], width: usize) -> Result<(), Fault> {
-    if width < 3 || data.len() < MANY {
+pub fn refuse_neighbor_table(table: &Table) -> Result<(), Fault> {
+    let (columns, rows) = (Candidate::all(table).1, table.sampled());
+    if columns.len() < 3 || rows < MANY {
         return Ok(());
     }
-    let columns = Vec::from_iter((0..width.min(WIDEST)).map(|column| Column::of(data, column)));
-    let (is_large, least) = (data.len() + TOP >= ROWS, if width > 3 { 0.4 } else { 0.6 });
+    let (is_large, least) = (rows + TOP >= ROWS, if columns.len() > 3 { 0.4 } else { 0.6 });
     let (nodes, first) = (&columns[0], &columns[1]);
-    let holds_nodes = |own: &Column| {
+    let holds_nodes = |own: &Candidate| {
         let is_alike = own.likeness(nodes).max(own.likeness(first)) >= least
             || is_large && first.could_pair_with(own) && own.could_pair_with(first);
-        is_alike && own.cells.iter().zip(&first.cells).all(|(a, b)| a != b)
+        is_alike && own.column.cells.iter().zip(&first.column.cells).all(|(a, b)| a != b)
     };
-    let has_own_rows = nodes.has_no_repeats() && (is_large || first.values.is_subset(&nodes.values));
-    if has_own_rows && first.values.len() > 1 && columns[2..].iter().all(holds_nodes) {
-        return Err(data[0].fault(
+    let has_own_rows =
+        nodes.distinct() == rows && (is_large || first.column.values().is_subset(nodes.column.values()));
+    if has_own_rows && first.distinct() > 1 && columns[2..].iter().all(holds_nodes) {
+        return Err(table.fault(0,
             "every column seems to hold nodes. If a row is a node and its neighbours, use --format adjlist. Otherwise name \
              the columns, as in --columns 1,2,3, or --columns 2,3 after a row number",
         ));
@@ -199,35 +186,58 @@ pub fn refuse_neighbor_table(data: &[Row], width: usize) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Fractions are coordinates, unless they recur as names do. So are many columns of numbers that have no names which
+/// The [data columns](Table::data_columns), if all but perhaps the first hold only numbers.
+fn numeric(table: &Table) -> Option<Vec<&Column>> {
+    let columns = Vec::from_iter(table.data_columns().into_iter().map(|column| &table.columns[column]));
+    (table.sampled() > 0 && columns.iter().skip(1).all(|column| column.is_number())).then_some(columns)
+}
+
+/// A table of numbers that is very wide, or square with zeros down its diagonal, is an adjacency matrix.
+pub fn refuse_matrix(table: &Table) -> Result<(), Fault> {
+    let (Some(columns), rows) = (numeric(table), table.sampled()) else { return Ok(()) };
+    let names = columns.len().wrapping_sub(rows);
+    let is_square = rows >= 3
+        && names <= 1
+        && (0..rows).all(|row| Decimal::Point.parse(&columns[row + names].cells[row]) == Some(0.0));
+    if is_square || columns.len() > WIDEST {
+        return Err(table.fault(0, "this looks like an adjacency matrix; give its rows and its columns the same names, or save it as Matrix Market. If it is none, use --points for a table of points, --columns for edges, or --format adjlist for lists of neighbours"));
+    }
+    Ok(())
+}
+
+/// Among many columns of numbers, `from` and `to` may be two words that were counted. Counts often agree, and nodes seldom do.
+pub fn refuse_counts(table: &Table, ends: [usize; 2]) -> Result<(), Fault> {
+    let [sources, targets] = ends.map(|end| &table.columns[end]);
+    let is_wide =
+        numeric(table).is_some_and(|columns| columns.len() > WIDEST) && sources.kind == Kind::Number;
+    if is_wide && (!sources.differs_from(targets) || sources.has_fractions()) {
+        let [source, target] = ends.map(|end| end + 1);
+        return Err(table.fault(
+            0,
+            format_args!("are these rows edges, or points? Use --columns {source},{target} or --points"),
+        ));
+    }
+    Ok(())
+}
+
+/// Fractions are coordinates, unless they recur as names do. So are many columns of numbers that have no titles which
 /// say otherwise.
-pub fn refuse_points(data: &[Row], ends: [usize; 2], is_guessed: bool) -> Result<(), Fault> {
-    let Some(first) = data.first().filter(|_| data.len() > 2) else { return Ok(()) };
-    let [sources, targets] = ends.map(|end| Column::of(data, end));
-    let is_fraction = |cell: &&[u8]| {
-        Decimal::Point
-            .parse(cell)
-            .or(Decimal::Comma.parse(cell))
-            .is_some_and(|number| number.fract().abs() > 0.0)
-    };
-    let has_fractions = |own: &Column| {
-        own.cells.iter().all(|cell| cell.is_empty() || is_number(cell))
-            && 4 * own.cells.iter().copied().filter(is_fraction).count() > data.len()
-    };
+pub fn refuse_points(table: &Table, ends: [usize; 2], is_guessed: bool) -> Result<(), Fault> {
+    let ([sources, targets], rows) = (ends.map(|end| &table.columns[end]), table.sampled());
     let recur = || {
-        let mut cells = [&sources.cells[..], &targets.cells].concat();
+        let mut cells = Vec::from_iter(sources.cells.iter().chain(&targets.cells));
         cells.sort_unstable();
-        let (values, once) = (cells.chunk_by(PartialEq::eq), |copies: &&[&[u8]]| copies.len() == 1);
-        let is_sorted = 2 * sources.cells.chunk_by(PartialEq::eq).count() <= data.len();
-        let are_shared = sources.shared(&targets) > 0
-            && (data.len() < MANY || 8 * values.clone().filter(once).count() < values.count());
-        first.len() <= 3 && (are_shared || is_sorted && has_fractions(&sources) && has_fractions(&targets))
+        let values = cells.chunk_by(PartialEq::eq);
+        let is_sorted = 2 * sources.cells.chunk_by(PartialEq::eq).count() <= rows;
+        let are_shared = !sources.values().is_disjoint(targets.values())
+            && (rows < MANY
+                || 8 * values.clone().filter(|copies| copies.len() == 1).count() < values.count());
+        table.data_columns().len() <= 3
+            && (are_shared || is_sorted && sources.has_fractions() && targets.has_fractions())
     };
-    let is_wide = is_guessed
-        && first.len() > WIDEST_EDGES
-        && data.iter().all(|row| row.fields().skip(1).all(is_number));
-    if is_wide || (has_fractions(&sources) || has_fractions(&targets)) && !recur() {
-        return Err(first.fault(
+    let is_wide = is_guessed && numeric(table).is_some_and(|columns| columns.len() > WIDEST_EDGES);
+    if rows > 2 && (is_wide || (sources.has_fractions() || targets.has_fractions()) && !recur()) {
+        return Err(table.fault(0,
             "this looks like a table of points; use --points. If its rows are edges, say which columns hold the nodes, as in \
              --columns 1,2. For lists of neighbours, use --format adjlist",
         ));
@@ -245,17 +255,18 @@ pub struct FirstRow {
 }
 
 impl FirstRow {
-    pub fn of(data: &[Row], ends: [usize; 2], separator: Separator) -> Option<Self> {
-        let (first, below) = data.split_first()?;
-        let has_digits = |row: &Row| ends.map(|end| row.field(end).iter().any(u8::is_ascii_digit));
-        let is_numbering = ends.map(|end| first.field(end)) == [b"0", b"1"];
-        Some(Self {
-            ends: ends.map(|end| first.field(end).to_vec()),
-            is_customary: separator != Separator::Blanks && (has_digits(first) == [false; 2] || is_numbering),
-            is_unlike: has_digits(first) == [false; 2]
-                && below.len() >= 3
-                && below.iter().all(|row| has_digits(row) == [true; 2]),
-            fault: first.fault("is this a header or an edge? Say which with --header or --no-header"),
+    pub fn of(table: &Table, ends: [usize; 2]) -> Option<Self> {
+        let (lines, rows) = (table.lines()?, table.sampled());
+        let ids = |row: usize| ends.map(|end| &table.columns[end].cells[row][..]);
+        let has_digits = |row: usize| ids(row).map(|id| id.iter().any(u8::is_ascii_digit));
+        (rows > 0).then(|| Self {
+            ends: ids(0).map(<[u8]>::to_vec),
+            is_customary: lines.dialect.separator != Separator::Blanks
+                && (has_digits(0) == [false; 2] || ids(0) == [b"0", b"1"]),
+            is_unlike: has_digits(0) == [false; 2]
+                && rows > 3
+                && (1..rows).all(|row| has_digits(row) == [true; 2]),
+            fault: table.fault(0, "is this a header or an edge? Say which with --header or --no-header"),
         })
     }
 

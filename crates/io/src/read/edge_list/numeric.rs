@@ -13,7 +13,9 @@ const BLOCK: usize = 64;
 /// How far ahead the text is asked for.
 const AHEAD: usize = 2048;
 
-pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
+/// The edges, and the number of lines.
+pub fn parse(text: &[u8], layout: &Layout) -> Option<(Piece, u64)> {
+    let stored = layout.table.lines()?;
     let weight_column = match layout.weights {
         Weights::None => None,
         Weights::Column(column, Decimal::Point) => Some(column),
@@ -22,7 +24,7 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
     if layout.ends != [0, 1] || !layout.attributes.is_empty() || id(text, 0).is_none() {
         return None;
     }
-    let separators = match layout.dialect.separator {
+    let separators = match stored.dialect.separator {
         Separator::Blanks => [b' ', b'\t'],
         Separator::Byte(byte) => [byte; 2],
     };
@@ -33,7 +35,7 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
     let likely = (memchr::memchr_iter(b'\n', sample).count() + 1) * text.len() / sample.len();
     let mut ends = Buffer::<[u32; 2]>::zeroed(likely + likely / 4 + BLOCK + 1);
     let mut weights = Vec::with_capacity(weight_column.map_or(0, |_| ends.len()));
-    let (mut len, mut lines, mut largest, width) = (0, 0, 0, layout.width);
+    let (mut len, mut lines, mut largest, width) = (0, 0, 0, stored.width);
     vectorized(
         #[inline(always)]
         || {
@@ -76,7 +78,7 @@ pub fn parse(text: &[u8], layout: &Layout) -> Option<Piece> {
             Some(())
         },
     )?;
-    Some(Piece { len, lines, ..Piece::new(ends, weights, Ids::Numbers { largest }) })
+    Some((Piece { len, ..Piece::new(ends, weights, Ids::Numbers { largest }) }, lines))
 }
 
 /// A bit for each line feed.
@@ -134,8 +136,19 @@ mod tests {
 
     use super::super::general;
     use super::*;
-    use crate::read::ReadOptions;
+    use crate::read::input::{Chunk, Input};
+    use crate::read::table::{Part, Rows, Table};
     use crate::read::vocabulary::Vocabulary;
+
+    fn table(text: &str) -> Table {
+        let input =
+            Input::stream(Box::new(std::io::Cursor::new(text.to_owned())), "".as_ref(), false).unwrap();
+        super::super::open(input, &Default::default()).unwrap().0
+    }
+
+    fn layout(table: &Table) -> Layout<'_> {
+        Layout::of(table, Default::default(), &Default::default()).unwrap()
+    }
 
     fn row() -> impl Strategy<Value = [String; 4]> {
         let id = || prop_oneof![40 => "0|[1-9][0-9]{0,8}", 1 => "[0-9]{1,11}", 1 => "[0-9:/a +#-]{0,3}"];
@@ -151,8 +164,7 @@ mod tests {
     #[test]
     fn lines_may_be_far_shorter_than_the_first() {
         let text = "1000000 2000000\n".repeat(2000) + &"1 2\n".repeat(50_000);
-        let piece =
-            parse(text.as_bytes(), &Layout::detect(b"1 2\n", &ReadOptions::default()).unwrap()).unwrap();
+        let (piece, _) = parse(text.as_bytes(), &layout(&table("1 2\n"))).unwrap();
         assert_eq!(
             piece.ends[..piece.len],
             [vec![[1_000_000, 2_000_000]; 2000], vec![[1, 2]; 50_000]].concat()
@@ -169,14 +181,16 @@ mod tests {
                 false => format!("{u}{gap}{v}{end}"),
             };
             let model = join(&["1", "2", "3", "\n"].map(String::from));
-            let layout = Layout::detect(model.as_bytes(), &ReadOptions::default()).unwrap();
+            let table = table(&model);
+            let layout = layout(&table);
             prop_assert!(parse(model.as_bytes(), &layout).is_some());
 
             let text: String = rows.iter().map(join).collect();
-            if let Some(fast) = parse(text.as_bytes(), &layout) {
+            if let Some((fast, lines)) = parse(text.as_bytes(), &layout) {
                 let mut words = Vocabulary::default();
-                let slow = general::parse(text.as_bytes(), &layout, &mut words, 0).unwrap();
-                prop_assert_eq!((fast.len, fast.lines, &fast.weights), (slow.len, slow.lines, &slow.weights));
+                let mut part = Part { table: &table, rows: Rows::Text(Chunk::Owned(text.into_bytes())), passed: Default::default() };
+                let slow = general::parse(&mut part, &layout, &mut words, 0).unwrap();
+                prop_assert_eq!((fast.len, lines, &fast.weights), (slow.len, part.passed.lines, &slow.weights));
                 for (number, &word) in fast.ends[..fast.len].as_flattened().iter().zip(slow.ends.as_flattened()) {
                     prop_assert_eq!(number.to_string().into_bytes(), words.get(word));
                 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use eigencut_points::Coordinates;
+use eigencut_points::{Coordinates, Points};
 use eigencut_runtime::{Buffer, Frozen};
 use npyz::Order;
 
-use super::{LoadedPoints, every_column, finish};
+use super::{LoadedPoints, every_column};
 use crate::read::ReadOptions;
 use crate::read::error::Fault;
 use crate::read::input::Input;
@@ -36,7 +36,7 @@ pub fn read(input: Input, options: &ReadOptions) -> Result<LoadedPoints, Fault> 
         }
         _ => Coordinates::Single(by_rows(&bytes, array, shape, "f4", |value| value as f32)?),
     };
-    finish(coordinates, shape[1], Default::default(), vec!["NumPy array".into()])
+    Ok(LoadedPoints::numbered(Points::new(coordinates, shape[1])?, 0, vec!["NumPy array".into()]))
 }
 
 /// An array that is of this `kind` and in rows already is not copied.

@@ -4,9 +4,33 @@ use super::number::is_number;
 use super::records::{Row, Separator};
 use super::sample::{Sample, TOP};
 use crate::read::error::Fault;
-use crate::text::printable;
+
+/// Names of the two id columns. They may also end in "id", "node" or "name".
+pub const END_WORDS: [[&str; 2]; 20] = [
+    ["source", "target"],
+    ["from", "to"],
+    ["src", "dst"],
+    ["src", "dest"],
+    ["src", "tgt"],
+    ["src", "trg"],
+    ["source", "destination"],
+    ["source", "dest"],
+    ["origin", "destination"],
+    ["origin", "dest"],
+    ["start", "end"],
+    ["sender", "receiver"],
+    ["sender", "recipient"],
+    ["citing", "cited"],
+    ["follower", "followee"],
+    ["parent", "child"],
+    ["head", "tail"],
+    ["ego", "alter"],
+    ["id1", "id2"],
+    ["v1", "v2"],
+];
 
 /// What stands above the data.
+#[derive(Clone, Copy)]
 pub struct Top<'a> {
     /// The number of rows above the header or the data that are neither.
     pub titles: usize,
@@ -88,32 +112,43 @@ pub fn word(field: &[u8]) -> String {
         .collect()
 }
 
-/// The names of the columns of the data. R leaves out the name of its column of row names.
-pub fn column_names(header: &Row, data: &[Row]) -> Vec<Vec<u8>> {
+/// The titles of the columns of the data. R leaves out that of its column of row names.
+pub fn column_titles<'a>(header: &'a Row, data: &[Row]) -> Vec<&'a [u8]> {
     let row_names = !data.is_empty()
         && data.iter().all(|row| row.len() == header.len() + 1)
         && header.text.starts_with(b"\"");
-    row_names.then(Vec::new).into_iter().chain(header.fields().map(<[u8]>::to_vec)).collect()
+    row_names.then_some(&[][..]).into_iter().chain(header.fields()).collect()
 }
 
-/// How many leading columns are the row numbers that pandas and R add.
-pub fn index_columns(names: &[Vec<u8>]) -> usize {
-    let is_index =
-        |name: &&Vec<u8>| name.is_empty() || word(name).starts_with("unnamed") || word(name) == "index";
-    names.iter().take(names.len().saturating_sub(2)).take_while(is_index).count()
+/// The first column whose title is among `words`, with earlier words preferred.
+pub fn find_column(titles: &[&[u8]], words: &[&str]) -> Option<usize> {
+    let titles = Vec::from_iter(titles.iter().map(|title| word(title)));
+    words.iter().find_map(|wanted| titles.iter().position(|title| title == wanted))
 }
 
-/// The first column whose name is among `words`, with earlier words preferred.
-pub fn find_column(names: &[Vec<u8>], words: &[&str]) -> Option<usize> {
-    words.iter().find_map(|wanted| names.iter().position(|name| word(name) == *wanted))
-}
-
-/// The column that the user has named, or given by its position from 1.
-pub fn chosen_column(column: &str, names: &[Vec<u8>], width: usize) -> Result<usize, Fault> {
-    let position = column.parse::<usize>().ok().filter(|position| (1..=width).contains(position));
-    let by_name = || names.iter().position(|name| name.eq_ignore_ascii_case(column.as_bytes()));
-    position.map(|position| position - 1).or_else(by_name).ok_or_else(|| {
-        let [column, names] = [column.as_bytes(), &bstr::join(", ", names)].map(printable);
-        Fault::new(format!("there is no column `{column}` among the {width} in the file ({names})"))
+/// The id columns, if their names are a known pair or a numbered one such as `node_1` and `node_2`.
+pub fn known_ends(names: &[&[u8]]) -> Option<[usize; 2]> {
+    let words: Vec<String> = names.iter().take(64).map(|name| word(name)).collect();
+    let position = |wanted: &str| words.iter().position(|word| word == wanted);
+    let known = ["", "id", "node", "nodeid", "name"].iter().find_map(|suffix| {
+        END_WORDS.iter().find_map(|[from, to]| {
+            Some([position(&format!("{from}{suffix}"))?, position(&format!("{to}{suffix}"))?])
+        })
+    });
+    known.or_else(|| {
+        words.iter().enumerate().find_map(|(first, word)| {
+            let (stem, second) = numbered_stem(names[first], word)?;
+            Some([first, position(&format!("{stem}{second}"))?])
+        })
     })
+}
+
+/// The stem of a name such as `protein1` or `gene_a`, and what its partner would end in.
+fn numbered_stem<'a>(name: &[u8], word: &'a str) -> Option<(&'a str, char)> {
+    let lettered = matches!(name, [.., b'_' | b' ' | b'.', b'a' | b'A'] | [.., b'a'..=b'z', b'A']);
+    let split = word
+        .strip_suffix('1')
+        .map(|stem| (stem, '2'))
+        .or_else(|| word.strip_suffix('a').filter(|_| lettered).map(|stem| (stem, 'b')));
+    split.filter(|(stem, _)| stem.len() >= 4 && stem.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }

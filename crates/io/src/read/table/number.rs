@@ -1,8 +1,10 @@
-//! Weights, as they are written in different countries.
+//! Numbers, as they are written in different countries.
 
 use bstr::ByteSlice;
 
-use super::records::{Row, Separator};
+use super::records::Separator;
+use super::{Cell, Table};
+use crate::attributes::Type;
 use crate::read::error::Fault;
 use crate::text::printable;
 
@@ -22,6 +24,10 @@ impl Decimal {
         let (mark, group) = if self == Self::Point { (b'.', ",") } else { (b',', ".") };
         if let (Self::Point, Ok(number)) = (self, fast_float2::parse(text)) {
             return Some(number);
+        }
+        // Typeset text has a minus sign of its own, or a dash for one.
+        if let Some(size) = ["−", "–"].iter().find_map(|sign| text.strip_prefix(sign.as_bytes())) {
+            return self.parse(&[b"-", size].concat());
         }
         let (whole, fraction) = text.split_at(text.find_byte(mark).unwrap_or(text.len()));
         let mut plain = [0; 80];
@@ -51,25 +57,50 @@ pub fn is_number(text: &[u8]) -> bool {
     Decimal::Point.parse(text).or_else(|| Decimal::Comma.parse(text)).is_some()
 }
 
+/// Whether it is what programs write for a missing number.
+pub fn is_missing(text: &[u8]) -> bool {
+    ["", "nan", "na", "n/a", "<na>", "null", "none", "\\n"]
+        .iter()
+        .any(|mark| text.eq_ignore_ascii_case(mark.as_bytes()))
+}
+
+/// True and false as 1 and 0.
+pub fn truth(text: &[u8]) -> Option<f64> {
+    [("false", 0.0), ("true", 1.0)]
+        .iter()
+        .find(|own| text.eq_ignore_ascii_case(own.0.as_bytes()))
+        .map(|own| own.1)
+}
+
 /// The mark that columns of numbers show. `1,234` alone could be either, and so could `1.234` among whole
 /// numbers where semicolons suggest a European spreadsheet.
-pub fn decimal_mark(rows: &[Row], columns: &[usize], separator: Separator) -> Result<Decimal, Fault> {
-    let cells = || rows.iter().flat_map(|row| columns.iter().map(move |&column| (row, row.field(column))));
+pub fn decimal_mark(table: &Table, columns: &[usize]) -> Result<Decimal, Fault> {
+    let has_semicolons = table.lines().is_some_and(|lines| lines.dialect.separator == Separator::Byte(b';'));
+    let written = columns
+        .iter()
+        .map(|&column| &table.columns[column])
+        .filter(|column| matches!(column.declared, None | Some(Type::Text)));
+    let cells = || {
+        (0..table.sampled()).flat_map(|row| written.clone().map(move |column| (row, &column.cells[row][..])))
+    };
     let readings = |cell: &[u8]| [Decimal::Point, Decimal::Comma].map(|mark| mark.parse(cell));
     let telling = cells().find_map(|(_, cell)| match readings(cell) {
         [Some(_), None] => Some(Decimal::Point),
         [None, Some(_)] => Some(Decimal::Comma),
         _ => None,
     });
-    let is_doubtful = |(_, cell): &(&Row, &[u8])| {
-        (separator == Separator::Byte(b';') || cell.contains(&b','))
+    let is_doubtful = |(_, cell): &(usize, &[u8])| {
+        (has_semicolons || cell.contains(&b','))
             && matches!(readings(cell), [Some(point), Some(comma)] if point != comma && point.is_finite())
     };
     match telling.ok_or_else(|| cells().find(is_doubtful)) {
-        Err(Some((row, cell))) => Err(row.fault(format_args!(
-            "does `{}` have a decimal mark or a thousands mark? Use --decimal point or --decimal comma",
-            printable(cell)
-        ))),
+        Err(Some((row, cell))) => Err(table.fault(
+            row,
+            format_args!(
+                "does `{}` have a decimal mark or a thousands mark? Use --decimal point or --decimal comma",
+                printable(cell)
+            ),
+        )),
         mark => Ok(mark.unwrap_or_default()),
     }
 }
@@ -81,12 +112,20 @@ pub fn is_spreadsheet_error(text: &[u8]) -> bool {
 
 /// A valid weight, or what is wrong with it.
 #[inline]
-pub fn weight(text: &[u8], decimal: Decimal, signed: bool) -> Result<f64, String> {
-    let refuse =
-        |why: &str| Err(format!("the weight `{}` {why}; --unweighted ignores weights", printable(text)));
+pub fn weight(cell: Cell, decimal: Decimal, signed: bool) -> Result<f64, String> {
+    let (value, text) = match cell {
+        Cell::Text(text) => (decimal.parse(text).or_else(|| truth(text)), text),
+        Cell::Numbers(&[value]) => (Some(value).filter(|value| !value.is_nan()), &[][..]),
+        Cell::Numbers(_) => (None, &b"[...]"[..]),
+    };
+    let refuse = |why: &str| {
+        let shown =
+            value.filter(|_| text.is_empty()).map_or_else(|| printable(text), |value| value.to_string());
+        Err(format!("the weight `{shown}` {why}; --unweighted ignores weights"))
+    };
     let written_as_zero =
         || !text.iter().take_while(|byte| !b"eE".contains(byte)).any(|byte| (b'1'..=b'9').contains(byte));
-    match decimal.parse(text) {
+    match value {
         None if text.is_empty() => Err("the weight is missing; --unweighted ignores weights".into()),
         None => refuse("is not a number"),
         Some(weight) if !weight.is_finite() => refuse("is not finite"),

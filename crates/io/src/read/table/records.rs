@@ -72,6 +72,7 @@ pub struct Row<'a> {
     unescaped: Vec<u8>,
     /// Whether its fields are known to hold no byte that a name may not.
     is_clean: bool,
+    is_csv: bool,
 }
 
 #[derive(Clone)]
@@ -99,16 +100,18 @@ impl Row<'_> {
         (0..self.len()).map(|column| self.field(column))
     }
 
+    pub fn to_vec(&self) -> Vec<&[u8]> {
+        self.fields().collect()
+    }
+
     /// A field as the name of a node.
     #[inline(always)]
-    pub fn name(&self, column: usize, dialect: Dialect) -> Result<&[u8], Fault> {
+    pub fn name(&self, column: usize) -> Result<&[u8], &'static str> {
         let name = self.field(column);
         if name.is_empty() || !self.is_clean {
-            check_name(name)
-                .map_err(|message| self.fault(format_args!("column {}: {message}", column + 1)))?;
+            check_name(name)?;
         }
-        let guarded =
-            dialect.separator == Separator::Byte(b',') && name[0] == b'\'' && needs_formula_guard(&name[1..]);
+        let guarded = self.is_csv && name[0] == b'\'' && needs_formula_guard(&name[1..]);
         Ok(&name[usize::from(guarded)..])
     }
 
@@ -155,7 +158,7 @@ impl<'a> Rows<'a> {
             len: text.len(),
             rest: text,
             lines: 0,
-            row: Row::default(),
+            row: Row { is_csv: dialect.separator == Separator::Byte(b','), ..Default::default() },
         }
     }
 

@@ -123,16 +123,17 @@ impl<'a> Sample<'a> {
 
     /// The first rows as they were split, to follow a message.
     pub fn shown(&self) -> String {
-        let row = |row: &Row| format!("\n  {}", printable(&bstr::join(" │ ", row.fields())));
-        format!(
-            "\nThe first rows, split at {}:{}",
-            self.dialect.separator,
-            String::from_iter(self.rows.iter().take(4).map(row))
-        )
+        shown(&format!(", split at {}", self.dialect.separator), self.rows.iter().map(Row::to_vec))
     }
 
     /// The rows that are data if any are.
     pub fn body(&self) -> &[Row<'a>] {
         &self.rows[TOP.min(self.rows.len() / 2)..]
     }
+}
+
+/// The first of these rows, to follow a message.
+pub fn shown<'a>(how: &str, rows: impl Iterator<Item = Vec<&'a [u8]>>) -> String {
+    let row = |cells: Vec<&[u8]>| format!("\n  {}", printable(&bstr::join(" │ ", cells)));
+    format!("\nThe first rows{how}:{}", String::from_iter(rows.take(4).map(row)))
 }
