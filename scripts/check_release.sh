@@ -39,10 +39,11 @@ EOF
 }
 
 check_wheel() {
-  local venv=${VENV:-$scratch/wheel}
+  local venv=${VENV:-$scratch/wheel} features=()
+  [ "$profile" != dev ] || features=(--features like-tests)
   python3 -m venv "$venv"
   "$venv/bin/pip" install --quiet maturin
-  (cd "$root" && PATH=$venv/bin:$PATH maturin build --locked --profile "$profile" --out "$scratch/dist")
+  (cd "$root" && PATH=$venv/bin:$PATH maturin build --locked --profile "$profile" "${features[@]}" --out "$scratch/dist")
   "$venv/bin/pip" uninstall --quiet --yes eigencut 2>/dev/null
   "$venv/bin/pip" install --quiet --no-compile dist/*.whl
   run_package "$venv"

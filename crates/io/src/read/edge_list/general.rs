@@ -27,7 +27,9 @@ pub fn parse(
         numbers.as_slice(),
         #[inline(always)]
         |record| {
-            record.line().zip(lines).map_or(Ok(()), |(row, lines)| check_width(row, lines, layout))?;
+            if let (Some(row), Some(lines)) = (record.line(), lines) {
+                check_width(row, lines, layout)?;
+            }
             for column in layout.ends {
                 words.push(record.name(column)?)?;
             }

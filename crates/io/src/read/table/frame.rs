@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray};
-use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_ipc::reader::{FileReader, StreamReader, read_footer_length};
 use arrow_schema::{ArrowError, SchemaRef};
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
@@ -176,7 +176,9 @@ impl File {
                     stored.fold(whole.len(), |rest, own| rest.saturating_sub(own.compressed_size() as usize)),
                 )
             }
-            _ if whole.starts_with(b"ARROW1") => (b"ARROW1ARROW1", whole.len()),
+            _ if whole.starts_with(b"ARROW1") => {
+                (b"ARROW1ARROW1", whole.len().saturating_sub(listed_bytes(&whole).unwrap_or(0)))
+            }
             _ => (b"\xff\xff\xff\xff\0\0\0\0\xff\xff\xff\xff", whole.len()),
         };
         let (mut files, mut start) = (Vec::new(), 0);
@@ -316,6 +318,14 @@ impl Store {
     fn is_whole(&self) -> bool {
         self.runs(Vec::new(), BATCH).flat_map(|run| run.1).all(|batch| batch.is_ok())
     }
+}
+
+/// The length of the batches that the footer of an Arrow file lists.
+fn listed_bytes(file: &[u8]) -> Option<usize> {
+    let (rest, &end) = file.split_last_chunk()?;
+    let footer = rest.get(rest.len().checked_sub(read_footer_length(end).ok()?)?..)?;
+    let batches = arrow_ipc::root_as_footer(footer).ok()?.recordBatches()?;
+    batches.iter().try_fold(0usize, |sum, batch| sum.checked_add(batch.bodyLength().try_into().ok()?))
 }
 
 fn ipc(bytes: &Bytes, columns: Option<Vec<usize>>) -> Result<(SchemaRef, Batches<'static>), ArrowError> {

@@ -155,9 +155,11 @@ impl Table {
                 (format!("{contents} separated by {}", lines.dialect.separator), lines.titles, header)
             }
             #[cfg(feature = "arrow")]
-            Body::Typed(frame) => {
-                (format!("{contents} in {}", frame.origin), 0, Some(bstr::join(", ", self.titles())))
-            }
+            Body::Typed(frame) => (
+                format!("{contents} in {}", frame.origin),
+                0,
+                Some(bstr::join(", ", self.titles().into_iter().filter(|title| !title.is_empty()))),
+            ),
         };
         let titles = (titles > 0).then(|| format!("title lines: {titles}"));
         [origin]

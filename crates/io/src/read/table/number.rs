@@ -20,11 +20,17 @@ pub enum Decimal {
 }
 
 impl Decimal {
+    #[inline(always)]
     pub(crate) fn parse(self, text: &[u8]) -> Option<f64> {
-        let (mark, group) = if self == Self::Point { (b'.', ",") } else { (b',', ".") };
         if let (Self::Point, Ok(number)) = (self, fast_float2::parse(text)) {
-            return Some(number);
+            Some(number)
+        } else {
+            self.parse_typeset(text)
         }
+    }
+
+    fn parse_typeset(self, text: &[u8]) -> Option<f64> {
+        let (mark, group) = if self == Self::Point { (b'.', ",") } else { (b',', ".") };
         // Typeset text has a minus sign of its own, or a dash for one.
         if let Some(size) = ["−", "–"].iter().find_map(|sign| text.strip_prefix(sign.as_bytes())) {
             return self.parse(&[b"-", size].concat());
@@ -111,8 +117,15 @@ pub fn is_spreadsheet_error(text: &[u8]) -> bool {
 }
 
 /// A valid weight, or what is wrong with it.
-#[inline]
+#[inline(always)]
 pub fn weight(cell: Cell, decimal: Decimal, signed: bool) -> Result<f64, String> {
+    let usual = if let Cell::Text(text) = cell { decimal.parse(text) } else { None };
+    usual
+        .filter(|weight| weight.is_normal() && *weight > 0.0)
+        .map_or_else(|| other_weight(cell, decimal, signed), Ok)
+}
+
+fn other_weight(cell: Cell, decimal: Decimal, signed: bool) -> Result<f64, String> {
     let (value, text) = match cell {
         Cell::Text(text) => (decimal.parse(text).or_else(|| truth(text)), text),
         Cell::Numbers(&[value]) => (Some(value).filter(|value| !value.is_nan()), &[][..]),

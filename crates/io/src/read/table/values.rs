@@ -4,7 +4,7 @@ use std::io::Write;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Float64Type};
-use arrow_array::{Array, ArrayRef, downcast_integer_array};
+use arrow_array::{Array, ArrayRef, LargeStringArray, StringArray, downcast_integer_array};
 use arrow_cast::cast;
 use arrow_cast::display::ArrayFormatter;
 use arrow_schema::{ArrowError, DataType};
@@ -23,9 +23,18 @@ pub struct Batch {
 
 /// The cells of one column, end to end.
 pub enum Values {
-    Text { bytes: Vec<u8>, ends: Vec<usize> },
+    Text {
+        bytes: Vec<u8>,
+        ends: Vec<usize>,
+    },
+    /// Strings that need no copy, as none is missing.
+    Strings(StringArray),
+    LargeStrings(LargeStringArray),
     Number(Vec<f64>),
-    Lists { numbers: Vec<f64>, ends: Vec<usize> },
+    Lists {
+        numbers: Vec<f64>,
+        ends: Vec<usize>,
+    },
 }
 
 impl Batch {
@@ -48,6 +57,8 @@ impl Values {
     pub fn get(&self, row: usize) -> Cell<'_> {
         match self {
             Self::Text { bytes, ends } => Cell::Text(&bytes[ends[row]..ends[row + 1]]),
+            Self::Strings(array) => Cell::Text(array.value(row).as_bytes()),
+            Self::LargeStrings(array) => Cell::Text(array.value(row).as_bytes()),
             Self::Number(numbers) => Cell::Numbers(&numbers[row..=row]),
             Self::Lists { numbers, ends } => Cell::Numbers(&numbers[ends[row]..ends[row + 1]]),
         }
@@ -146,11 +157,16 @@ fn lists(array: &dyn Array) -> Result<Values, ArrowError> {
 }
 
 fn spelled(array: &dyn Array) -> Result<Values, ArrowError> {
-    // Times are stored in UTC, and naming their zone would need a database of zones.
-    if let DataType::Timestamp(unit, Some(zone)) = array.data_type()
-        && !zone.starts_with(['+', '-'])
-    {
-        return spelled(&cast(array, &DataType::Timestamp(*unit, Some("+00:00".into())))?);
+    match array.data_type() {
+        DataType::Utf8 if array.null_count() == 0 => return Ok(Values::Strings(array.as_string().clone())),
+        DataType::LargeUtf8 if array.null_count() == 0 => {
+            return Ok(Values::LargeStrings(array.as_string().clone()));
+        }
+        // Times are stored in UTC, and naming their zone would need a database of zones.
+        DataType::Timestamp(unit, Some(zone)) if !zone.starts_with(['+', '-']) => {
+            return spelled(&cast(array, &DataType::Timestamp(*unit, Some("+00:00".into())))?);
+        }
+        _ => {}
     }
     let (spell, nulls) = (speller(array)?, array.logical_nulls());
     let (mut bytes, mut ends) = (Vec::new(), Vec::with_capacity(array.len() + 1));
