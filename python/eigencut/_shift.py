@@ -60,11 +60,19 @@ def _subspaces(A: Any, sigma: float, which: str, k: int, norm: float, solve: Sol
         yield vectors
         yield np.column_stack([vectors, *(shifted @ vector for vector in vectors.T)])
         return
-    # If σ is an eigenvalue, or all but one, the inverse has no digits left for the others. Then the pole moves aside.
-    for aside in 0, 1e-7, 1e-4:
+    # If σ is an eigenvalue, or all but one, the inverse has no digits left for the others. Then the pole moves aside. It is
+    # never σ itself, since SuperLU can crash where zeros on the diagonal make the pattern singular.
+    probe = np.random.default_rng(0).normal(size=n)
+    for aside in 1e-13, 1e-6, -1e-4:
         try:
             factors = splu(sparse.csc_matrix(A - (sigma + aside * (norm or 1)) * sparse.identity(n), dtype=float))
-            inverse = LinearOperator(A.shape, factors.solve, dtype=float)
-            yield factors.solve(solve(inverse, which, min(k if aside == 0 else 2 * k + 2, n), 1e-12)[1])
         except RuntimeError:
             continue
+        # A solve loses as many digits as the condition number has, so no more can be asked of the inverse.
+        if (condition := norm * np.linalg.norm(factors.solve(probe))) < 1e8:
+            inverse = LinearOperator(A.shape, factors.solve, dtype=float)
+            basis = solve(inverse, which, min(2 * k + 2, n), max(1e-13 * condition, 1e-12))[1]
+            # Where the nearest are wanted, each step of inverse iteration gains digits.
+            for _ in range(20 if which == "LM" else 1):
+                yield basis
+                basis = np.linalg.qr(factors.solve(basis))[0]

@@ -60,6 +60,14 @@ def test_eigsh_takes_scipys_other_arguments():
         np.testing.assert_allclose(np.sort(found), expected, atol=1e-10)
 
 
+def test_eigsh_at_an_eigenvalue_with_many_copies():
+    # A square grid's Laplacian has 4 once for each j from 1 to n − 1.
+    values = eigencut.eigsh(nx.laplacian_matrix(nx.grid_2d_graph(30, 30)), 6, sigma=4, tol=0)[0]
+    np.testing.assert_allclose(values, [4] * 6, atol=1e-11)
+    tree = nx.to_scipy_sparse_array(nx.barabasi_albert_graph(600, 1, seed=1))
+    np.testing.assert_allclose(eigencut.eigsh(tree, 3, which="SM")[0], 0, atol=1e-9)
+
+
 def test_eigsh_passes_on_what_an_operator_raises():
     calls = iter(range(8))
     failing = sparse.linalg.LinearOperator(

@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 
 const SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
-/// The bytes that a job holds back, untouched, so that it can wind up after running out.
+/// A job holds back so many bytes, untouched, or up to half of those that are left, so that it can wind up after running out.
 const RESERVE: usize = 32 << 20;
 
 #[derive(Default)]
@@ -60,7 +60,6 @@ pub fn run<R: Send + 'static>(
     work: impl FnOnce(&Context) -> PyResult<R> + Send + 'static,
 ) -> PyResult<R> {
     let (cancel, (sender, receiver)) = (Arc::new(Cancel::default()), mpsc::channel());
-    _ = cancel.reserve.lock().map(|mut reserve| reserve.try_reserve_exact(RESERVE));
     let job = Arc::clone(&cancel);
     let enlist = move |_| {
         JOB.with(|own| _ = own.set(Arc::clone(&job)));
@@ -69,6 +68,10 @@ pub fn run<R: Send + 'static>(
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(enlist).build();
     // Threads are refused when there is no room for their stacks.
     let pool = pool.map_err(|error| PyMemoryError::new_err(format!("cannot start threads: {error}")))?;
+    _ = cancel.reserve.lock().map(|mut reserve| {
+        let fits = |bytes: &usize| Vec::<u8>::new().try_reserve_exact(2 * bytes).is_ok();
+        (0..6).map(|halvings| RESERVE >> halvings).find(fits).map(|bytes| reserve.try_reserve_exact(bytes))
+    });
     let monitor = Arc::clone(&cancel);
     std::thread::Builder::new()
         .spawn(move || {

@@ -13,7 +13,7 @@ use super::error::{Fault, ReadError};
 use super::matrix::Matrix;
 use super::points::roles::Roles;
 use super::table::header::{END_WORDS, known_ends, word};
-use super::table::{Kind, Table};
+use super::table::{Column, Kind, Table};
 use super::{Frame, Loaded, NodeFile, ReadOptions, nodes, points, with_signs};
 use crate::attributes::{self, Type};
 
@@ -139,19 +139,13 @@ fn contents(table: &Table, rows: usize) -> Result<Contents, Fault> {
     }
     let are_nodes = ends.iter().all(|&end| names_a_kind(titles[end]));
     let has_repeats = ends.iter().all(|&end| !table.columns[end].has_no_repeats());
-    let is_narrow = coordinates
-        .iter()
-        .filter(|column| !ends.contains(column))
-        .map(|&column| table.columns[column].width())
-        .sum::<usize>()
-        <= 1;
+    let others =
+        coordinates.iter().filter(|column| !ends.contains(column)).map(|&column| &table.columns[column]);
+    let is_narrow = others.filter(|column| column.times().is_none()).map(Column::width).sum::<usize>() <= 1;
+    let is_known = known_ends(&titles).is_some_and(|ends| !titles[ends[0]].ends_with(b"1"));
     Ok(match are_linked(table, ends)? {
         _ if coordinates.is_empty() || is_narrow && are_nodes => Contents::Edges,
-        true if known_ends(&titles).is_some_and(|ends| !titles[ends[0]].ends_with(b"1"))
-            || is_narrow && !is_measured =>
-        {
-            Contents::Edges
-        }
+        true if is_narrow && (is_known || !is_measured) => Contents::Edges,
         true if ends.iter().all(|&end| table.columns[end].declared != Some(Type::Real)) => {
             Contents::EdgesOrPoints
         }

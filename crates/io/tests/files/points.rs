@@ -27,6 +27,7 @@ fn tables_are_read_as_people_save_them() {
         "x,y\r\n1.5,2\r\n\r\n-3,4.25\r\nx,y\r\n5,6",
         "\u{feff}sep=;\nx;y\n1,5;2\n-3;4,25\n5;6\n",
         "# x y\n 1.5e0  2\n-3 4.25\n5 6\n",
+        "x,room,y,notes\n1.5,3A,2,\n-3,3A,4.25,\n5,1B,6,\n",
         ",0,1\n0,1.5,2\n1,-3,4.25\n2,5,6\n",
         "0,1\n1.5,2\n-3,4.25\n5,6\n",
         "id\tx\ty\n2\t5\t6\n0\t1.5\t2\n1\t-3\t4.25\n",
@@ -97,6 +98,8 @@ fn a_flaw_is_named_with_its_row_and_column() {
         ("3,7\n#N/A,2\n5,1\n", ":2: column 1: `#N/A` is a spreadsheet's error"),
         (&counted, "does column 1 number the rows"),
         ("x,y\n", "no points"),
+        ("x,y\n1,2 kg\n3,4 kg\n", ":2: column 2 (`y`): `2 kg` is not a number"),
+        ("x,y\n1,$2\n3,$4\n", "`$2` is not a number"),
         ("kind,colour\na,red\nb,red\n", "no column holds numbers"),
         ("name,x,y\na,1,2\nb,3,4\nTotal,4,3\n", ":4: is this a row of totals"),
     ] {

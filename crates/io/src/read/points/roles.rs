@@ -1,8 +1,12 @@
 //! Which columns of a table of points hold coordinates, names and attributes.
 
+use bstr::ByteSlice;
+use eigencut_graph::names::is_integer;
+
 use crate::read::ReadOptions;
 use crate::read::error::Fault;
 use crate::read::table::header::word;
+use crate::read::table::number::is_number;
 use crate::read::table::{Column, Kind, Table, WIDEST};
 
 pub const NAME_WORDS: [&str; 8] = ["name", "id", "node", "point", "row", "rowname", "index", "sample"];
@@ -30,9 +34,7 @@ impl Roles {
         };
         let is_id = |column: usize| data.len() > 1 && is_id(column) && !is_counted(column);
         let is_coordinate = |&column: &usize| {
-            matches!(columns[column].kind, Kind::Number | Kind::Numbers(_))
-                && !columns[column].is_index
-                && !is_id(column)
+            holds_measurements(&columns[column]) && !columns[column].is_index && !is_id(column)
         };
         let mut coordinates =
             options.columns.iter().map(|column| table.chosen(column)).collect::<Result<Vec<_>, _>>()?;
@@ -76,4 +78,22 @@ impl Roles {
 
 pub fn is_called_name(column: &Column) -> bool {
     NAME_WORDS.contains(&&*word(&column.title))
+}
+
+/// Numbers with units count, so that they are reported and not passed over. A column that is empty does not.
+fn holds_measurements(column: &Column) -> bool {
+    let has_unit = |cell: &&Vec<u8>| {
+        let number =
+            cell.trim_end_with(|mark| !mark.is_ascii_digit()).trim_start_with(|mark| "$€£¥ ".contains(mark));
+        let unit = cell.rsplit_str(number).next().unwrap_or_default();
+        // `3A` and `2nd` are codes.
+        let is_code = is_integer(number) && unit.first().is_some_and(u8::is_ascii_alphabetic);
+        is_number(number) && unit.trim().chars().count() <= 4 && !is_code
+    };
+    match column.kind {
+        Kind::Number => !column.all(<[u8]>::is_empty) || column.cells.is_empty(),
+        Kind::Numbers(_) => true,
+        Kind::Text => 2 * column.cells.iter().filter(has_unit).count() > column.cells.len(),
+        Kind::Time | Kind::Nested => false,
+    }
 }

@@ -10,6 +10,7 @@ use super::number::{Decimal, is_missing, is_number, truth};
 use crate::attributes::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "arrow"), expect(dead_code))]
 pub enum Kind {
     /// True and false are 1 and 0.
     Number,

@@ -21,6 +21,16 @@ pub enum Rows {
     Typed(Batch),
 }
 
+impl Rows {
+    fn text(&self) -> Option<&[u8]> {
+        match self {
+            Self::Text(text) => Some(text),
+            #[cfg(feature = "arrow")]
+            Self::Typed(_) => None,
+        }
+    }
+}
+
 /// What one thread takes at a time.
 pub type Task<'a> = Box<dyn Iterator<Item = Result<Rows, Fault>> + Send + 'a>;
 
@@ -240,7 +250,7 @@ impl Table {
                 .flat_map(|(index, task)| task.map(move |rows| (index, rows)))
             {
                 let result = rows.and_then(|rows| {
-                    let len = if let Rows::Text(text) = &rows { text.len() } else { 0 };
+                    let len = rows.text().map_or(0, <[u8]>::len);
                     context.alone().proceed()?;
                     context.advance(len);
                     memory::require((threads * (4 * len).max(1 << 23)) as u64)?;
