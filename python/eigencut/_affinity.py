@@ -63,8 +63,8 @@ def is_graph(X: Any) -> bool:
 def is_square(X: Any) -> bool:
     """Whether it is taken for a matrix, where nothing says what it is."""
     if isinstance(X, Frame):
-        if X.contents == "edges or points":
-            raise ValueError("the table could hold edges or points; pass affinity='precomputed' or affinity='adaptive'")
+        if " or " in X.contents:
+            raise ValueError(f"the table could hold {X.contents}; pass affinity='precomputed' or affinity='adaptive'")
         return X.contents in ("matrix", "square")
     shape = _arguments.shape(X)
     return len(shape) == 2 and shape[0] == shape[1]

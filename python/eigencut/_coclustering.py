@@ -70,7 +70,9 @@ class SpectralCoclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
         """
         data = _frames.wrapped(X, self.n_jobs)
         if not (_affinity.is_graph(data) or (isinstance(data, _frames.Frame) and data.contents == "edges or points")):
-            data = _affinity.fitted_points(self, data)[0]
+            # Every column of numbers gets a label, whatever its title.
+            has_text = isinstance(data, _frames.Frame) and np.asarray(X[:1]).dtype.kind not in "biuf"
+            data = _affinity.fitted_points(self, data if has_text else X)[0]
         if isinstance(data, np.ndarray) and data.min() < 0:
             data = data - data.min()
         graph = Graph(data, bipartite=True, n_jobs=self.n_jobs)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -57,7 +58,7 @@ class Frame:
 
     @cached_property
     def contents(self) -> str:
-        """One of "edges", "matrix", "square", "points" and "edges or points"."""
+        """One of "edges", "matrix", "square", "points", "edges or points" and "a matrix or points"."""
         return self.core.contents(self.threads)
 
     def points(self, titles: list[str] | None = None) -> Numbers:
@@ -101,13 +102,9 @@ def _column(values: Any) -> Any:
 
     if values.dtype.kind in "biuf" and (isinstance(values.dtype, np.dtype) or not values.isna().any()):
         return _numbers(values.to_numpy(getattr(values.dtype, "numpy_dtype", None)))
-    if values.dtype.kind in "OV" and isinstance(next(iter(values), None), list | np.ndarray):
-        try:
-            items = np.array(values.tolist())
-        except ValueError:
-            items = np.empty(0)
-        if items.ndim == 2 and items.size and items.dtype.kind in "biuf":
-            return items.shape[1], _numbers(items.ravel())
+    if values.dtype.kind in "OV" and _is_vector(next(iter(values.dropna()), None)):
+        rows = [row if isinstance(row, list | tuple | np.ndarray) else () for row in values]
+        return np.fromiter(map(len, rows), np.uint64, len(rows)), _numbers(np.concatenate(list(filter(len, rows))))
     try:
         codes, distinct = pandas.factorize(values)
     except TypeError:
@@ -124,6 +121,13 @@ def _column(values: Any) -> Any:
     return codes.astype(np.int32), [item.isoformat() if hasattr(item, "isoformat") else str(item) for item in items]
 
 
+def _is_vector(item: object) -> bool:
+    """A tuple of integers may be the id of a node."""
+    if not isinstance(item, list | tuple | np.ndarray) or not all(isinstance(own, Real) for own in item):
+        return False
+    return len(item) > 0 and not (isinstance(item, tuple) and isinstance(item[0], Integral))
+
+
 def _numbers(array: NDArray[Any]) -> NDArray[Any]:
     kinds = {"b": np.bool_, "i": np.int64, "u": np.uint64, "f": np.float32 if array.itemsize <= 4 else np.float64}
-    return np.ascontiguousarray(array, kinds[array.dtype.kind])
+    return np.ascontiguousarray(array, kinds.get(array.dtype.kind, np.float64))

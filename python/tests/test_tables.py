@@ -188,8 +188,32 @@ def test_distances_are_no_similarities(metric, dimensions):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(150, dimensions)) + rng.normal(size=(3, dimensions)).repeat(50, axis=0)
     distances = cdist(points, points, metric)
-    for data in distances, pd.DataFrame(distances):
+    for data in distances, pd.DataFrame(distances), np.tril(distances), distances.round(3):
         with pytest.raises(ValueError, match="distances"):
             SpectralClustering().fit(data)
     for weights in distances.max() - distances, np.exp(-distances / distances.max()), 1 + rng.random((150, 150)):
         assert eigencut.Graph((weights + weights.T) * (1 - np.eye(150))).n_nodes == 150
+
+
+def test_frames_that_could_be_two_things():
+    club = nx.relabel_nodes(nx.karate_club_graph(), "n{}".format)
+    listed = nx.to_pandas_edgelist(club)
+    for frame, cause in [
+        (pd.DataFrame(nx.to_numpy_array(club)).stack().rename_axis(["i", "j"]).reset_index(name="weight"), "edges or"),
+        (pd.crosstab(listed.source, listed.target), "matrix or"),
+        (pd.DataFrame({"n": range(3), "vector": [(0.5, 1.5), (2.5, 1.5), None]}), "0 numbers"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            SpectralClustering().fit(frame)
+    counts = pd.DataFrame(np.kron(np.eye(2), np.ones((5, 2))), columns=["a", "name", "sample", "b"])
+    assert SpectralCoclustering(2).fit(counts).column_labels_.tolist() == [0, 0, 1, 1]
+
+
+def test_an_index_may_hold_the_nodes_of_labels_and_attributes(tmp_path):
+    (tmp_path / "g.txt").write_text("0 1\n1 2\n2 3\n")
+    pd.DataFrame({"cluster": [0, 0, 1, 1], "confidence": [0.5, 0.6, 0.7, 0.8]}).to_csv(tmp_path / "labels.csv")
+    assert command(tmp_path, "extract g.txt --labels labels.csv --clusters 1") == b"2 3\n"
+    for columns in {"who": list("abcd"), "rank": [2, 3, 0, 1]}, {"member": [2, 0, 1, 3], "who": list("cabd")}:
+        pd.DataFrame(columns).to_csv(tmp_path / "nodes.csv")
+        command(tmp_path, "cluster g.txt --nodes nodes.csv -o g.graphml")
+        assert [who for _, who in nx.read_graphml(tmp_path / "g.graphml").nodes(data="who")] == list("abcd")

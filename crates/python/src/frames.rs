@@ -8,9 +8,10 @@ use std::sync::Arc;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use arrow_array::types::{Float32Type, Float64Type, Int64Type, UInt64Type};
 use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, BooleanArray, DictionaryArray, FixedSizeListArray, Int32Array,
-    LargeBinaryArray, LargeStringArray, PrimitiveArray, RecordBatch, RecordBatchReader,
+    ArrayRef, ArrowPrimitiveType, BooleanArray, DictionaryArray, Int32Array, LargeBinaryArray,
+    LargeListArray, LargeStringArray, PrimitiveArray, RecordBatch, RecordBatchReader,
 };
+use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, Field};
 use eigencut::Context;
 use eigencut::graph::read::{self, Contents, ReadError};
@@ -42,7 +43,7 @@ pub enum Column<'py> {
     /// The position of each row's value among the distinct ones, or −1.
     Coded(PyReadonlyArray1<'py, i32>, Bound<'py, PyAny>),
     /// The length of each row's list, and all their items.
-    Lists(i32, Bound<'py, PyAny>),
+    Lists(PyReadonlyArray1<'py, usize>, Bound<'py, PyAny>),
     Text(Vec<PyBackedStr>),
     Bytes(Vec<PyBackedBytes>),
 }
@@ -70,10 +71,11 @@ impl Column<'_> {
                     DictionaryArray::try_new(codes, values.extract::<Column>()?.copy()?).map_err(invalid)?,
                 )
             }
-            Self::Lists(len, items) => {
+            Self::Lists(lengths, items) => {
                 let items = items.extract::<Column>()?.copy()?;
                 let field = Arc::new(Field::new_list_field(items.data_type().clone(), true));
-                Arc::new(FixedSizeListArray::try_new(field, *len, items, None).map_err(invalid)?)
+                let offsets = OffsetBuffer::from_lengths(lengths.as_slice()?.iter().copied());
+                Arc::new(LargeListArray::try_new(field, offsets, items, None).map_err(invalid)?)
             }
         })
     }
@@ -119,6 +121,7 @@ impl Frame {
             Contents::Square => "square",
             Contents::Points => "points",
             Contents::EdgesOrPoints => "edges or points",
+            Contents::MatrixOrPoints => "a matrix or points",
         })
     }
 

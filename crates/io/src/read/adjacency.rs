@@ -13,6 +13,7 @@ use super::table::records::{Dialect, Row, Rows, Separator};
 use super::table::sample::Sample;
 use super::vocabulary::Vocabulary;
 use super::{Loaded, ReadOptions};
+use crate::text::printable;
 
 /// In order of preference.
 const SEPARATORS: [Separator; 4] =
@@ -37,10 +38,8 @@ pub fn read_lists(mut input: Input, options: &ReadOptions, context: &Context) ->
     let has_blanks = matches!(dialect.separator, Separator::Blanks | Separator::Byte(b'\t'));
     let heads_numbers = || rows.len() > 2 && !is_numeric(&rows[0]) && rows[1..].iter().all(is_numeric);
     let has_header = options.header.unwrap_or(!has_blanks && heads_numbers());
-    // NetworkX writes a name such as `C#` as it is.
-    let cuts = has_blanks
-        && dialect.comments
-        && !rows.iter().any(|row| row.len() > 1 && row.field(0).contains(&b'#'));
+    let cuts = has_blanks && dialect.comments && !has_marks_in_names(head)?;
+    let has_numbers = rows.iter().all(|row| is_integer(row.field(0)));
     let has_colons = rows
         .iter()
         .skip(has_header.into())
@@ -50,7 +49,8 @@ pub fn read_lists(mut input: Input, options: &ReadOptions, context: &Context) ->
             Some((node, first)) => names.extend([node, first.trim()]),
             None => names.push(row.field(0)),
         }
-        names.extend(row.fields().skip(1));
+        // Numbered nodes have no commas in their names.
+        names.extend(row.fields().skip(1).flat_map(|field| field.split(|&byte| has_numbers && byte == b',')));
         if let Some((at, (kept, _))) = names
             .iter()
             .enumerate()
@@ -60,6 +60,19 @@ pub fn read_lists(mut input: Input, options: &ReadOptions, context: &Context) ->
         }
         Ok(())
     })
+}
+
+/// Whether a word with `#` in it occurs twice, as a name such as `C#` does that NetworkX has written as it is.
+fn has_marks_in_names(head: &[u8]) -> Result<bool, Fault> {
+    let is_marked = |word: &&[u8]| word.contains(&b'#') && word.iter().any(u8::is_ascii_alphanumeric);
+    let mut seen = HashSet::default();
+    match head.fields().filter(is_marked).find(|word| !seen.insert(*word)) {
+        Some(word @ [b'#', ..]) => Err(Fault::new(format!(
+            "does `{}` start a comment, or is it a node? Use --no-comments for nodes, and otherwise put a blank after the #",
+            printable(word)
+        ))),
+        word => Ok(word.is_some()),
+    }
 }
 
 /// How much sense a separator makes of the rows. Names may hold any of them, but with the right one rows have neighbours, those

@@ -9,10 +9,11 @@ use super::edge_list::doubts::WIDEST_EDGES;
 use super::edge_list::layout::Layout;
 use super::edge_list::modes::names_a_kind;
 use super::edge_list::read_table;
+use super::edge_list::roles::weight_column;
 use super::error::{Fault, ReadError};
 use super::matrix::Matrix;
 use super::points::roles::Roles;
-use super::table::header::{END_WORDS, known_ends, word};
+use super::table::header::{END_WORDS, word};
 use super::table::{Column, Kind, Table};
 use super::{Frame, Loaded, NodeFile, ReadOptions, nodes, points, with_signs};
 use crate::attributes::{self, Type};
@@ -30,6 +31,8 @@ pub enum Contents {
     Points,
     /// It could be either.
     EdgesOrPoints,
+    /// It is not square, but most of its rows are named like its columns.
+    MatrixOrPoints,
 }
 
 /// The numbers of a table, in the order of its rows.
@@ -118,10 +121,12 @@ fn contents(table: &Table, rows: usize) -> Result<Contents, Fault> {
     let (options, titles) = (ReadOptions { unweighted: true, ..Default::default() }, table.titles());
     let values = Vec::from_iter(table.columns.iter().filter(|column| !column.is_index));
     let is_square = rows == values.len() && values.iter().all(|column| column.kind == Kind::Number);
-    if Matrix::of(table, &options)
-        .is_ok_and(|matrix| matrix.is_some_and(|matrix| matrix.entries.len() == rows))
-    {
-        return Ok(Contents::Matrix);
+    match Matrix::of(table, &options) {
+        Ok(Some(matrix)) if matrix.entries.len() == rows => return Ok(Contents::Matrix),
+        Ok(Some(matrix)) if table.columns[matrix.names].kind == Kind::Text => {
+            return Ok(Contents::MatrixOrPoints);
+        }
+        _ => {}
     }
     let otherwise = if is_square { Contents::Square } else { Contents::Points };
     let Ok(Layout { ends, .. }) = Layout::of(table, Default::default(), &options) else {
@@ -142,20 +147,27 @@ fn contents(table: &Table, rows: usize) -> Result<Contents, Fault> {
     let others =
         coordinates.iter().filter(|column| !ends.contains(column)).map(|&column| &table.columns[column]);
     let is_narrow = others.filter(|column| column.times().is_none()).map(Column::width).sum::<usize>() <= 1;
-    let is_known = known_ends(&titles).is_some_and(|ends| !titles[ends[0]].ends_with(b"1"));
-    Ok(match are_linked(table, ends)? {
+    // Such as `src_ip` and `dst_ip`.
+    let [source, target] = ends.map(|end| word(titles[end]));
+    let is_known = END_WORDS.iter().any(|[from, to]| {
+        source.strip_prefix(from).is_some_and(|rest| target.strip_prefix(to) == Some(rest))
+    });
+    let are_whole = ends.iter().all(|&end| table.columns[end].declared != Some(Type::Real));
+    let (are_shared, has_few_loops) = links(table, ends)?;
+    Ok(match are_shared && has_few_loops {
         _ if coordinates.is_empty() || is_narrow && are_nodes => Contents::Edges,
         true if is_narrow && (is_known || !is_measured) => Contents::Edges,
-        true if ends.iter().all(|&end| table.columns[end].declared != Some(Type::Real)) => {
+        true if are_whole => Contents::EdgesOrPoints,
+        _ if are_shared && are_whole && is_narrow && weight_column(&titles).is_some() => {
             Contents::EdgesOrPoints
         }
-        false if has_repeats && (are_nodes || is_narrow && !is_measured) => Contents::EdgesOrPoints,
+        _ if has_repeats && (are_nodes || !is_measured && (is_narrow || is_known)) => Contents::EdgesOrPoints,
         _ => Contents::Points,
     })
 }
 
-/// Whether two columns share values, as the ends of edges do, and yet agree in far fewer rows than they would by chance.
-fn are_linked(table: &Table, ends: [usize; 2]) -> Result<bool, Fault> {
+/// Whether two columns share values, as the ends of edges do, and whether they agree in far fewer rows than they would by chance.
+fn links(table: &Table, ends: [usize; 2]) -> Result<(bool, bool), Fault> {
     let (mut counts, mut rows, mut loops) = (HashMap::<Box<[u8]>, [f64; 2]>::default(), 0.0, 0.0);
     table.for_each(&ends, |record| {
         let ids = ends.map(|end| record.text(end));
@@ -165,5 +177,5 @@ fn are_linked(table: &Table, ends: [usize; 2]) -> Result<bool, Fault> {
     })?;
     let shared = counts.values().filter(|[sources, targets]| sources * targets > 0.0).count();
     let by_chance = counts.values().map(|[sources, targets]| sources * targets / rows).sum::<f64>();
-    Ok(4 * shared >= counts.len() && 4.0 * loops <= by_chance)
+    Ok((4 * shared >= counts.len(), 4.0 * loops <= by_chance))
 }

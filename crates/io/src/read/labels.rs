@@ -140,7 +140,10 @@ fn columns(table: &Table) -> Result<[usize; 2], Fault> {
         return Err(Fault::new("the table needs a column of nodes and one of labels"));
     };
     let label = find_column(&titles, &LABEL_WORDS).unwrap_or(second);
-    let [node, label] = named(&titles).unwrap_or([if label == first { second } else { first }, label]);
+    let index = table.columns.iter().position(|column| column.is_bare_index());
+    let is_names = table.columns[second].has_no_repeats() && !table.columns[second].has_fractions();
+    let other = if label == first { index.filter(|_| !is_names).unwrap_or(second) } else { first };
+    let [node, label] = named(&titles).unwrap_or([other, label]);
     // In Gephi's tables, `Label` is the name to display.
     if free.len() > 2
         && word(titles[label]) == "label"

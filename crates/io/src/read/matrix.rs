@@ -10,24 +10,40 @@ use super::declared::EdgeBuffer;
 use super::edge_list::modes::Modes;
 use super::edge_list::roles::weight_column;
 use super::error::Fault;
-use super::table::block::{Block, Wanted, adds_up};
-use super::table::header::{Top, known_ends};
+use super::table::block::{Block, Wanted, adds_up, is_total};
+use super::table::header::{Top, known_ends, word};
 use super::table::lines::Heading;
 use super::table::number::{decimal_mark, is_missing, is_number, truth};
 use super::table::records::Row;
 use super::table::sample::{Sample, TOP};
-use super::table::{Kind, Table, WIDEST};
+use super::table::{Kind, Table, WIDEST, counts_up};
 use super::{Loaded, ReadOptions, not_for_a_team};
 use crate::text::printable;
+
+/// Whether a title is this name as R spells it, such as `New.York` and `X1st`, or in another case.
+fn is_respelled(name: &[u8], title: &[u8]) -> bool {
+    let (name, title) = (word(name), word(title));
+    !name.is_empty() && (name == title || title.strip_prefix('x') == Some(&name))
+}
 
 /// Whether these `titles` name the same nodes as the first `rows` do. A few numbers could be pandas' for an edge list.
 fn name_the_same(rows: &[&[u8]], titles: &[&[u8]]) -> bool {
     let known = HashSet::from_iter(titles);
-    let shared = HashSet::from_iter(rows.iter().filter(|name| known.contains(name))).len();
+    let is_aligned =
+        rows.len() <= titles.len() && rows.iter().zip(titles).all(|(name, title)| is_respelled(name, title));
+    let shared = HashSet::from_iter(rows.iter().filter(|name| is_aligned || known.contains(name))).len();
     match rows.iter().all(|name| is_number(name)) {
         true => shared == rows.len() && shared >= 2 && titles.len() > 3,
         false => shared >= 2 && 2 * shared >= rows.len(),
     }
+}
+
+/// Whether the titles count the nodes of a second kind, as years do. pandas' own numbers have no word in the `corner`.
+fn is_crosstab(corner: &[u8], titles: &[&[u8]], options: &ReadOptions) -> bool {
+    options.bipartite == Some(true)
+        && !corner.is_empty()
+        && titles.len() >= 3
+        && counts_up(titles.iter().copied()).is_some()
 }
 
 /// The heading of a text that is such a matrix. R and pandas may leave out the corner.
@@ -45,7 +61,8 @@ pub fn heading(sample: &Sample, options: &ReadOptions) -> Option<Heading> {
             let corner = (data.iter().map(Row::len).max()? == header.len() + 1).then_some(&[][..]);
             let all = Vec::from_iter(corner.into_iter().chain(header.fields()));
             let is_matrix = !is_number(all[0])
-                && name_the_same(&Vec::from_iter(data.iter().map(|row| row.field(0))), &all[1..])
+                && (name_the_same(&Vec::from_iter(data.iter().map(|row| row.field(0))), &all[1..])
+                    || is_crosstab(all[0], &all[1..], options))
                 && data.iter().filter(|row| row.fields().skip(1).all(is_entry)).count() * 2 > data.len();
             is_matrix.then(|| {
                 Heading::new(sample, &Top { titles, header: Some(header), data }, Some(&all), all.len())
@@ -99,7 +116,7 @@ impl<'a> Matrix<'a> {
             && (is_wide || own.kind == Kind::Text && entries.len() >= 3 && !could_be_edges());
         match options.bipartite {
             _ if is_square => {}
-            Some(true) if is_rectangle => {}
+            Some(true) if is_rectangle || is_crosstab(&own.title, &titles, options) => {}
             _ if is_rectangle && own.kind == Kind::Text => {
                 return Err(table.fault(0, "each row has a name and then numbers. Use --points for a table of points, --bipartite for a matrix between two kinds of node, or --columns for edges"));
             }
@@ -115,10 +132,17 @@ impl<'a> Matrix<'a> {
         let wanted = Wanted { numbers: entries, texts: &[*names], decimal, missing_is_zero: true };
         let (mut block, passed) = Block::<f64>::read(table, &wanted, context)?;
         passed.suspects.into_iter().flatten().next().map_or(Ok(()), Err)?;
-        let (mut has_totals, width) = (block.without_totals(table, false)?, block.width);
+        // A margin may also hold means or shares.
+        let is_margin = block.texts[0].last().is_some_and(|name| is_total(name));
+        if is_margin {
+            block.remove(block.len() - 1);
+        }
+        let (mut has_totals, width) = (block.without_totals(table, is_margin)? || is_margin, block.width);
         let mut columns =
             Vec::from_iter(entries.iter().map(|&column| Box::from(&table.columns[column].title[..])));
-        if adds_up([width, block.len()], width - 1, |column, row| block.values[row * width + column]) {
+        if is_total(&columns[width - 1])
+            || adds_up([width, block.len()], width - 1, |column, row| block.values[row * width + column])
+        {
             block.values = block.values.chunks(width).flat_map(|row| &row[..width - 1]).copied().collect();
             has_totals = columns.pop().is_some();
         }
@@ -192,10 +216,16 @@ impl<'a> Matrix<'a> {
 impl Entries {
     /// With a column for each row, in the same order. Names that only the columns have come last.
     pub fn square(mut self) -> Result<Self, Fault> {
-        if self.rows == self.columns {
-            return Ok(self);
-        }
         let known = HashMap::from_iter(self.rows.clone().into_iter().zip(0..));
+        let is_alike = |(name, title): (&[u8], &[u8])| {
+            name == title || is_respelled(name, title) && !known.contains_key(title)
+        };
+        if self.rows.len() == self.columns.len()
+            && self.rows.iter().zip(&self.columns).all(|(name, title)| is_alike((name, title)))
+        {
+            return Ok(Self { columns: self.rows.clone(), ..self });
+        }
+
         let mut place = |name: &[u8]| {
             known.get(name).copied().unwrap_or_else(|| (self.rows.len(), self.rows.push(name.into())).0)
         };

@@ -43,7 +43,7 @@ fn judge(head: &[u8], names: &Names) -> Result<Heading, Fault> {
     let dialect =
         Dialect { separator: Separator::Blanks, comments: !names.any_starts_with(b'#'), quotes: true };
     let sample = Sample::new(head, None, dialect, has_id);
-    let top = Top::of(&sample, Some(true), |row, _| has_id(row), |_, _| true)?;
+    let top = Top::of(&sample, Some(true), |row, _| has_id(row), |row, _| !is_number(row.field(0)))?;
     let titles = top.header.map(|header| column_titles(header, top.data));
     Ok(Heading::new(&sample, &top, titles.as_deref(), titles.as_ref().map_or(0, Vec::len)))
 }
@@ -60,6 +60,7 @@ pub fn read(table: &Table, names: &Names) -> Result<NodeFile, Fault> {
     let is_index = |column: usize| {
         table.columns[column].is_bare_index() || column == order[0] && word(titles[column]) == "index"
     };
+    let first = data.iter().find(|&&column| !is_index(column));
     // An index that counts the rows names as many numbered nodes as the right column does, or more.
     let rank = |(place, &column): (usize, &usize)| {
         let found =
@@ -67,8 +68,8 @@ pub fn read(table: &Table, names: &Names) -> Result<NodeFile, Fault> {
         let yields = is_index(column) && table.columns[column].counts_upward() && called_id.is_some();
         (
             if yields { found / 2 } else { found },
-            !is_index(column),
             called_id == Some(column),
+            first == Some(&column),
             Reverse(place),
             found,
             column,
@@ -105,7 +106,7 @@ pub fn read(table: &Table, names: &Names) -> Result<NodeFile, Fault> {
     })?;
     let missing_nodes = is_listed.iter().filter(|&&is_listed| !is_listed).count();
     // Any column of numbers, such as ages, names some nodes by chance.
-    let is_first = is_index(ids) || data.iter().find(|&&column| !is_index(column)) == Some(&ids);
+    let is_first = is_index(ids) || first == Some(&ids);
     if !is_first && called_id != Some(ids) && 2 * missing_nodes > names.len() {
         return Err(no_ids());
     }

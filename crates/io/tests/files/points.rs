@@ -44,6 +44,7 @@ fn tables_are_read_as_people_save_them() {
         assert_eq!(read(text, &Default::default()), "a:1.5,2 b, c:-3,4.25 c:5,6", "{text}");
     }
     assert_eq!(read("1,2\n1.5,1.8\n", &Default::default()), "0:1,2 1:1.5,1.8");
+    assert_eq!(read("file,UserID,x\n1.jpg,7,2\n2.jpg,7,3\n", &Default::default()), "1.jpg:2 2.jpg:3");
     assert_eq!(read("height\n1.5\n2\n", &Default::default()), "0:1.5 1:2");
     let chosen = ReadOptions { columns: vec!["y".into(), "1".into()], ..Default::default() };
     assert_eq!(read("x,y,kind\n1,2,a\n3,4,a\n", &chosen), "0:2,1 1:4,3");
@@ -53,7 +54,7 @@ fn tables_are_read_as_people_save_them() {
 fn a_row_of_totals_is_no_point() {
     for text in [
         "name,x,y\na,1,2\nb,3,4\nTotal,4,6\n",
-        "name,x,y\nGrand Total,4,6\na,1,2\nb,3,4\n",
+        "name,x,y\na,1,2\nGrand Total,4,6\nb,3,4\n",
         "name,x,y\na,1,2\nb,3,4\n,,6\n",
     ] {
         assert_eq!(read(text, &Default::default()), "a:1,2 b:3,4", "{text}");
@@ -99,6 +100,8 @@ fn a_flaw_is_named_with_its_row_and_column() {
         (&counted, "does column 1 number the rows"),
         ("x,y\n", "no points"),
         ("x,y\n1,2 kg\n3,4 kg\n", ":2: column 2 (`y`): `2 kg` is not a number"),
+        ("x,y\n1,\"[0.5, 2]\"\n3,\"[1.5, 4]\"\n", "is not a number"),
+        ("x,y\n1,n.d.\n2,n.d.\n3,n.d.\n4,n.d.\n5,1\n6,2\n7,3\n", "`n.d.` is not a number"),
         ("x,y\n1,$2\n3,$4\n", "`$2` is not a number"),
         ("kind,colour\na,red\nb,red\n", "no column holds numbers"),
         ("name,x,y\na,1,2\nb,3,4\nTotal,4,3\n", ":4: is this a row of totals"),

@@ -24,6 +24,8 @@ fn adjacency_lists_are_split_as_networkx_splits_them() {
         ("a;x b,y\nb,y c\nc\n", "a;x-b,y b,y-c"),
         ("a b c # friends, too\nb c#old\n", "a-b a-c b-c"),
         ("C# F#\nF# go\ngo\n", "C#-F# F#-go"),
+        ("a b C# c\nb c\nc\nC#\n", "C#-a a-b a-c b-c"),
+        ("1\t2,3\n2\t3\n", "1-2 1-3 2-3"),
         ("hub x\n1 2\n2 3\n", "1-2 2-3 hub-x"),
         ("Ann Lee,Bo Roe,Cy Poe\nBo Roe,Cy Poe\nCy Poe\n", "Ann Lee-Bo Roe Ann Lee-Cy Poe Bo Roe-Cy Poe"),
         ("Ann Lee\tBo Roe\nBo Roe\n", "Ann Lee-Bo Roe"),
@@ -31,6 +33,7 @@ fn adjacency_lists_are_split_as_networkx_splits_them() {
     ] {
         assert_reads("g.adjlist", text, expected);
     }
+    assert_refused("g.adjlist", "a #ml b\nb #ml\n", "--no-comments");
     assert_refused("g.adjlist", "a b\n%rate a\n", "--no-comments");
 }
 

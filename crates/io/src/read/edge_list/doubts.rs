@@ -208,9 +208,12 @@ pub fn refuse_matrix(table: &Table) -> Result<(), Fault> {
 /// Among many columns of numbers, `from` and `to` may be two words that were counted. Counts often agree, and nodes seldom do.
 pub fn refuse_counts(table: &Table, ends: [usize; 2]) -> Result<(), Fault> {
     let [sources, targets] = ends.map(|end| &table.columns[end]);
-    let is_wide =
-        numeric(table).is_some_and(|columns| columns.len() > WIDEST) && sources.kind == Kind::Number;
-    if is_wide && (!sources.differs_from(targets) || sources.has_fractions()) {
+    let width = numeric(table).filter(|_| sources.kind == Kind::Number).map_or(0, |columns| columns.len());
+    let (loops, rows) =
+        (sources.cells.iter().zip(&targets.cells).filter(|(a, b)| a == b).count(), table.sampled());
+    if width > WIDEST && (!sources.differs_from(targets) || sources.has_fractions())
+        || width > WIDEST_EDGES && loops > 1 + rows / 10
+    {
         let [source, target] = ends.map(|end| end + 1);
         return Err(table.fault(
             0,

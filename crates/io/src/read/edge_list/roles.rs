@@ -70,11 +70,12 @@ impl Roles {
             let message = "the header names weights, and only one column of nodes; if both hold nodes, say so with --columns";
             return Err(table.header_fault(message));
         }
-        // Programs number the columns that have no titles: 2, V3 or column_2.
+        // Programs number the columns that have no titles: 2, V3 or column_2, and in pandas a lone one is 0.
         let stem =
             |column: usize| word(titles[column]).replace(|character: char| character.is_ascii_digit(), "");
         let is_made_up = |&third: &usize| {
-            table.columns[third].kind == Kind::Number && ends.iter().all(|&end| stem(end) == stem(third))
+            table.columns[third].kind == Kind::Number
+                && (titles[third] == b"0" || ends.iter().all(|&end| stem(end) == stem(third)))
         };
         let third = data.into_iter().find(|column| {
             !ends.contains(column) && *column > ends[1] || table.columns[ends[1]].is_bare_index()

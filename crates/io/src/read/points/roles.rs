@@ -29,9 +29,7 @@ impl Roles {
                 && columns[column].values().contains(&b"0"[..])
                 && !columns[column].has_no_repeats()
         };
-        let is_id = |column: usize| {
-            is_called_name(&columns[column]) || columns[column].title.to_ascii_lowercase().ends_with(b"_id")
-        };
+        let is_id = |column: usize| is_called_name(&columns[column]) || ends_in_id(&columns[column].title);
         let is_id = |column: usize| data.len() > 1 && is_id(column) && !is_counted(column);
         let is_coordinate = |&column: &usize| {
             holds_measurements(&columns[column]) && !columns[column].is_index && !is_id(column)
@@ -76,24 +74,39 @@ impl Roles {
     }
 }
 
+/// `user_id`, `user id` or `UserID`, and not `grid`.
+fn ends_in_id(title: &[u8]) -> bool {
+    matches!(
+        title,
+        [.., b'_' | b' ' | b'.' | b'-', b'i' | b'I', b'd' | b'D'] | [.., b'a'..=b'z', b'I', b'd' | b'D']
+    )
+}
+
 pub fn is_called_name(column: &Column) -> bool {
     NAME_WORDS.contains(&&*word(&column.title))
 }
 
-/// Numbers with units count, so that they are reported and not passed over. A column that is empty does not.
+/// Numbers count even with units, in printed lists, or among many copies of a word such as `n.d.`, so that they are reported and not
+/// passed over. A column that is empty does not.
 fn holds_measurements(column: &Column) -> bool {
     let has_unit = |cell: &&Vec<u8>| {
         let number =
             cell.trim_end_with(|mark| !mark.is_ascii_digit()).trim_start_with(|mark| "$€£¥ ".contains(mark));
         let unit = cell.rsplit_str(number).next().unwrap_or_default();
-        // `3A` and `2nd` are codes.
-        let is_code = is_integer(number) && unit.first().is_some_and(u8::is_ascii_alphabetic);
-        is_number(number) && unit.trim().chars().count() <= 4 && !is_code
+        // `3A` and `2.jpg` are codes.
+        let is_code = is_integer(number)
+            && unit.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'.');
+        let is_list = matches!(cell[..], [b'[', b'-' | b' ' | b'0'..=b'9', ..]) && cell.contains(&b'.');
+        is_list || is_number(number) && unit.trim().chars().count() <= 4 && !is_code
     };
     match column.kind {
         Kind::Number => !column.all(<[u8]>::is_empty) || column.cells.is_empty(),
         Kind::Numbers(_) => true,
-        Kind::Text => 2 * column.cells.iter().filter(has_unit).count() > column.cells.len(),
+        Kind::Text => {
+            2 * column.cells.iter().filter(has_unit).count() > column.cells.len()
+                || 3 * column.values().iter().filter(|cell| is_number(cell)).count()
+                    > 2 * column.values().len()
+        }
         Kind::Time | Kind::Nested => false,
     }
 }

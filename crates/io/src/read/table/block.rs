@@ -2,7 +2,6 @@
 
 use eigencut_runtime::{Context, memory};
 
-use super::header::word;
 use super::number::{Decimal, is_missing, truth};
 use super::{Cell, Part, Passed, Record, Table};
 use crate::read::error::Fault;
@@ -119,12 +118,8 @@ impl<T: Number> Block<T> {
     /// Removes a row that holds the sums of the others, and says whether there was one. It is the last, or is called Total.
     /// `is_chance` says whether a last row could add up by chance. Then fails if any number is amiss.
     pub fn without_totals(&mut self, table: &Table, is_chance: bool) -> Result<bool, Fault> {
-        let is_total =
-            |cell: &[u8]| cell.len() < 16 && ["total", "totals", "grandtotal"].contains(&&*word(cell));
         let last = self.len().saturating_sub(1);
-        let called = [last, 0]
-            .into_iter()
-            .find(|&row| self.texts.iter().any(|cells| cells.get(row).is_some_and(|cell| is_total(cell))));
+        let called = (0..self.len()).rfind(|&row| self.texts.iter().any(|cells| is_total(&cells[row])));
         let row = called.unwrap_or(last);
         let is_marked = called.is_some() || self.flaws.iter().any(|flaw| flaw.0 == row);
         let has_totals = (is_marked || !is_chance)
@@ -136,15 +131,27 @@ impl<T: Number> Block<T> {
         }
         let occurs_once = || self.texts.iter().flatten().filter(|cell| is_total(cell)).count() == 1;
         if has_totals {
-            self.values.drain(row * self.width..(row + 1) * self.width);
-            self.texts.iter_mut().for_each(|cells| drop(cells.remove(row)));
-            self.positions.remove(row);
+            self.remove(row);
         } else if called == Some(last) && occurs_once() {
             let message = "is this a row of totals or of data? It is not the sum of the others. Delete it, or give it another name";
             return Err(self.fault(table, row, message.into()));
         }
         Ok(has_totals)
     }
+
+    pub fn remove(&mut self, row: usize) {
+        self.values.drain(row * self.width..(row + 1) * self.width);
+        self.texts.iter_mut().for_each(|cells| drop(cells.remove(row)));
+        self.positions.remove(row);
+        self.flaws.retain(|flaw| flaw.0 != row);
+    }
+}
+
+/// Whether it is what spreadsheets and pandas call a margin.
+pub fn is_total(name: &[u8]) -> bool {
+    let name = name.strip_suffix(b":").unwrap_or(name);
+    name == b"All"
+        || ["total", "totals", "grand total"].iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Whether `row` of an array of this shape has the sums of the other rows, to the three digits that a spreadsheet may show.
