@@ -10,6 +10,7 @@ mod halves;
 mod labels;
 mod matching;
 mod triangles;
+mod upward;
 mod wedges;
 
 use eigencut_graph::{Graph, Kind};
@@ -108,16 +109,22 @@ fn cluster_count(labels: &[u32]) -> usize {
 fn measure_undirected(graph: Graph, labels: &[u32], context: &Context) -> Result<Metrics, Stopped> {
     let triangles = context.team.is_none().then(|| triangles(&graph, labels, context)).transpose()?;
     let tally = |node: usize| Tally::of(&graph, labels, node, triangles.as_ref());
-    let nodes: Vec<[Tally; 2]> = graph.owned().into_par_iter().map(tally).collect();
 
     let count = cluster_count(labels);
     // The clusters, and then the whole graph.
     let (mut groups, mut stray_squares) = (vec![Tally::default(); count + 1], 0.0);
-    for ([inside, all], &label) in nodes.iter().zip(&labels[graph.owned()]) {
-        groups[count].add(all);
-        match label {
-            UNASSIGNED => stray_squares += all.volume.powi(2),
-            _ => groups[label as usize].add(inside),
+    let mut nodes: Vec<[Tally; 2]> = Vec::new();
+    for first in graph.owned().step_by(1 << 14) {
+        (first..graph.owned().end.min(first + (1 << 14)))
+            .into_par_iter()
+            .map(tally)
+            .collect_into_vec(&mut nodes);
+        for ([inside, all], &label) in nodes.iter().zip(&labels[first..]) {
+            groups[count].add(all);
+            match label {
+                UNASSIGNED => stray_squares += all.volume.powi(2),
+                _ => groups[label as usize].add(inside),
+            }
         }
     }
     context.sum(bytemuck::cast_slice_mut(&mut groups));
@@ -165,19 +172,25 @@ struct Tally {
 impl Tally {
     /// What one node adds to its cluster, and to the whole graph.
     fn of(graph: &Graph, labels: &[u32], node: usize, triangles: Option<&Triangles>) -> [Self; 2] {
-        let (mut arcs, mut cut) = (0, 0.0);
-        for (neighbor, weight) in graph.edges(node) {
-            let inside = labels[neighbor] == labels[node];
-            arcs += usize::from(inside);
-            cut += f64::from(!inside) * weight;
-        }
+        let (neighbors, label) = (graph.neighbors(node), labels[node]);
+        let is_inside = |neighbor: &u32| labels[*neighbor as usize] == label;
+        let (arcs, volume) =
+            (neighbors.iter().filter(|neighbor| is_inside(neighbor)).count(), graph.degree(node));
+        let cut = graph.weights().map_or((neighbors.len() - arcs) as f64, |weights| {
+            neighbors
+                .iter()
+                .zip(&weights[graph.arcs(node)])
+                .map(|(neighbor, weight)| f64::from(!is_inside(neighbor)) * weight)
+                .sum::<f64>()
+                + 0.0
+        });
         let (internal, all) =
             triangles.map_or((0, 0), |triangles| (triangles.internal[node], triangles.all[node]));
         [(arcs, internal, cut), (graph.arcs(node).len(), all, 0.0)].map(|(arcs, triangles, cut)| Self {
             nodes: 1.0,
             arcs: arcs as f64,
             clustering: coefficient(triangles, arcs),
-            volume: graph.degree(node),
+            volume,
             cut,
         })
     }

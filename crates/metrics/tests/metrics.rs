@@ -58,6 +58,17 @@ fn a_wheel_has_a_triangle_for_each_spoke() {
 }
 
 #[test]
+fn in_a_clique_any_two_others_make_a_triangle() {
+    let (n, pairs) = (700, |others: u64| others * (others - 1) / 2);
+    let edges = Vec::from_iter((0..n).flat_map(|u| (0..u).map(move |v| [u, v])));
+    let labels = Vec::from_iter((0..n).map(|node| u32::from(node % 7 == 0)));
+    let counts =
+        triangles(&Graph::from_edges(n as usize, &edges).unwrap(), &labels, &Context::default()).unwrap();
+    assert_eq!(counts.all, [pairs(699); 700]);
+    assert_eq!(counts.internal, Vec::from_iter(labels.iter().map(|&label| pairs([599, 99][label as usize]))));
+}
+
+#[test]
 fn agreement_matches_scikit_learn() {
     let truth: Vec<u32> = (0..1000).map(|i| i / 150).collect();
     let labels: Vec<u32> = (0..1000).map(|i| if i % 7 == 0 { i % 5 } else { i / 230 }).collect();
