@@ -11,12 +11,17 @@ use crate::{Finding, UNASSIGNED};
 
 /// Renumbers labels below `count` from the largest group down, and then by first node. Returns the groups' sizes.
 pub fn number_by_size(labels: &mut [u32], count: usize) -> Vec<usize> {
+    number_by_total(labels, count, |_| 1)
+}
+
+/// The same for labels of pieces that each have a positive `size`.
+pub fn number_by_total(labels: &mut [u32], count: usize, size: impl Fn(usize) -> usize) -> Vec<usize> {
     let (mut sizes, mut order) = (vec![0; count], Vec::new());
-    for &label in labels.iter().filter(|&&label| label != UNASSIGNED) {
+    for (piece, &label) in labels.iter().enumerate().filter(|own| *own.1 != UNASSIGNED) {
         if sizes[label as usize] == 0 {
             order.push(label as usize);
         }
-        sizes[label as usize] += 1;
+        sizes[label as usize] += size(piece);
     }
     order.sort_by_key(|&label| Reverse(sizes[label]));
     let mut numbers = vec![UNASSIGNED; count];

@@ -9,8 +9,9 @@ use crate::candidate::Candidate;
 use crate::components::{Layout, Part, Parts, Plan, join, join_nearest, lay_out, prepare};
 use crate::describe::confidence::doubt_outliers;
 use crate::describe::levels::levels;
+use crate::describe::pieces::Pieces;
 use crate::evidence::Evidence;
-use crate::labels::Rated;
+use crate::labels::{Rated, compose};
 use crate::problem::{Place, Problem};
 use crate::propose::resize;
 use crate::propose::textbook::doubted;
@@ -54,8 +55,8 @@ fn run(
     }
     // Every route keeps a few arrays over the nodes.
     memory::require(48 * graph.node_count() as u64)?;
-    let mut found = match (options.method, points) {
-        (Method::Sign, _) => by_sign(graph, options, context)?,
+    let (mut found, pieces) = match (options.method, points) {
+        (Method::Sign, _) => (by_sign(graph, options, context)?, None),
         (_, Some(points)) => by_points(points, options, &recorder, context)?,
         (_, None) => by_components(graph, None, options, &recorder, context)?,
     };
@@ -63,7 +64,7 @@ fn run(
     recorder.record(Step::Join { k: found.sizes.len() });
     if options.keep_levels {
         found.levels =
-            levels(graph, points.filter(|_| found.unassigned() == 0), &found, options.seed, context)?;
+            levels(graph, points.filter(|_| found.unassigned() == 0), &found, pieces, options.seed, context)?;
         recorder.record(Step::Levels { count: found.levels.len() });
     }
     found.trace.steps = recorder.into_steps();
@@ -76,7 +77,7 @@ fn by_components(
     options: &Options,
     recorder: &Recorder,
     context: &Context,
-) -> Result<Clustering, Error> {
+) -> Result<(Clustering, Option<Pieces>), Error> {
     // Prepare: temper the weights, and find the components.
     let prepared = prepare(graph, cloud, options, context);
     recorder.record(Step::Prepare {
@@ -86,7 +87,7 @@ fn by_components(
 
     // Select: each component is a problem of its own, and a given k is shared out among them.
     let plan = Plan::new(&prepared, options, context);
-    let Parts { mut counts, parts, reason } = match options.k {
+    let Parts { mut counts, mut parts, reason } = match options.k {
         Some(k) => plan.with_k(k),
         None => plan.without_k(),
     }?;
@@ -95,11 +96,12 @@ fn by_components(
     if cloud.is_some() {
         counts.iter_mut().for_each(|count| *count = 1.max(*count));
     }
+    let pieces = Pieces::joined(&mut parts, graph.node_count());
     let mut found = join(&prepared.components, lay_out(&prepared, &counts), parts, options)?;
     if let Some((cloud, k)) = cloud.zip(options.k).filter(|&(_, k)| k < found.sizes.len()) {
         found = join_nearest(found, k, cloud, &prepared.components, context)?;
     }
-    Ok(Clustering { choice: reason.map(|reason| Choice { k: counts[0], reason }), ..found })
+    Ok((Clustering { choice: reason.map(|reason| Choice { k: counts[0], reason }), ..found }, pieces))
 }
 
 /// The distinct points are clustered, and their copies follow.
@@ -108,9 +110,9 @@ fn by_points(
     options: &Options,
     recorder: &Recorder,
     context: &Context,
-) -> Result<Clustering, Error> {
+) -> Result<(Clustering, Option<Pieces>), Error> {
     let NeighborGraph { graph, distinct, nodes, cloud, .. } = points;
-    let mut found =
+    let (mut found, pieces) =
         by_components(distinct, Some(cloud), &Options { max_size: None, ..*options }, recorder, context)?;
     doubt_outliers(&mut found, cloud);
     let mut found = found.repeated(nodes);
@@ -125,7 +127,7 @@ fn by_points(
     if found.sizes.len() == 1 && found.choice.is_some_and(|choice| choice.reason == Reason::OneCloud) {
         found.notices.push(Notice { finding: Finding::OneCloud, component: None });
     }
-    Ok(found)
+    Ok((found, pieces.map(|pieces| Pieces { labels: compose(nodes, &pieces.labels), ..pieces })))
 }
 
 /// The sign method takes the graph as it is, whatever its components.

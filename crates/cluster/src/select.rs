@@ -360,10 +360,8 @@ fn clusters(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
     if evidence.problem.cloud.is_some() {
         if let Some(own) = by_points(evidence)?.filter(|own| own.k() == k) {
             return Ok(own);
-        } else if let Some(tied) = evidence
-            .problem
-            .with_clumps_tied()
-            .filter(|_| matches!(levels::separated_into(evidence, k), Ok(None)))
+        } else if let Some(tied) = evidence.problem.with_clumps_tied()
+            && levels::separated_into(evidence, k)?.is_none()
         {
             let tied = Evidence::new(|| tied);
             let found = clusters(&tied, k)?;

@@ -5,6 +5,7 @@ use eigencut_runtime::memory;
 
 use crate::candidate::{Basis, Candidate};
 use crate::describe::confidence::rate_with_trees;
+use crate::describe::pieces::Pieces;
 use crate::describe::{Eigenpairs, eigenpairs};
 use crate::evidence::Evidence;
 use crate::labels::Rated;
@@ -21,6 +22,8 @@ pub struct Part {
     pub nodes: Vec<u32>,
     pub rated: Rated,
     pub eigenpairs: Eigenpairs,
+    /// Where its levels start, if those are to be kept.
+    pub pieces: Option<Pieces>,
     pub reason: Reason,
     pub trace: Trace,
 }
@@ -62,6 +65,7 @@ impl Part {
         let is_news = options.method != Method::Bethe && graph.kind() == Kind::Undirected;
         rated.findings.extend((is_random && is_news && problem.is_bipartite()).then_some(Finding::Bipartite));
         Ok(Self {
+            pieces: options.keep_levels.then(|| Pieces::of(&evidence, rated.k)).flatten(),
             nodes,
             rated,
             eigenpairs,

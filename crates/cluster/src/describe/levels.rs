@@ -4,9 +4,10 @@ use eigencut_graph::{Graph, Kind};
 use eigencut_points::NeighborGraph;
 use eigencut_runtime::{Context, Stopped};
 
+use super::pieces::Pieces;
 use crate::components::Linkage;
 use crate::hierarchy::{Hierarchy, Level, Rules, standouts};
-use crate::labels::{compose, members, number_by_size};
+use crate::labels::{compose, members, number_by_total};
 use crate::metrics::modularity_by_kind;
 use crate::model::join::{self, Joined, Partners, mixing};
 use crate::model::{Counts, Noise, planted_saving};
@@ -23,19 +24,29 @@ pub fn levels(
     graph: &Graph,
     points: Option<&NeighborGraph>,
     found: &Clustering,
+    pieces: Option<Pieces>,
     seed: u64,
     context: &Context,
 ) -> Result<Vec<Partition>, Error> {
     context.begin("finding levels", None);
     let (kind, whole) = (graph.kind(), graph.without_loops().with_unit_mean_weight());
     let (finest, noise) = (Level::of_ties(&whole, context), Noise::of(&whole, context));
+    let (pieces, homes) = pieces.map(|pieces| pieces.within(&found.labels)).unzip();
+    let homes = homes.as_ref().unwrap_or(&found.labels);
+    let finest = pieces.as_ref().map_or(finest.clone(), |pieces| finest.merged(&pieces.labels, pieces.count));
+    let of_nodes = |labels: Vec<u32>| match &pieces {
+        Some(pieces) => compose(&pieces.labels, &labels),
+        None => labels,
+    };
+    // From the labels of the pieces.
     let partition = |mut labels: Vec<u32>, level: &Level, chosen: bool| {
         labels
             .iter_mut()
-            .zip(&found.labels)
-            .filter(|node| *node.1 == UNASSIGNED)
-            .for_each(|node| *node.0 = UNASSIGNED);
-        let k = number_by_size(&mut labels, level.len()).len();
+            .zip(homes)
+            .filter(|piece| *piece.1 == UNASSIGNED)
+            .for_each(|piece| *piece.0 = UNASSIGNED);
+        let k = number_by_total(&mut labels, level.len(), |piece| finest.sizes[piece] as usize).len();
+        let labels = of_nodes(labels);
         let modularity = if kind == Kind::Undirected {
             level.modularity()
         } else {
@@ -43,17 +54,19 @@ pub fn levels(
         };
         Partition { labels, k, modularity, chosen }
     };
-    // Each unassigned node is a piece by itself.
+    // Each unassigned piece stays by itself.
     let mut count = found.sizes.len() as u32;
     let own_label = |&label: &u32| if label == UNASSIGNED { (count, count += 1).0 } else { label };
-    let labels: Vec<u32> = found.labels.iter().map(own_label).collect();
+    let labels: Vec<u32> = homes.iter().map(own_label).collect();
     let chosen = finest.merged(&labels, count as usize);
     let (saving, entropy) = (planted_saving(&chosen.counts(), noise), chosen.entropy());
     let mut levels = vec![partition(labels.clone(), &chosen, true)];
     // Groups that only their directions tell apart do not belong with their neighbours, but with those that are like them.
     if kind == Kind::Directed && levels[0].modularity < 0.1 && (3..=MOST_GROUPS).contains(&(count as usize)) {
-        let mut joined =
-            Joined { parents: (0..count).collect(), counts: Counts::of(&whole, &labels, count as usize) };
+        let mut joined = Joined {
+            parents: (0..count).collect(),
+            counts: Counts::of(&whole, &of_nodes(labels.clone()), count as usize),
+        };
         while joined.counts.len() > 2 {
             let k = joined.counts.len().div_ceil(2);
             let next = join::down_to(joined.counts, k, Partners::Any, context)?;
@@ -74,19 +87,25 @@ pub fn levels(
         levels.insert(0, partition(compose(&labels, &above.labels(index)), &above.levels[index], false));
     }
     if let Some(points) = points.filter(|_| above.top().len() > 2) {
-        let pieces = compose(&labels, &above.labels(above.parents.len()));
-        for (parents, k) in by_distance(points, above.top(), &pieces, context)? {
-            levels.insert(0, partition(compose(&pieces, &parents), &above.top().merged(&parents, k), false));
+        let tops = compose(&labels, &above.labels(above.parents.len()));
+        for (parents, k) in by_distance(points, above.top(), &of_nodes(tops.clone()), context)? {
+            levels.insert(0, partition(compose(&tops, &parents), &above.top().merged(&parents, k), false));
         }
     }
     levels.retain(|level| level.chosen || level.k > 1);
     if found.trace.route == Route::Merging {
-        let below = Hierarchy::within(&finest, &found.labels, &rules, context)?;
+        let below =
+            Hierarchy::within(&finest, homes, pieces.as_ref().map(|pieces| pieces.scale), &rules, context)?;
         let is_real = |&index: &usize| {
             below.levels[index].len() > count as usize
                 && planted_saving(&below.levels[index].counts(), noise) > saving
         };
-        for index in distinct(&below, (1..below.levels.len()).rev().filter(is_real), entropy, context)? {
+        for index in distinct(
+            &below,
+            (usize::from(pieces.is_none())..below.levels.len()).rev().filter(is_real),
+            entropy,
+            context,
+        )? {
             levels.push(partition(below.labels(index), &below.levels[index], false));
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod confidence;
 pub mod levels;
+pub mod pieces;
 pub mod resample;
 
 use eigencut_eigen::Block;

@@ -102,6 +102,11 @@ impl<'a> Evidence<'a> {
         Ok(&self.merged()?.0)
     }
 
+    /// The same, if it has been needed.
+    pub fn hierarchy_so_far(&self) -> Option<&Hierarchy> {
+        self.hierarchy.get().map(|merged| &merged.0)
+    }
+
     /// Its levels that stand out, from the finest up.
     pub fn standouts(&self) -> Result<&[Standout], Error> {
         Ok(&self.merged()?.1)

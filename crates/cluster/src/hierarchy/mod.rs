@@ -81,7 +81,18 @@ impl Hierarchy {
 
     /// Merges until no move gains at the scale of `rules`.
     pub fn new(finest: Level, rules: &Rules, context: &Context) -> Result<Self, Stopped> {
-        let mut scale = rules.scale.min(FIRST_SCALE * finest.squared_degree(context).max(1.0));
+        Self::from_scale(finest, None, rules, context)
+    }
+
+    /// The same from a `first` scale, if one is known.
+    fn from_scale(
+        finest: Level,
+        first: Option<f64>,
+        rules: &Rules,
+        context: &Context,
+    ) -> Result<Self, Stopped> {
+        let mut scale =
+            rules.scale.min(first.unwrap_or_else(|| FIRST_SCALE * finest.squared_degree(context).max(1.0)));
         let mut hierarchy = Self { levels: vec![finest], scales: vec![0.0], parents: Vec::new() };
         loop {
             let has_merged = hierarchy.merge(&Rules { scale, ..*rules }, context)?;
@@ -97,11 +108,22 @@ impl Hierarchy {
     }
 
     /// The hierarchy within clusters. No edge between two of them is in it, but all count in the volumes. Nodes without
-    /// a cluster stay single.
-    pub fn within(finest: &Level, labels: &[u32], rules: &Rules, context: &Context) -> Result<Self, Stopped> {
+    /// a cluster stay single. It starts at the `first` scale, if one is known.
+    pub fn within(
+        finest: &Level,
+        labels: &[u32],
+        first: Option<f64>,
+        rules: &Rules,
+        context: &Context,
+    ) -> Result<Self, Stopped> {
         let is_inside =
             |u: u32, v: u32| labels[u as usize] == labels[v as usize] && labels[u as usize] != UNASSIGNED;
-        Self::new(Level { graph: finest.graph.with_edges(is_inside), ..finest.clone() }, rules, context)
+        Self::from_scale(
+            Level { graph: finest.graph.with_edges(is_inside), ..finest.clone() },
+            first,
+            rules,
+            context,
+        )
     }
 
     /// Goes on from `scale`, doubling it, until each component is one piece, or only enemies are left.

@@ -54,7 +54,7 @@ fn cut_further(
         Vec::from_iter((0..rated.labels.len() as u32).filter(|&node| rated.labels[node as usize] < taken));
     let (finest, homes) = (Level::of_ties(&graph.subgraph(&nodes), context), compose(&nodes, &rated.labels));
     let rules = Rules::free((finest.volume() / f64::from(taken)).max(1.0), options.seed);
-    let mut hierarchy = Hierarchy::within(&finest, &homes, &rules, context)?;
+    let mut hierarchy = Hierarchy::within(&finest, &homes, None, &rules, context)?;
     hierarchy.complete(rules.scale, options.seed, context)?;
 
     // A cluster may already be in pieces. Beside its largest part, the largest parts of all become new clusters.
@@ -101,7 +101,7 @@ pub fn to_size(
     let volume = component.arc_count() as f64;
     let scale = (volume / share / options.resolution.unwrap_or(1.0)).clamp(volume * volume, f64::MAX);
     let rules = Rules { scale, max_size: most, seed: options.seed };
-    let hierarchy = Hierarchy::within(&Level::of_ties(component, context), &large, &rules, context)?;
+    let hierarchy = Hierarchy::within(&Level::of_ties(component, context), &large, None, &rules, context)?;
     let (pieces, count) = hierarchy.partition(hierarchy.parents.len(), &rules, context)?;
     let (within, _) = resample::confidence(&hierarchy, &pieces, count, &rules, Ending::Nothing, context)?;
     for node in (0..large.len()).filter(|&node| large[node] != UNASSIGNED) {
