@@ -200,6 +200,10 @@ def test_frames_that_could_be_two_things():
     listed = nx.to_pandas_edgelist(club)
     for frame, cause in [
         (pd.DataFrame(nx.to_numpy_array(club)).stack().rename_axis(["i", "j"]).reset_index(name="weight"), "edges or"),
+        (
+            pd.DataFrame(list(nx.karate_club_graph().edges), columns=["a_id", "b_id"]).assign(w=1, x=2, y=3, z=4),
+            "edges or",
+        ),
         (pd.crosstab(listed.source, listed.target), "matrix or"),
         (pd.DataFrame({"n": range(3), "vector": [(0.5, 1.5), (2.5, 1.5), None]}), "0 numbers"),
     ]:

@@ -69,7 +69,9 @@ pub fn run<R: Send + 'static>(
     // Threads are refused when there is no room for their stacks.
     let pool = pool.map_err(|error| PyMemoryError::new_err(format!("cannot start threads: {error}")))?;
     _ = cancel.reserve.lock().map(|mut reserve| {
-        let fits = |bytes: &usize| Vec::<u8>::new().try_reserve_exact(2 * bytes).is_ok();
+        // The compiler would take an unused allocation for granted.
+        let fits =
+            |bytes: &usize| std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(2 * bytes).is_ok();
         (0..6).map(|halvings| RESERVE >> halvings).find(fits).map(|bytes| reserve.try_reserve_exact(bytes))
     });
     let monitor = Arc::clone(&cancel);

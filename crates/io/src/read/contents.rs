@@ -5,11 +5,10 @@ use eigencut_points::Coordinates;
 use eigencut_runtime::Context;
 use foldhash::HashMap;
 
-use super::edge_list::doubts::WIDEST_EDGES;
-use super::edge_list::layout::Layout;
+use super::edge_list::doubts::{WIDEST_EDGES, refuse_counts};
 use super::edge_list::modes::names_a_kind;
 use super::edge_list::read_table;
-use super::edge_list::roles::weight_column;
+use super::edge_list::roles::{self as edges, weight_column};
 use super::error::{Fault, ReadError};
 use super::matrix::Matrix;
 use super::points::roles::Roles;
@@ -129,7 +128,8 @@ fn contents(table: &Table, rows: usize) -> Result<Contents, Fault> {
         _ => {}
     }
     let otherwise = if is_square { Contents::Square } else { Contents::Points };
-    let Ok(Layout { ends, .. }) = Layout::of(table, Default::default(), &options) else {
+    let ends = edges::Roles::of(table, Default::default(), &options).map(|roles| roles.ends);
+    let Ok(ends) = ends.and_then(|ends| refuse_counts(table, ends).map(|()| ends)) else {
         return Ok(otherwise);
     };
     if END_WORDS[..3].iter().any(|words| ends.map(|end| word(titles[end])) == *words) {

@@ -101,7 +101,7 @@ impl<'a> Matrix<'a> {
             &table.columns[names],
             Vec::from_iter(entries.iter().map(|&column| &table.columns[column].title[..])),
         );
-        if !entries.iter().all(is_numeric) || is_number(&own.title) {
+        if table.sampled() == 0 || !entries.iter().all(is_numeric) || is_number(&own.title) {
             return Ok(None);
         }
         let is_square = name_the_same(&Vec::from_iter(own.cells.iter().map(Vec::as_slice)), &titles);
@@ -132,15 +132,19 @@ impl<'a> Matrix<'a> {
         let wanted = Wanted { numbers: entries, texts: &[*names], decimal, missing_is_zero: true };
         let (mut block, passed) = Block::<f64>::read(table, &wanted, context)?;
         passed.suspects.into_iter().flatten().next().map_or(Ok(()), Err)?;
-        // A margin may also hold means or shares.
-        let is_margin = block.texts[0].last().is_some_and(|name| is_total(name));
-        if is_margin {
-            block.remove(block.len() - 1);
-        }
-        let (mut has_totals, width) = (block.without_totals(table, is_margin)? || is_margin, block.width);
         let mut columns =
             Vec::from_iter(entries.iter().map(|&column| Box::from(&table.columns[column].title[..])));
-        if is_total(&columns[width - 1])
+        // A margin may also hold means or shares. But a node called Total has the same entry on the diagonal as the first node.
+        let (width, last) = (block.width, block.len() - 1);
+        let is_node =
+            block.texts[0][last] == columns[width - 1] && block.values.first() == block.values.last();
+        let is_margin = |name: &[u8]| is_total(name) && !is_node;
+        let mut has_totals = is_margin(&block.texts[0][last]) || block.adds_up(last);
+        if has_totals {
+            block.remove(last);
+        }
+        block.check()?;
+        if is_margin(&columns[width - 1])
             || adds_up([width, block.len()], width - 1, |column, row| block.values[row * width + column])
         {
             block.values = block.values.chunks(width).flat_map(|row| &row[..width - 1]).copied().collect();

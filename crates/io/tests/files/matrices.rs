@@ -23,6 +23,11 @@ fn names_on_both_sides_make_a_matrix() {
         ",New.York,Rome,X1st\nNew York,1,2,0\nRome,2,1,3\n1st,0,3,1\n",
         "1st-Rome:3 New York-Rome:2",
     );
+    assert_reads(
+        "m.csv",
+        ",a,b,Total\na,1,0,0.5\nb,0,1,0.25\nTotal,0.5,0.25,1\n",
+        "Total-a:0.5 Total-b:0.25",
+    );
     assert_reads("sizes.csv", "source,target,0\na,b,2\nb,c,3\n", "a-b:2 b-c:3");
     assert_reads("edges.csv", ",0,1,2\n0,7,8,2\n1,8,9,3\n2,9,7,4\n", "7-8:2 7-9:4 8-9:3");
 }

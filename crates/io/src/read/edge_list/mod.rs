@@ -8,7 +8,7 @@ mod general;
 mod header;
 #[cfg(feature = "arrow")]
 mod integers;
-pub mod layout;
+mod layout;
 pub mod modes;
 mod numeric;
 pub mod roles;

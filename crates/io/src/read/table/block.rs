@@ -47,7 +47,7 @@ pub struct Block<T> {
 }
 
 impl<T: Number> Block<T> {
-    /// The result is not checked until [`Self::without_totals`].
+    /// The result is yet to be [checked](Self::check).
     pub fn read(table: &Table, wanted: &Wanted, context: &Context) -> Result<(Self, Passed), Fault> {
         let widths = Vec::from_iter(wanted.numbers.iter().map(|&column| table.columns[column].width()));
         let empty = || Self {
@@ -122,21 +122,24 @@ impl<T: Number> Block<T> {
         let called = (0..self.len()).rfind(|&row| self.texts.iter().any(|cells| is_total(&cells[row])));
         let row = called.unwrap_or(last);
         let is_marked = called.is_some() || self.flaws.iter().any(|flaw| flaw.0 == row);
-        let has_totals = (is_marked || !is_chance)
-            && adds_up([self.len(), self.width], row, |row, column| {
-                self.values[row * self.width + column].into()
-            });
-        if let Some((_, fault)) = self.flaws.iter().find(|flaw| !has_totals || flaw.0 != row) {
-            return Err(fault.clone());
-        }
+        let has_totals = (is_marked || !is_chance) && self.adds_up(row);
         let occurs_once = || self.texts.iter().flatten().filter(|cell| is_total(cell)).count() == 1;
         if has_totals {
             self.remove(row);
-        } else if called == Some(last) && occurs_once() {
+        } else if self.flaws.is_empty() && called == Some(last) && occurs_once() {
             let message = "is this a row of totals or of data? It is not the sum of the others. Delete it, or give it another name";
             return Err(self.fault(table, row, message.into()));
         }
-        Ok(has_totals)
+        self.check().map(|()| has_totals)
+    }
+
+    /// Fails if any number is amiss.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.flaws.first().map_or(Ok(()), |flaw| Err(flaw.1.clone()))
+    }
+
+    pub fn adds_up(&self, row: usize) -> bool {
+        adds_up([self.len(), self.width], row, |row, column| self.values[row * self.width + column].into())
     }
 
     pub fn remove(&mut self, row: usize) {
