@@ -22,7 +22,7 @@ use crate::status::Usage;
 #[derive(Args)]
 #[command(next_help_heading = "Reading the graph")]
 pub struct GraphArgs {
-    /// The graph file, compressed or not, or - for standard input
+    /// The graph file, compressed or not, a folder of its parts, or - for standard input
     #[arg(value_name = "GRAPH", help_heading = None)]
     pub path: PathBuf,
 

@@ -57,7 +57,7 @@ fn run(
     memory::require(48 * graph.node_count() as u64)?;
     let (mut found, pieces) = match (options.method, points) {
         (Method::Sign, _) => (by_sign(graph, options, context)?, None),
-        (_, Some(points)) => by_points(points, options, &recorder, context)?,
+        (_, Some(points)) => with_copies(points, options, &recorder, context)?,
         (_, None) => by_components(graph, None, options, &recorder, context)?,
     };
     recorder.extend(std::mem::take(&mut found.trace.steps));
@@ -105,7 +105,7 @@ fn by_components(
 }
 
 /// The distinct points are clustered, and their copies follow.
-fn by_points(
+fn with_copies(
     points: &NeighborGraph,
     options: &Options,
     recorder: &Recorder,

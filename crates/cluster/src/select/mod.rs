@@ -7,19 +7,19 @@
 //! - In a real network, ever finer clusters and roles save ever more. So the score reshapes only clusters that are planted, and
 //!   elsewhere modularity sets the scale.
 
+mod check;
+mod given;
+
 use eigencut_graph::Kind;
 
-use crate::candidate::{Basis, Candidate};
-use crate::describe::confidence::{rate, rate_with_trees};
+use self::check::check;
+use crate::candidate::Candidate;
 use crate::evidence::{Evidence, Outliers};
 use crate::hierarchy::is_of_strips;
-use crate::labels::Rated;
 use crate::model::Score;
 use crate::propose::eigenvectors::{self, AboveNoise};
-use crate::propose::{
-    MOST_GROUPS, clouds, correlations, faint, fit, flows, levels, resize, sketch, textbook,
-};
-use crate::{Error, Method, Reason, Step};
+use crate::propose::{MOST_GROUPS, clouds, correlations, faint, fit, flows, levels, sketch, textbook};
+use crate::{Error, Method, Reason};
 
 /// Clusters are *planted* if knowing which of them are close saves less than this on an edge between them, in nats. Planted
 /// partitions with hubs or a periphery reach 0.01, and large real networks have 0.04 or more.
@@ -67,7 +67,7 @@ pub fn select(evidence: &Evidence, k: Option<usize>) -> Result<Candidate, Error>
         _ if problem.options.resolution.is_some() => levels::modular(evidence),
         (Method::Auto, _) if correlations::are_likely(problem) => correlations::propose(evidence, k),
         (Method::Auto, None) => groups(evidence),
-        (Method::Auto, Some(k)) => clusters(evidence, k),
+        (Method::Auto, Some(k)) => given::clusters(evidence, k),
         (_, Some(k)) => textbook::propose(evidence, k),
         // The textbook methods do not say what k is.
         (method, None) => {
@@ -290,143 +290,6 @@ fn by_spectrum(evidence: &Evidence) -> Result<Candidate, Error> {
         (AboveNoise::Nothing, _) if problem.is_testable() => whole,
         (AboveNoise::Nothing, _) => levels::modular(evidence)?.because(Reason::TooSmall),
     })
-}
-
-/// The groups that were found within one cluster.
-struct Hidden {
-    rated: Rated,
-    reason: Reason,
-    /// Whether the cluster has peers. Otherwise it is the graph itself, less some crumbs.
-    has_peers: bool,
-}
-
-/// Does a cluster hide groups? Unless natural clusters explain the whole graph, each is a problem of its own.
-fn check(evidence: &Evidence, winner: Candidate) -> Result<Candidate, Error> {
-    let (route, reason) = (winner.route, winner.reason);
-    let is_faint = winner.score.saving <= 0.0 && reason != Reason::StandsOut;
-    if !is_natural(&winner) || is_faint || winner.is_complete(evidence)? {
-        return Ok(winner);
-    }
-    let hidden = resize::within_each(&evidence.problem, &winner, |cluster| hidden_groups(cluster, reason))?;
-    evidence.recorder.record(Step::Check { split: hidden.len() });
-    if hidden.is_empty() {
-        return Ok(winner);
-    }
-    let reason = hidden.iter().find(|(_, own)| !own.has_peers).map_or(reason, |(_, own)| own.reason);
-    let outer = rate(evidence, winner.clone())?;
-    let split_where = |is_taken: &dyn Fn(&Hidden) -> bool| {
-        let mut all = outer.clone();
-        hidden.iter().filter(|(_, own)| is_taken(own)).for_each(|(nodes, own)| all.split(nodes, &own.rated));
-        (all.k > outer.k).then(|| Candidate::rated(evidence, all, route, reason))
-    };
-    // The clusters of a real network always have parts that save. So those count only if all together are a block model. With two
-    // layers, mere senders and receivers would explain the graph.
-    let has_layers = evidence.problem.graph.kind().has_layers();
-    if let Some(all) = split_where(&|_| true)
-        && (is_planted(all.score) || !has_layers && all.is_complete(evidence)?)
-    {
-        let fitted = if all.score.saving > winner.score.saving {
-            fit::climbed(evidence, &all, Candidate::leaves_only_noise)?
-        } else {
-            None
-        };
-        return Ok(fitted.unwrap_or(all));
-    }
-    Ok(split_where(&|own| !own.has_peers || own.reason != Reason::Shortest && !has_layers).unwrap_or(winner))
-}
-
-/// The natural groups within one cluster of a partition that was chosen for this `reason`.
-fn hidden_groups(cluster: &Evidence, reason: Reason) -> Result<Option<Hidden>, Error> {
-    let has_peers = cluster.problem.place.has_peers;
-    // Merging has already had its say on a cluster that is nearly the whole graph.
-    let mut found =
-        if has_peers || reason != Reason::Shortest { winner(cluster)? } else { by_spectrum(cluster)? };
-    if has_peers
-        && found.reason == Reason::Shortest
-        && is_blurred(found.score)
-        && !found.is_complete(cluster)?
-    {
-        found = by_spectrum(cluster)?;
-    }
-    if !is_natural(&found) {
-        return Ok(None);
-    }
-    let found = check(cluster, found)?;
-    Ok(Some(Hidden { reason: found.reason, rated: rate_with_trees(cluster, found)?, has_peers }))
-}
-
-/// With k: the graph's own groups, joined or cut to that number, unless another division is shorter.
-fn clusters(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
-    if evidence.problem.cloud.is_some() {
-        if let Some(own) = by_points(evidence)?.filter(|own| own.k() == k) {
-            return Ok(own);
-        } else if let Some(tied) = evidence.problem.with_clumps_tied()
-            && levels::separated_into(evidence, k)?.is_none()
-        {
-            let tied = Evidence::new(|| tied);
-            let found = clusters(&tied, k)?;
-            let (route, reason) = (found.route, found.reason);
-            return Ok(Candidate::rated(evidence, rate_with_trees(&tied, found)?, route, reason));
-        }
-    }
-    match by_sketch(evidence, Some(k))? {
-        Sketched::Proven(sketched) if sketched.k() == k => Ok(sketched),
-        Sketched::Proven(_) => without_sketch(evidence, k),
-        Sketched::Unproven(rival) => against_layers(evidence, without_sketch(evidence, k)?, rival, Some(k)),
-    }
-}
-
-/// The same once no sketch has proven that there are `k` groups.
-fn without_sketch(evidence: &Evidence, k: usize) -> Result<Candidate, Error> {
-    match evidence.probe()?.outliers {
-        Outliers::Faint if k <= MOST_GROUPS => {
-            let leading = eigenvectors::leading(evidence, k)?;
-            // Where the spectrum shows nothing, signs still say which clusters are the least frustrated.
-            if matches!(leading.basis, Basis::Chance) && evidence.problem.graph.kind() == Kind::Signed {
-                return Ok(Candidate {
-                    basis: Basis::Chance,
-                    ..shortest([leading, levels::cut(evidence, k)?])
-                });
-            }
-            return Ok(leading);
-        }
-        Outliers::Few => {
-            if let Sketched::Proven(own) = by_sketch(evidence, None)?
-                && let own = flows::without_order(evidence, own)?
-                && own.score.saving > 0.0
-            {
-                return resize::to_count(evidence, if own.k() < k { check(evidence, own)? } else { own }, k);
-            }
-        }
-        _ => {}
-    }
-    if let Some(separated) = levels::separated_into(evidence, k)? {
-        // Camps stand out from their enemies however they are joined.
-        let is_signed = evidence.problem.graph.kind() == Kind::Signed;
-        return Ok(shortest(
-            [separated].into_iter().chain(is_signed.then(|| levels::cut(evidence, k)).transpose()?),
-        ));
-    }
-    // A real network has no number of groups of its own, so none is looked for.
-    let merged = levels::cut(evidence, k)?;
-    if !is_planted(merged.score) && (k > MOST_GROUPS || !is_planted(fit::shortened(evidence, &merged)?.score))
-    {
-        return divided(evidence, merged);
-    }
-    // The score would take clusters that fit the noise over groups that only the spectrum sees.
-    let is_final = |own: &Candidate| {
-        own.k() == k || own.reason == Reason::AboveNoise && (own.k() > k || k > MOST_GROUPS)
-    };
-    match Some(groups(evidence)?).filter(is_natural) {
-        Some(own) if is_final(&own) => resize::to_count(evidence, own, k),
-        Some(own) if own.score.saving > 0.0 => {
-            Ok(shortest([resize::to_count(evidence, own, k)?, divided(evidence, merged)?]))
-        }
-        _ if merged.score.saving > 0.0 || !evidence.problem.is_testable() || k > MOST_GROUPS => {
-            divided(evidence, merged)
-        }
-        _ => eigenvectors::leading(evidence, k),
-    }
 }
 
 /// Clusters that are no groups of the graph's own: those that were `merged`, or as many from eigenvectors.
