@@ -136,6 +136,15 @@ def test_a_page_with_a_wrong_checksum_is_refused(tmp_path):
         read_graph(path)
 
 
+def test_a_footer_that_lists_too_much_is_refused(tmp_path):
+    path = tmp_path / "t.arrow"
+    feather.write_feather(pa.table({"src": np.arange(1000), "dst": np.arange(1000)}), path, compression="uncompressed")
+    start, body, end = path.read_bytes().rpartition((16000).to_bytes(8, "little"))
+    path.write_bytes(start + body[:7] + b"\x01" + end)
+    with pytest.raises(ValueError, match="footer"):
+        read_graph(path)
+
+
 def test_an_array_in_an_archive(tmp_path):
     np.save(tmp_path / "p.npy", np.random.default_rng(0).normal(size=(30, 3)))
     with zipfile.ZipFile(tmp_path / "p.zip", "w") as archive:

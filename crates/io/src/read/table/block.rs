@@ -1,6 +1,7 @@
 //! A table's numbers as one array, with some of its other columns as text.
 
-use eigencut_runtime::{Context, memory};
+use bytemuck::Pod;
+use eigencut_runtime::{Buffer, Context, memory};
 
 use super::number::{Decimal, is_missing, truth};
 use super::{Cell, Part, Passed, Record, Table};
@@ -8,7 +9,7 @@ use crate::read::error::Fault;
 use crate::text::printable;
 
 /// The precision of a [`Block`].
-pub trait Number: Copy + Default + Into<f64> + Send {
+pub trait Number: Pod + Default + Into<f64> + Send {
     fn of(value: f64) -> Self;
 }
 
@@ -58,17 +59,18 @@ impl<T: Number> Block<T> {
         let parse = |part: &mut Part, _, _: &mut ()| {
             let mut block = empty();
             part.for_each(wanted.numbers, |record| block.push(record, wanted, &widths))?;
-            Ok(block)
+            // The allocator would keep the memory of the parts once they are joined, and a buffer gives it back.
+            Ok((Buffer::copy_of(&std::mem::take(&mut block.values)), block))
         };
         let (parts, _, passed) = table.scan(&[wanted.numbers, wanted.texts].concat(), context, parse)?;
-        let (mut all, len) = (empty(), parts.iter().map(|part| part.1.values.len()).sum());
+        let (mut all, len) = (empty(), parts.iter().map(|part| part.1.0.len()).sum());
         memory::require((len * size_of::<T>()) as u64)?;
         all.values.reserve_exact(len);
-        for (above, Self { values, texts, positions, flaws, .. }) in parts {
+        for (above, (values, Self { texts, positions, flaws, .. })) in parts {
             all.flaws.extend(
                 flaws.into_iter().map(|(row, fault)| (all.positions.len() + row, table.place(fault, above))),
             );
-            all.values.extend(values);
+            all.values.extend_from_slice(&values);
             all.texts.iter_mut().zip(texts).for_each(|(all, own)| all.extend(own));
             all.positions.extend(positions.iter().map(|position| above + position));
         }

@@ -25,7 +25,7 @@ use crate::read::input::Input;
 use crate::text::printable;
 
 /// The cells that are decoded at once.
-const BATCH: usize = 1 << 19;
+const BATCH: usize = 1 << 20;
 
 type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + Send + 'a>;
 
@@ -116,7 +116,7 @@ impl Frame {
     pub(super) fn into_table(self) -> Result<Table, Fault> {
         let File { titles, index, .. } = &self.files[0];
         let (all, mut batches) = (Vec::from_iter(0..titles.len()), Vec::new());
-        let mut wanted = (BATCH / 8 / titles.len().max(1)).clamp(16, ROWS);
+        let mut wanted = (BATCH / 16 / titles.len().max(1)).clamp(16, ROWS);
         let mut first = self.files.iter().flat_map(|file| file.tasks(&all, wanted)).flatten();
         let mut lacking = wanted;
         while let Some(Rows::Typed(batch)) = (lacking > 0).then(|| first.next()).flatten().transpose()? {
@@ -320,17 +320,23 @@ impl Store {
     }
 }
 
-/// The length of the batches that the footer of an Arrow file lists.
+/// The length of the blocks that the footer of an Arrow file lists.
 fn listed_bytes(file: &[u8]) -> Option<usize> {
     let (rest, &end) = file.split_last_chunk()?;
     let footer = rest.get(rest.len().checked_sub(read_footer_length(end).ok()?)?..)?;
-    let batches = arrow_ipc::root_as_footer(footer).ok()?.recordBatches()?;
-    batches.iter().try_fold(0usize, |sum, batch| sum.checked_add(batch.bodyLength().try_into().ok()?))
+    let footer = arrow_ipc::root_as_footer(footer).ok()?;
+    let blocks = footer.recordBatches().into_iter().chain(footer.dictionaries()).flatten();
+    let mut lengths = blocks.flat_map(|block| [block.metaDataLength().into(), block.bodyLength()]);
+    lengths.try_fold(0usize, |sum, len| sum.checked_add(len.try_into().ok()?))
 }
 
 fn ipc(bytes: &Bytes, columns: Option<Vec<usize>>) -> Result<(SchemaRef, Batches<'static>), ArrowError> {
     let content = Cursor::new(bytes.clone());
     if bytes.starts_with(b"ARROW1") {
+        // The reader would allocate whatever the footer says.
+        if listed_bytes(bytes).is_none_or(|len| len > bytes.len()) {
+            return Err(ArrowError::IpcError("its footer does not fit it".into()));
+        }
         return FileReader::try_new(content, columns)
             .map(|reader| (reader.schema(), Box::new(reader) as Batches));
     }
