@@ -80,10 +80,11 @@ pub fn in_tar(raw: Stream, arrays: bool) -> Result<(String, Stream), Fault> {
 }
 
 /// Whether a file of this name, in lower case, is hidden, or a README or the like.
-pub fn is_note(file: &str) -> bool {
-    [".", "readme", "license", "licence", "copying", "citation", "meta.", "ent.", "rel."]
-        .iter()
-        .any(|start| file.starts_with(start))
+fn is_note(file: &str) -> bool {
+    // These must be the whole stem: `citations.csv` is a graph.
+    let stem = file.split('.').next().unwrap_or_default();
+    ["license", "licence", "copying", "citation"].contains(&stem)
+        || [".", "readme", "license-", "meta.", "ent.", "rel."].iter().any(|start| file.starts_with(start))
 }
 
 fn may_be_graph(name: &str, arrays: bool) -> bool {

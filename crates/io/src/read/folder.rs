@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use super::archive::is_note;
 use super::error::{Fault, ReadError};
 use super::input::Input;
 use super::table::lines::Lines;
@@ -70,8 +69,8 @@ fn collect(folder: &Path, keys: &[(String, String)], parts: &mut Vec<PartFile>) 
                 &[keys, &[(title, value.replace("__HIVE_DEFAULT_PARTITION__", ""))]].concat(),
                 parts,
             )?;
-        } else if !name.starts_with('_')
-            && !is_note(&name.to_lowercase())
+        } else if !name.starts_with(['.', '_'])
+            && !name.to_lowercase().starts_with("readme")
             && !path.metadata().is_ok_and(|own| own.len() == 0)
         {
             parts.push(PartFile { path, keys: keys.to_vec() });

@@ -70,6 +70,11 @@ fn an_archive_holds_one_graph() {
         let with = |members: &[(&str, &[u8])]| pack(&[&notes[..2], members, &notes[2..]].concat());
         assert_reads("g", with(&[("g/g.graph", b"3 1\n2\n1\n\n")]), "1-2 3");
         assert_reads("g", with(&[("g/out.g.gz", &gzip(b"1 2\n"))]), "1-2");
+        for name in ["citations.csv", "citation_edges.txt", "licenses.csv", "copying_model.txt"] {
+            let files: [(&str, &[u8]); 3] =
+                [(name, b"1 2\n"), ("CITATION.txt", b"x y"), ("LICENSE-MIT", b"x y")];
+            assert_reads("g", with(&files), "1-2");
+        }
         assert_refused("g", with(&[]), "no file in this archive");
         assert_refused("g", with(&[("a.txt", b"1 2\n"), ("b.csv", b"2,3\n")]), "both `a.txt` and `b.csv`");
         let whole =

@@ -20,6 +20,8 @@ fn parts_are_one_table() {
     let others = [("_SUCCESS", ""), (".part-0.csv.crc", "\0"), ("README.md", "Edges"), ("part-9.csv", "")];
     for parts in [
         [("part-0a.csv", "1,2\n2,3"), ("part-1f.csv", "3,4\n")],
+        [("citations-0.csv", "1,2\n2,3"), ("citations-1.csv", "3,4\n")],
+        [("meta.csv", "src,dst\n1,2\n2,3\n"), ("west.csv", "src,dst\n3,4")],
         [("east.csv", "\u{feff}src,dst\r\n1,2\r\n2,3\r\n"), ("west.csv", "\u{feff}src,dst\n3,4")],
     ] {
         assert_eq!(read(&[&parts[..], &others].concat()), "1-2 2-3 3-4");
