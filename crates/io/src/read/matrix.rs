@@ -128,7 +128,7 @@ impl<'a> Matrix<'a> {
     /// An empty cell is 0, and the totals that a pivot table has in its margins are left out.
     pub fn read(&self, options: &ReadOptions, context: &Context) -> Result<Entries, Fault> {
         let Self { table, names, entries } = self;
-        let decimal = options.decimal.map_or_else(|| decimal_mark(table, entries), Ok)?;
+        let decimal = decimal_mark(table, entries, options.decimal)?;
         let wanted = Wanted { numbers: entries, texts: &[*names], decimal, missing_is_zero: true };
         let (mut block, passed) = Block::<f64>::read(table, &wanted, context)?;
         passed.suspects.into_iter().flatten().next().map_or(Ok(()), Err)?;

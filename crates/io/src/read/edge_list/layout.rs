@@ -66,9 +66,7 @@ impl<'a> Layout<'a> {
             None if banner.meaning == Meaning::Counts && !is_chosen && !options.unweighted => Weights::Konect,
             None => Weights::None,
             Some(2) if !table.columns[2].all(|cell| !cell.starts_with(b"{")) => Weights::Attributes,
-            Some(column) => {
-                Weights::Column(column, options.decimal.map_or_else(|| decimal_mark(table, &[column]), Ok)?)
-            }
+            Some(column) => Weights::Column(column, decimal_mark(table, &[column], options.decimal)?),
         };
         let modes = match options.bipartite.or(banner.bipartite.then_some(true)) {
             Some(true) => Modes::Two,

@@ -47,7 +47,7 @@ where
     Coordinates: From<Vec<T>>,
 {
     let Roles { coordinates, others, candidates } = roles;
-    let decimal = options.decimal.map_or_else(|| decimal_mark(table, &coordinates), Ok)?;
+    let decimal = decimal_mark(table, &coordinates, options.decimal)?;
     let wanted = Wanted { numbers: &coordinates, texts: &others, decimal, missing_is_zero: false };
     let (mut block, passed) = Block::<T>::read(table, &wanted, context)?;
     // Where the rows start with text, they may start with a comment's mark.

@@ -78,9 +78,12 @@ pub fn truth(text: &[u8]) -> Option<f64> {
         .map(|own| own.1)
 }
 
-/// The mark that columns of numbers show. `1,234` alone could be either, and so could `1.234` among whole
-/// numbers where semicolons suggest a European spreadsheet.
-pub fn decimal_mark(table: &Table, columns: &[usize]) -> Result<Decimal, Fault> {
+/// The mark that is `given`, or else the one that columns of numbers show. `1,234` alone could be either, and so
+/// could `1.234` among whole numbers where semicolons suggest a European spreadsheet.
+pub fn decimal_mark(table: &Table, columns: &[usize], given: Option<Decimal>) -> Result<Decimal, Fault> {
+    if let Some(mark) = given {
+        return Ok(mark);
+    }
     let has_semicolons = table.lines().is_some_and(|lines| lines.dialect.separator == Separator::Byte(b';'));
     let written = columns
         .iter()
